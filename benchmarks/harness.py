@@ -1,0 +1,52 @@
+"""What every benchmark shares. A benchmark is a function named `measure_*` that yields Findings."""
+
+import os
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One figure. Speed is always a ratio of two times from the same run."""
+
+    what: str
+    value: float
+    beside: str = ""  # the peer or baseline, with its figure from the same run
+    at_least: float | None = None
+    at_most: float | None = None
+
+    @property
+    def met(self) -> bool:
+        return (self.at_least is None or self.value >= self.at_least) and (
+            self.at_most is None or self.value <= self.at_most
+        )
+
+
+def reference(name: str) -> Path:
+    """A file or folder of the reference data."""
+    path = Path(os.environ.get("WEBCLUST_REFERENCE_DATA", "reference-data"), name)
+    if not path.exists():
+        raise SystemExit(f"{name} not found: set WEBCLUST_REFERENCE_DATA to its folder (see docs/corpora.md).")
+    return path
+
+
+def seconds(work: Callable[[], object], repeats: int = 3) -> float:
+    """The shortest of several wall-clock times."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def peak_gigabytes() -> float:
+    """The most memory that this process has held, plus what its workers hold now. Each benchmark has its own process."""
+    import resource
+
+    own = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if psutil.MACOS else 1024)
+    return (own + sum(child.memory_info().rss for child in psutil.Process().children(recursive=True))) / 1e9

@@ -1,0 +1,117 @@
+"""What the readers return: documents, trees, and corpora of either."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar, overload
+
+from webclust.errors import InputError, unknown_name
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """A page or a search result. `emphasis` holds (start, end) offsets into `text`, sorted and disjoint."""
+
+    id: str
+    title: str = ""
+    text: str = ""
+    url: str = ""
+    emphasis: tuple[tuple[int, int], ...] = field(default=(), repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Tree:
+    """An XML document as nodes in preorder: each has a label, a parent (-1 for the root) and its own text."""
+
+    id: str
+    labels: tuple[str, ...]
+    parents: tuple[int, ...]
+    texts: tuple[str, ...]
+
+    @property
+    def text(self) -> str:
+        """All the text, in document order."""
+        return " ".join(filter(None, self.texts))
+
+
+class Skipped(NamedTuple):
+    """A file or row that was not read, and why."""
+
+    id: str
+    reason: str
+
+
+Item = TypeVar("Item", Document, Tree)
+
+
+@dataclass(frozen=True, repr=False)
+class Corpus(Sequence[Item], Generic[Item]):
+    """A sequence of documents or trees.
+
+    `labels` gives each item's class (None for an item without one), or is None when no item has a class.
+    `groups` likewise gives each item's query, or the article that it is a section of.
+    """
+
+    items: list[Item]
+    labels: list[str | None] | None = None
+    groups: list[str | None] | None = None
+    skipped: list[Skipped] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def __iter__(self) -> Iterator[Item]:
+        return iter(self.items)
+
+    @overload
+    def __getitem__(self, position: int) -> Item: ...
+    @overload
+    def __getitem__(self, position: slice) -> Corpus[Item]: ...
+    def __getitem__(self, position: int | slice) -> Item | Corpus[Item]:
+        return self.select(range(len(self))[position]) if isinstance(position, slice) else self.items[position]
+
+    def __repr__(self) -> str:
+        return f"<Corpus: {len(self):,} items, {len(self.classes)} classes, {len(self.skipped):,} skipped>"
+
+    @property
+    def classes(self) -> list[str]:
+        """The distinct classes, sorted."""
+        return sorted({label for label in self.labels or () if label is not None})
+
+    def select(self, positions: Iterable[int]) -> Corpus[Item]:
+        """The items at these positions, with their labels and groups."""
+        kept = list(positions)
+        return replace(
+            self,
+            items=[self.items[position] for position in kept],
+            labels=self.labels and [self.labels[position] for position in kept],
+            groups=self.groups and [self.groups[position] for position in kept],
+        )
+
+    def keep_classes(self, classes: Iterable[str] | None) -> Corpus[Item]:
+        """The items of these classes; the whole corpus if none is named."""
+        wanted = check_classes(classes, self.classes)
+        if not wanted:
+            return self
+        return self.select(position for position, label in enumerate(self.labels or ()) if label in wanted)
+
+    def to_frame(self) -> pd.DataFrame:
+        """One row per item: id, title, text, url."""
+        import pandas as pd
+
+        columns = ["id", "title", "text", "url"]
+        return pd.DataFrame([[getattr(item, name, "") for name in columns] for item in self.items], columns=columns)
+
+
+def check_classes(classes: Iterable[str] | None, known: Sequence[str]) -> set[str]:
+    """The requested classes as a set, refusing any that the data does not have."""
+    wanted = {classes} if isinstance(classes, str) else {str(name) for name in classes or ()}
+    if wanted and not known:
+        raise InputError("This corpus has no classes, so `classes` cannot choose among them. Leave it empty.")
+    for name in sorted(wanted.difference(known)):
+        raise unknown_name("class", name, known)
+    return wanted
