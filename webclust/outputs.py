@@ -1,0 +1,28 @@
+"""How a notebook hands its tables and figures to the runner, and how tables are written for spreadsheets."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# A notebook writes no files. It displays {table name: {"columns": [...], "data": [...]}} under this media type, and
+# names each figure in the output's metadata under this key, so it runs alike under any tool and on any machine.
+TABLES_MEDIA_TYPE = "application/vnd.webclust.tables+json"
+FIGURE_NAME_KEY = "webclust_figure"
+
+_FORMULA = re.compile(r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r])")
+_NUMBER = re.compile(r"-\d+(\.\d+)?(e-?\d+)?")
+
+
+def write_csv(table: pd.DataFrame, path: Path) -> None:
+    """Write UTF-8 with the mark that Excel needs, and an apostrophe before text that it would run as a formula."""
+    guarded = table.map(_guard).rename(columns=_guard)
+    guarded.to_csv(path, index=False, encoding="utf-8-sig", lineterminator="\r\n")
+
+
+def _guard(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
