@@ -45,7 +45,7 @@ def seconds(work: Callable[[], object], repeats: int = 3) -> float:
 
 
 def peak_gigabytes() -> float:
-    """The most memory that this process has held, plus what its workers hold now. Each benchmark has its own process."""
+    """The most memory this process has held, plus what its workers hold now. Each benchmark has its own process."""
     import resource
 
     own = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if psutil.MACOS else 1024)
