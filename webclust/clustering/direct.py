@@ -1,0 +1,210 @@
+"""CLUTO's Direct k-way clustering (Zhao and Karypis, "Criterion Functions for Document Clustering")."""
+
+from concurrent.futures import ThreadPoolExecutor
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from joblib import cpu_count
+from numba import njit
+from scipy import sparse
+from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.preprocessing import normalize
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from webclust.errors import InputError, unknown_name
+
+COLUMN_MODELS = ("none", "idf")
+
+
+class DirectClustering(ClusterMixin, BaseEstimator):
+    """Partition rows by cosine, maximising I2 = sum_r ||D_r||, where D_r is the sum of cluster r's unit rows.
+
+    A trial starts from `n_clusters` random rows, visits all rows in random order, and moves each at once to the
+    cluster that raises I2 most. The trials run side by side and the best is kept.
+
+    Parameters
+    ----------
+    n_clusters : the number of clusters. There are fewer only if fewer rows are non-zero.
+    column_model : "none" uses the matrix as given. "idf", CLUTO's own default, multiplies columns by log2(n / df).
+    n_trials : the number of random starts.
+    max_iter : the most passes over the rows in one trial.
+    random_state : a seed, a RandomState or None.
+
+    Attributes
+    ----------
+    labels_ : each row's cluster, or -1 for an all-zero row, which has no direction.
+    cluster_centers_ : each cluster's sum, scaled to unit length.
+    criterion_ : the value of I2.
+    n_iter_ : the passes that the best trial took.
+    """
+
+    def __init__(
+        self,
+        n_clusters: int = 8,
+        *,
+        column_model: str = "none",
+        n_trials: int = 10,
+        max_iter: int = 10,
+        random_state: int | np.random.RandomState | None = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.column_model = column_model
+        self.n_trials = n_trials
+        self.max_iter = max_iter
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Cluster the rows of a sparse or dense matrix."""
+        matrix = self._validated(X, reset=True)
+        self._check_parameters(matrix.shape[0])
+        self.column_weights_ = np.ones(matrix.shape[1])
+        if self.column_model == "idf":
+            frequencies = np.bincount(matrix.indices, minlength=matrix.shape[1])
+            self.column_weights_ = np.log2(matrix.shape[0] / np.maximum(frequencies, 1))
+        rows = self._unit_rows(matrix)
+        filled = np.flatnonzero(np.diff(rows.indptr))
+        rows, k = rows[filled], min(self.n_clusters, len(filled))
+
+        seeds = check_random_state(self.random_state).randint(2**31 - 1, size=self.n_trials)
+        arrays = rows.indptr.astype(np.int64), rows.indices.astype(np.uint32), rows.data.astype(np.float32)
+        with ThreadPoolExecutor(cpu_count()) as pool:
+            trials = pool.map(lambda seed: _trial(*arrays, rows.shape[1], k, self.max_iter, seed), seeds)
+            self.criterion_, labels, self.n_iter_ = max(trials, key=lambda trial: trial[0])
+
+        self.labels_ = np.full(matrix.shape[0], -1)
+        self.labels_[filled] = labels
+        self.cluster_centers_ = centroids(rows, labels).toarray()
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The most similar cluster for each row, or -1 for an all-zero row."""
+        check_is_fitted(self)
+        rows = self._unit_rows(self._validated(X, reset=False))
+        if not len(self.cluster_centers_):
+            return np.full(rows.shape[0], -1)
+        return np.where(np.diff(rows.indptr) > 0, (rows @ self.cluster_centers_.T).argmax(axis=1), -1)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+    def _validated(self, X: Any, *, reset: bool) -> sparse.csr_array:
+        matrix = sparse.csr_array(validate_data(self, X, accept_sparse="csr", dtype=float, copy=True, reset=reset))
+        matrix.sum_duplicates()
+        matrix.eliminate_zeros()
+        return matrix
+
+    def _unit_rows(self, matrix: sparse.csr_array) -> sparse.csr_array:
+        matrix.data *= self.column_weights_[matrix.indices]
+        matrix.eliminate_zeros()
+        return normalize(matrix, copy=False)
+
+    def _check_parameters(self, n_rows: int) -> None:
+        for name in ("n_clusters", "n_trials", "max_iter"):
+            if not isinstance(value := getattr(self, name), Integral) or value < 1:
+                raise InputError(f"{name} must be a whole number of at least 1, not {value!r}.")
+        if self.column_model not in COLUMN_MODELS:
+            raise unknown_name("column model", self.column_model, COLUMN_MODELS)
+        if self.n_clusters > n_rows:
+            raise InputError(f"Cannot make n_clusters={self.n_clusters} clusters from n_samples={n_rows} rows.")
+
+
+def centroids(rows: sparse.csr_array, labels: np.ndarray) -> sparse.csr_array:
+    """One unit row for each cluster: the direction of its members' sum. Rows labelled -1 are left out."""
+    members = np.flatnonzero(labels >= 0)
+    shape = labels.max(initial=-1) + 1, len(labels)
+    sums = sparse.csr_array((np.ones(len(members), rows.dtype), (labels[members], members)), shape=shape) @ rows
+    return normalize(sums) if all(sums.shape) else sums
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _trial(
+    starts: np.ndarray, columns: np.ndarray, values: np.ndarray, n_columns: int, k: int, max_iter: int, seed: int
+) -> tuple[float, np.ndarray, int]:
+    """One random start on unit rows in CSR form. Returns I2, the labels and the number of passes."""
+    np.random.seed(seed)  # numba's generator, which is private to this thread
+    n = len(starts) - 1
+    labels = np.full(n, -1)
+    # Term-major and padded, so that one term's share of every cluster is read in a few vector instructions.
+    sums = np.zeros((n_columns, (k + 7) // 8 * 8), np.float32)
+    dots = np.zeros(sums.shape[1], np.float32)
+
+    seeds = np.random.permutation(n)[:k]
+    for cluster, row in enumerate(seeds):
+        labels[row] = cluster
+        _add(starts, columns, values, row, sums, cluster, 1)
+    for row in np.flatnonzero(labels < 0):
+        _dot(starts, columns, values, row, sums, dots)
+        labels[row] = dots[:k].argmax()
+    sums[:] = 0
+    sizes = np.bincount(labels, minlength=k)
+    for row in range(n):
+        _add(starts, columns, values, row, sums, labels[row], 1)
+
+    squares = _squared_lengths(sums, k)
+    lengths = np.sqrt(squares)
+    passes, moved = 0, True
+    while moved and passes < max_iter:
+        passes, moved = passes + 1, False
+        for row in np.random.permutation(n):
+            home = labels[row]
+            if sizes[home] == 1:
+                continue
+            _dot(starts, columns, values, row, sums, dots)
+            home_square = max(squares[home] - 2.0 * dots[home] + 1, 0.0)
+            best, best_gain = home, lengths[home] - np.sqrt(home_square) + 1e-5  # above single-precision noise
+            for cluster in range(k):
+                gain = np.sqrt(max(squares[cluster] + 2.0 * dots[cluster] + 1, 0.0)) - lengths[cluster]
+                if gain > best_gain and cluster != home:
+                    best, best_gain = cluster, gain
+            if best != home:
+                squares[home], squares[best] = home_square, max(squares[best] + 2.0 * dots[best] + 1, 0.0)
+                for cluster, sign in ((home, -1), (best, 1)):
+                    _add(starts, columns, values, row, sums, cluster, sign)
+                    lengths[cluster] = np.sqrt(squares[cluster])
+                    sizes[cluster] += sign
+                labels[row], moved = best, True
+    return np.sqrt(_squared_lengths(sums, k)).sum(), labels, passes
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _dot(
+    starts: np.ndarray, columns: np.ndarray, values: np.ndarray, row: int, sums: np.ndarray, dots: np.ndarray
+) -> None:
+    """Fill `dots` with a row's dot product with every cluster's sum, eight clusters at a time, held in registers."""
+    flat, width = sums.reshape(-1), np.uint64(sums.shape[1])
+    terms, weights = columns[starts[row] : starts[row + 1]], values[starts[row] : starts[row + 1]]
+    for block in range(0, sums.shape[1], 8):
+        a = b = c = d = e = f = g = h = np.float32(0)
+        for entry in range(len(terms)):
+            at, weight = np.uint64(terms[entry]) * width + np.uint64(block), weights[entry]
+            a += weight * flat[at]
+            b += weight * flat[at + np.uint64(1)]
+            c += weight * flat[at + np.uint64(2)]
+            d += weight * flat[at + np.uint64(3)]
+            e += weight * flat[at + np.uint64(4)]
+            f += weight * flat[at + np.uint64(5)]
+            g += weight * flat[at + np.uint64(6)]
+            h += weight * flat[at + np.uint64(7)]
+        for offset, total in enumerate((a, b, c, d, e, f, g, h)):
+            dots[block + offset] = total
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _add(
+    starts: np.ndarray, columns: np.ndarray, values: np.ndarray, row: int, sums: np.ndarray, cluster: int, sign: int
+) -> None:
+    for entry in range(starts[row], starts[row + 1]):
+        sums[columns[entry], cluster] += np.float32(sign) * values[entry]
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _squared_lengths(sums: np.ndarray, k: int) -> np.ndarray:
+    squares = np.zeros(k)
+    for term in range(len(sums)):
+        for cluster in range(k):
+            squares[cluster] += np.float64(sums[term, cluster]) ** 2
+    return squares

@@ -1,0 +1,115 @@
+"""From HTML to what a reader sees: title, body text and emphasis."""
+
+import re
+from collections import Counter
+
+from selectolax.lexbor import LexborHTMLParser
+
+from webclust.errors import InputError
+from webclust.records import Document
+
+EMPHASIS_TAGS = "b, strong, i, em, u, big, h1, h2, h3, h4, h5, h6, cite, dfn, blockquote"
+MAX_NESTING = 10_000
+MAX_OPEN_STYLES = 500
+
+_UNSEEN = "script, style, template, title, iframe, noembed, svg > desc, svg > metadata"
+# A word runs on through these tags. Every other tag ends it.
+_INLINE = (
+    "a, abbr, acronym, b, bdi, bdo, big, blink, cite, code, data, del, dfn, em, font, i, ins, kbd, mark, nobr, s, samp,"
+    "small, span, strike, strong, sub, sup, time, tt, u, var, wbr"
+)
+# Unicode sets these two aside for a program's own use. They carry emphasis through the flattening of the tree.
+_OPEN, _CLOSE = "\ufdd0", "\ufdd1"
+_MARKS = re.compile(f"([{_OPEN}{_CLOSE}])")
+_INLINE_NAMES = frozenset(re.findall(r"\w+", _INLINE))
+
+
+def parse_page(html: str, id: str, url: str = "") -> Document:
+    """A page as a browser would parse it. Each block of the body is one line of the text."""
+    tree = _parse(html)
+    title = tree.css_first("title:not(svg title)")
+    heading = " ".join(title.text().split()) if title else ""
+    text, emphasis = _spans(_flatten(tree))
+    return Document(id, heading, text, url, emphasis)
+
+
+def strip_markup(snippet: str) -> str:
+    """The text of a piece of HTML, on one line."""
+    if "<" in snippet or "&" in snippet:
+        snippet = _MARKS.sub("", _flatten(_parse(snippet)))
+    return " ".join(snippet.split())
+
+
+def _parse(html: str) -> LexborHTMLParser:
+    if html.count("<") > 3_000:  # fewer tags cannot keep the parser busy
+        _check_nesting(html)
+    return LexborHTMLParser(html)
+
+
+def _flatten(tree: LexborHTMLParser) -> str:
+    """The visible text, a block to a line, with emphasis between marks."""
+    for node in reversed(tree.css(_UNSEEN)):
+        node.decompose()
+    for node in tree.css(EMPHASIS_TAGS):
+        node.insert_before(_OPEN)
+        node.insert_after(_CLOSE)
+    for node in tree.css(_INLINE):
+        node.unwrap(delete_empty=True)
+    tree.merge_text_nodes()
+    # The parser leaves no NUL in text, so NUL can stand for the edge of a block.
+    blocks = " ".join(tree.root.text(separator="\0", skip_empty=True).split()) if tree.root else ""
+    return blocks.replace(" \0", "\0").replace("\0 ", "\0").replace("\0", "\n").replace("\xad", "")
+
+
+def _spans(marked: str) -> tuple[str, tuple[tuple[int, int], ...]]:
+    """Take the marks out of a text, and say where the outermost pairs of them stood."""
+    pieces: list[str] = []
+    spans: list[tuple[int, int]] = []
+    length = depth = start = 0
+    for piece in _MARKS.split(marked):
+        if piece == _OPEN:
+            start, depth = (start if depth else length), depth + 1
+        elif piece == _CLOSE:
+            if depth == 1 and length > start:
+                spans.append((start, length))
+            depth = max(depth - 1, 0)
+        elif piece := piece if pieces and not pieces[-1][-1].isspace() else piece.lstrip():
+            pieces.append(piece)
+            length += len(piece)
+    text = "".join(pieces).rstrip()
+    return text, tuple((start, min(end, len(text))) for start, end in spans if start < len(text))
+
+
+_TAG = re.compile(r"<(/?)([a-zA-Z][\w:-]*)([^<>]*)")
+_CELLS = frozenset({"td", "th", "tr"})
+_NEVER_NEST = _CELLS | frozenset(
+    re.findall(r"\w+", "a area base body br col dd dt embed hr html img input li link meta option p param source wbr")
+)
+
+
+def _check_nesting(html: str) -> None:
+    """Refuse a page that would take the parser minutes: its time grows with the square of the tags left open."""
+    opened: Counter[str] = Counter()
+    styles: dict[str, list[str]] = {}  # unclosed inline tags, which the parser copies into every later paragraph
+    depth = 0
+    for closing, name, attributes in _TAG.findall(html):
+        name = name.lower()
+        if name in _CELLS:
+            depth -= sum(opened.pop(style, 0) for style in styles)
+            styles.clear()
+        if name in _NEVER_NEST or (attributes.endswith("/") and name != "div" and name not in _INLINE_NAMES):
+            continue
+        if not closing:
+            opened[name] += 1
+            depth += 1
+            if name in _INLINE_NAMES:
+                styles.setdefault(name, []).append(attributes)
+        elif opened[name]:
+            opened[name] -= 1
+            depth -= 1
+            if name in styles:
+                styles[name].pop()
+        if depth > MAX_NESTING:
+            raise InputError(f"its tags nest more than {MAX_NESTING:,} deep")
+        if not closing and depth and depth % 100 == 0 and sum(len(set(s)) for s in styles.values()) > MAX_OPEN_STYLES:
+            raise InputError(f"it leaves more than {MAX_OPEN_STYLES} different text styles unclosed")
