@@ -1,0 +1,174 @@
+"""The graph that links each row of a matrix to its most similar rows."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+from joblib import cpu_count
+from numba import njit
+from scipy import sparse
+from sklearn.preprocessing import normalize
+
+from webclust.errors import InputError
+
+EXACT_ROWS = 5_000
+_VISITS_PER_ENTRY = 100  # index entries that a row of a larger matrix may read, for each entry of its own
+_MOST_ROUNDS = 6
+_INTRODUCERS = 12  # how many of a row's neighbours pass on theirs in a round
+
+
+def neighbour_graph(rows: Any, n_neighbours: int) -> sparse.csr_array:
+    """Link each row to the `n_neighbours` others with the highest positive cosine, which is the link's weight.
+
+    A link chosen by either end is kept, so the graph is symmetric. Up to EXACT_ROWS rows the search is exact, with
+    ties going to the lowest index. Beyond that each row gets a fixed amount of work: it reads the index of its rarest
+    columns, then improves on those candidates by trying its neighbours' neighbours (Dong, Charikar and Li, 2011).
+    """
+    if n_neighbours < 1:
+        raise InputError(f"n_neighbours must be at least 1, not {n_neighbours}.")
+    unit = sparse.csr_array(rows, dtype=np.float32, copy=True)
+    n_rows = unit.shape[0]
+    if n_rows < 2 or not unit.nnz:
+        return sparse.csr_array((n_rows, n_rows))
+    unit.sum_duplicates()
+    unit.eliminate_zeros()
+    unit = normalize(unit, copy=False)
+    matrix = (unit.indptr.astype(np.int64), unit.indices.astype(np.uint32), unit.data, unit.shape[1])
+    kept = min(n_neighbours, n_rows - 1)
+    if n_rows <= EXACT_ROWS:
+        nearest, cosines = _in_threads(_search, n_rows, matrix, _index(unit), kept, unit.nnz)
+    else:
+        budget = _VISITS_PER_ENTRY * max(unit.nnz // n_rows, 20)
+        found = _in_threads(_search, n_rows, matrix, _index(unit), 4 * max(kept, _INTRODUCERS), budget)[0]
+        nearest, cosines = _descend(matrix, found, max(kept, _INTRODUCERS))
+    graph = _links(nearest[:, :kept], cosines[:, :kept].astype(float))
+    return graph.maximum(graph.T).tocsr()
+
+
+def _index(unit: sparse.csr_array) -> tuple[np.ndarray, ...]:
+    """Each column's rows and values in order of value, and the place there of each entry of the matrix."""
+    order = np.argsort(unit.indices + unit.data.astype(float) / 4, kind="stable")
+    places = np.empty_like(order)
+    places[order] = np.arange(len(order))
+    owners = np.repeat(np.arange(unit.shape[0], dtype=np.uint32), np.diff(unit.indptr))
+    starts = np.r_[0, np.cumsum(np.bincount(unit.indices, minlength=unit.shape[1]))]
+    return starts, owners[order], unit.data[order], places
+
+
+def _descend(matrix: tuple, candidates: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray]:
+    """The best candidates by their true cosines, improved round by round until few of them change."""
+    n_rows = len(candidates)
+    known = before = np.full((n_rows, 0), -1, np.int32)
+    for _ in range(1 + _MOST_ROUNDS):
+        nearest, cosines, changes = _in_threads(_improve, n_rows, matrix, candidates, known, before, width)
+        if known.size and changes.sum() < 0.05 * nearest.size:
+            break
+        candidates, before, known = nearest, known, _acquaintances(nearest[:, :_INTRODUCERS].copy())
+    return nearest, cosines
+
+
+def _links(nearest: np.ndarray, cosines: np.ndarray) -> sparse.csr_array:
+    found = nearest >= 0
+    ends = np.nonzero(found)[0].astype(np.int32), nearest[found]
+    return sparse.csr_array((np.minimum(cosines[found], 1), ends), shape=(len(nearest), len(nearest)))
+
+
+def _in_threads(kernel: Callable, n_rows: int, *arguments: Any) -> list[np.ndarray]:
+    """Run a kernel on ranges of rows. No row's result depends on another's, nor therefore on the ranges."""
+    bounds = np.linspace(0, n_rows, 1 + (4 * cpu_count() if n_rows > 1_000 else 1), dtype=np.int64)
+    with ThreadPoolExecutor(cpu_count()) as pool:
+        parts = pool.map(lambda start, stop: kernel(start, stop, *arguments), bounds[:-1], bounds[1:])
+        return [np.concatenate(part) for part in zip(*parts, strict=True)]
+
+
+@njit(cache=True, nogil=True)
+def _insert(nearest: np.ndarray, cosines: np.ndarray, other: int, cosine: float) -> None:
+    """Put a row into a list that is sorted by falling cosine, then by index, if it is good enough."""
+    place = len(nearest)
+    while place and (cosine > cosines[place - 1] or (cosine == cosines[place - 1] and other < nearest[place - 1])):
+        place -= 1
+        if place + 1 < len(nearest):
+            nearest[place + 1], cosines[place + 1] = nearest[place], cosines[place]
+        nearest[place], cosines[place] = other, cosine
+
+
+@njit(cache=True, nogil=True)
+def _search(start: int, stop: int, matrix: tuple, index: tuple, width: int, budget: int) -> tuple:
+    """Each row's best matches by the products found within `budget` entries of the index."""
+    (indptr, columns, values, _), (starts, owners, weights, places) = matrix, index
+    nearest, cosines = np.full((stop - start, width), -1, np.int32), np.zeros((stop - start, width), np.float32)
+    sums, met = np.zeros(len(indptr), np.float32), np.empty(min(budget, len(owners)) + 1, np.uint32)
+    for row in range(start, stop):
+        own = columns[indptr[row] : indptr[row + 1]]
+        lengths = starts[1:][own] - starts[own]
+        left, n_met = budget, 0
+        for offset in np.argsort(lengths / np.abs(values[indptr[row] : indptr[row + 1]]), kind="mergesort"):
+            entry, first = indptr[row] + offset, starts[own[offset]]
+            length = lengths[offset] if budget >= len(owners) else min(lengths[offset], left, budget // 4)
+            # Of a column that is too long, read the rows whose values are closest to this row's.
+            first = max(first, min(places[entry] - length // 2, first + lengths[offset] - length))
+            others, theirs, value = owners[first : first + length], weights[first : first + length], values[entry]
+            for place in range(length):
+                met[n_met] = others[place]
+                n_met += sums[others[place]] == 0
+                sums[others[place]] += value * theirs[place]
+            left -= length
+            if not left:
+                break
+        best, scores = nearest[row - start], cosines[row - start]
+        for other in met[:n_met]:
+            if sums[other] >= scores[-1] and other != row:
+                _insert(best, scores, other, sums[other])
+            sums[other] = 0
+    return nearest, cosines
+
+
+@njit(cache=True, nogil=True)
+def _acquaintances(nearest: np.ndarray) -> np.ndarray:
+    """Each row's neighbours, then up to half as many of the rows that chose it, keenest first; -1 fills the gaps."""
+    n_rows, width = nearest.shape
+    known, used = np.full((n_rows, width + width // 2), -1, np.int32), np.full(n_rows, width)
+    known[:, :width] = nearest
+    for rank in range(width):
+        for row in range(n_rows):
+            other = nearest[row, rank]
+            if other >= 0 and used[other] < known.shape[1] and row not in nearest[other]:
+                known[other, used[other]] = row
+                used[other] += 1
+    return known
+
+
+@njit(cache=True, nogil=True)
+def _improve(
+    start: int, stop: int, matrix: tuple, candidates: np.ndarray, known: np.ndarray, before: np.ndarray, width: int
+) -> tuple:
+    """Each row's best among its candidates and its acquaintances' acquaintances, and how many of those are new."""
+    indptr, columns, values, n_columns = matrix
+    nearest, cosines = np.full((stop - start, width), -1, np.int32), np.zeros((stop - start, width), np.float32)
+    changes, dense = np.zeros(stop - start, np.int64), np.zeros(n_columns, np.float32)
+    tried = np.full(len(indptr), -1, np.int32)  # the spare last place absorbs the gaps
+    for row in range(start, stop):
+        own = columns[indptr[row] : indptr[row + 1]]
+        dense[own] = values[indptr[row] : indptr[row + 1]]
+        best, scores = nearest[row - start], cosines[row - start]
+        tried[row] = tried[-1] = row
+        for step in range(-2, known.shape[1]):
+            if step >= 0 and known[row, step] < 0:
+                continue
+            for other in candidates[row] if step == -2 else known[row] if step == -1 else known[known[row, step]]:
+                if tried[other] != row:
+                    tried[other], cosine = row, np.float32(0)
+                    for entry in range(np.uint64(indptr[other]), np.uint64(indptr[other + 1])):
+                        cosine += dense[columns[entry]] * values[entry]
+                    if cosine >= scores[-1]:
+                        _insert(best, scores, other, cosine)
+            if step == -2:  # what the last round tried and rejected would be rejected again
+                for friend in before[row]:
+                    if friend >= 0:
+                        for other in before[friend]:
+                            tried[other] = row
+        for other in best:
+            changes[row - start] += other >= 0 and other not in candidates[row]
+        dense[own] = 0
+    return nearest, cosines, changes
