@@ -1,0 +1,3 @@
+from webclust.cli import main
+
+raise SystemExit(main())

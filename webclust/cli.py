@@ -1,0 +1,215 @@
+"""The `webclust` command. Each command imports what it needs, so that --help answers at once."""
+
+import argparse
+import errno
+import io
+import re
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from webclust import __version__
+from webclust.errors import InputError
+
+# Characters that could move the cursor, recolour the terminal or reverse the text.
+_CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command. The status is 0 for success, 1 for a failed run, 2 for bad input and 130 after Ctrl-C."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # a console that lacks a character must not lose a result
+    arguments = _parser().parse_args(argv)
+    try:
+        return arguments.command(arguments)
+    except InputError as error:
+        _complain(str(error))
+        return 2
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        sys.stdout = io.StringIO()
+        return 1
+    except OSError as error:
+        advice = " Free some space, then repeat the command." if error.errno in (errno.ENOSPC, errno.EDQUOT) else ""
+        _complain(f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}.{advice}")
+        return 1
+    except KeyboardInterrupt:
+        _complain("Interrupted." + (" The same command resumes the sweep." if arguments.command is _sweep else ""))
+        return 130
+
+
+def _run(arguments: argparse.Namespace) -> int:
+    from webclust.runner import folders, library, runs
+    from webclust.runner.parameters import Unquoted, read_yaml
+
+    typed = {name: Unquoted(value) for name, value in arguments.parameters}
+    jobs = {}
+    for path in map(library.find_notebook, arguments.notebooks or library.PAPERS):
+        values = {}
+        for preset in arguments.files:
+            values |= read_yaml(library.find_preset(preset, path))
+        if (folder := arguments.out / path.stem) in jobs:
+            raise InputError(f"Two notebooks would write to {folder}. Run them one at a time, each with its own --out.")
+        jobs[folder] = path, runs.plan(path, [values | typed])[0]
+    for folder in jobs:
+        folders.claim(folder, "run")
+    arguments.out.mkdir(parents=True, exist_ok=True)
+    reports = []
+    for number, (folder, (path, job)) in enumerate(jobs.items(), 1):
+        _tell(f"[{number}/{len(jobs)}] Running {path}")
+        outcome = runs.perform(job, Path.cwd(), progress=_visible(job.name))
+        kept = runs.keep(job, outcome, folder)
+        if outcome.failure:
+            _complain(f"{job.name} failed: {outcome.failure}")
+            _complain(f"The notebook as far as it ran: {kept}")
+        else:
+            reports.append(kept)
+    for report in reports:
+        _tell(f"Report: {report}")
+    return int(len(reports) < len(jobs))
+
+
+def _sweep(arguments: argparse.Namespace) -> int:
+    from webclust.runner import grids, library, sweeps
+
+    path = library.find_grid(arguments.grid)
+    out = arguments.out or Path("sweeps", path.stem)
+    failures = sweeps.sweep(grids.read_grid(path), out, jobs=arguments.jobs, scheduler=arguments.scheduler, tell=_tell)
+    _tell(f"Tables: {out / 'results.csv'} and {out / 'claims.csv'}")
+    if "summary" not in failures:
+        _tell(f"Report: {out / 'summary' / 'report.html'}")
+    for name, cause in sorted(failures.items()):
+        _complain(f"{name} failed: {cause}")
+    return int(bool(failures))
+
+
+def _cluster(arguments: argparse.Namespace) -> int:
+    import webclust
+
+    source = arguments.input
+    options = {"language": arguments.language} if arguments.language else {}
+    result = webclust.cluster(
+        source,
+        n_clusters=arguments.k,
+        query=arguments.query,
+        method=arguments.method,
+        random_state=arguments.seed,
+        **options,
+    )
+    result.save(arguments.out)
+    _tell(f"{result}\n\nAssignments: {arguments.out / 'assignments.csv'}\nReport: {arguments.out / 'report.html'}")
+    return 0
+
+
+def _init(arguments: argparse.Namespace) -> int:
+    from webclust.runner.library import PAPERS, copy_out
+
+    for path in copy_out(arguments.folder):
+        _tell(f"Left as it was: {path}")
+    _tell(f"The notebooks are in {arguments.folder / 'notebooks'}, their presets in {arguments.folder / 'params'}.")
+    _tell(f"Edit them in JupyterLab, and from {arguments.folder} run your copy with: webclust run {PAPERS[0]} -f smoke")
+    return 0
+
+
+def _corpora(arguments: argparse.Namespace) -> int:
+    return 0
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(_visible(message))
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="webclust", description="Learn, check and use web page clustering.")
+    parser.add_argument("--version", action="version", version=f"webclust {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    def command(function: object, name: str, summary: str) -> argparse.ArgumentParser:
+        subparser = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        subparser.set_defaults(command=function)
+        return subparser
+
+    add = command(_run, "run", "run notebooks and write their reports").add_argument
+    add(
+        "notebooks",
+        nargs="*",
+        metavar="NOTEBOOK",
+        help="a name, such as 01_term_weighting, or a path (default: all four papers)",
+    )
+    add(
+        "-f",
+        dest="files",
+        action="append",
+        default=[],
+        metavar="PARAMS",
+        help="a preset (smoke, default, paper) or a YAML file",
+    )
+    add(
+        "-p",
+        dest="parameters",
+        action="append",
+        default=[],
+        nargs=2,
+        metavar=("NAME", "VALUE"),
+        help="set one parameter; overrides -f",
+    )
+    add(
+        "--out", type=_path, default=Path("runs"), metavar="DIR", help="gets a folder for each notebook (default: runs)"
+    )
+
+    add = command(_sweep, "sweep", "run a notebook over a grid of parameters, or resume doing so").add_argument
+    add("grid", metavar="GRID", help="a YAML file, or the name of one in params/sweeps")
+    add("--out", type=_path, metavar="DIR", help="the sweep's folder (default: sweeps/<the grid's name>)")
+    add("--jobs", type=_positive, metavar="N", help="runs at a time (default: one for each core)")
+    add("--scheduler", metavar="ADDRESS", help="send the runs to this Dask scheduler")
+
+    add = command(_cluster, "cluster", "sort your own pages into named clusters").add_argument
+    add("input", metavar="INPUT", help="a folder, archive, table, feed or bookmark file, or a named corpus")
+    add("--k", type=_positive, metavar="N", help="the number of clusters (default: chosen from the data)")
+    add(
+        "--method",
+        default="auto",
+        metavar="M",
+        help="auto (default), a weighting (tfidf, acc, fcc, ...), ksc, stc or stcc",
+    )
+    add("--query", metavar="TEXT", help="the search that these are the results of")
+    add(
+        "--out",
+        type=_path,
+        default=Path("clusters"),
+        metavar="DIR",
+        help="for assignments.csv and report.html (default: clusters)",
+    )
+    add("--seed", type=int, default=0, metavar="N", help="the random seed (default: 0)")
+    add("--language", metavar="CODE", help="en, es or zh (default: detected)")
+
+    add = command(_init, "init", "copy the notebooks and parameter files out, to edit").add_argument
+    add("folder", type=_path, metavar="DIR", help="files that are already there are left alone")
+
+    add = command(_corpora, "corpora", "list the named corpora, or download them for offline use").add_argument
+    add("--download", nargs="*", metavar="NAME", help="download these, or all of them")
+    return parser
+
+
+def _path(text: str) -> Path:
+    return Path(text).expanduser()
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of 1 or more")
+    return int(text)
+
+
+def _visible(text: str) -> str:
+    return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def _tell(text: str) -> None:
+    print(_visible(text), flush=True)
+
+
+def _complain(text: str) -> None:
+    print(f"webclust: {_visible(' '.join(text.splitlines()))}", file=sys.stderr, flush=True)

@@ -1,0 +1,1 @@
+"""Run notebooks through papermill, one at a time or over a grid. Nothing here knows an algorithm."""

@@ -1,0 +1,60 @@
+"""Send runs to a Dask cluster. The notebook goes out and the files come back as messages, so no disk is shared."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from webclust.errors import InputError
+from webclust.runner import runs
+from webclust.runner.runs import Job, Outcome
+
+
+@contextmanager
+def cluster_at(address: str, stop: threading.Event, tell: Callable[[str], None]) -> Iterator[Callable[[Job], Outcome]]:
+    """A function that performs a job on the cluster, and gives up waiting when `stop` is set."""
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError("--scheduler needs Dask. Install it with: pip install 'distributed>=2025.1'") from None
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # each fault is reported once, with its run
+    try:
+        client = Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError):
+        raise InputError(f"No Dask scheduler answers at {address!r}. Start one with 'dask scheduler'.") from None
+
+    def perform(job: Job) -> Outcome:
+        try:
+            future = client.submit(_on_worker, job, str(Path.cwd()), runs.source_checksum(), pure=False)
+            while not stop.is_set() and client.status == "running":
+                with suppress(TimeoutError):
+                    future.exception(timeout=0.5)
+                    return future.result()
+            return Outcome({}, {}, "the scheduler was lost")
+        except Exception as error:  # whatever went wrong on a worker is raised here, and must not stop other runs
+            return Outcome({}, {}, f"Dask could not finish it: {type(error).__name__}: {error!s:.300}")
+
+    with client:
+        if not client.nthreads():
+            tell(f"Waiting for a worker. Start one with: dask worker {address}")
+        yield perform
+
+
+def _on_worker(job: Job, folder: str, source_checksum: str) -> Outcome:
+    from distributed import Reschedule, get_worker
+    from distributed.worker import thread_state
+
+    if runs.source_checksum() != source_checksum:
+        return Outcome({}, {}, "the worker has different webclust code. Install the same version and restart it.")
+    worker, key = get_worker(), thread_state.key
+
+    def abandoned() -> bool:  # Dask cannot stop a running task, but marks it when its client has gone
+        return worker.status.name.startswith("clos") or getattr(worker.state.tasks.get(key), "state", "") == "cancelled"
+
+    # Each task stands for one of the worker's threads, so it uses one.
+    place = Path(folder) if Path(folder).is_dir() else Path.cwd()
+    outcome = runs.perform_if_unchanged(job, place, threads=1, stopped=abandoned)
+    if abandoned():
+        raise Reschedule
+    return outcome
