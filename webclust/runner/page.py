@@ -106,7 +106,11 @@ def _image(media_type: str, content: str, description: str) -> str:
 
 
 def _mathml(latex: str, display: str) -> str:
+    # latex2mathml lacks two common spellings, and leaves < as it is inside \text.
+    source = latex.strip().replace("{aligned}", "{align*}")
     try:
-        return convert(latex.strip(), display=display)
-    except Exception:  # latex2mathml's errors share no base class, and one odd formula must not cost the report
+        mathml = convert(re.sub(r"\\arg(?![a-z])", r"\\operatorname{arg}", source), display=display)
+    except Exception:  # its errors share no base class, and one odd formula must not cost the report
         return f"<code>{escape(latex)}</code>"
+    mathml = re.sub(r"(<mtext[^>]*>)(.*?)(?=</mtext>)", lambda text: text[1] + text[2].replace("<", "&lt;"), mathml)
+    return re.sub(r"<mi>(?=[a-z]{2,}</mi>)", '<mi class="function">', mathml)
