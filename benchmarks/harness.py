@@ -1,10 +1,17 @@
 """What every benchmark shares. A benchmark is a function named `measure_*` that yields Findings."""
 
+import multiprocessing
 import os
+import tarfile
+import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import psutil
 
@@ -32,6 +39,25 @@ def reference(name: str) -> Path:
     if not path.exists():
         raise SystemExit(f"{name} not found: set WEBCLUST_REFERENCE_DATA to its folder (see docs/corpora.md).")
     return path
+
+
+@contextmanager
+def unpacked(archive: str) -> Iterator[Path]:
+    """A reference archive as a temporary folder."""
+    with tempfile.TemporaryDirectory() as folder, tarfile.open(reference(archive)) as tar:
+        tar.extractall(folder, filter="data")
+        yield Path(folder)
+
+
+def in_new_process(function: Callable[..., Any], *arguments: Any) -> Any:
+    """Call a module-level function in an interpreter that has loaded and cached nothing."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def first_seconds(function: Callable[..., Any], *arguments: Any) -> float:
+    """The wall-clock time of the first call in a new process."""
+    return in_new_process(seconds, partial(function, *arguments), 1)
 
 
 def seconds(work: Callable[[], object], repeats: int = 3) -> float:

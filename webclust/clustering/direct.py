@@ -6,7 +6,10 @@ from typing import Any, Self
 
 import numpy as np
 from joblib import cpu_count
-from numba import njit
+from llvmlite import ir
+from numba import njit, types
+from numba.core import cgutils
+from numba.extending import intrinsic
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.preprocessing import normalize
@@ -16,6 +19,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from webclust.errors import InputError, unknown_name
 
 COLUMN_MODELS = ("none", "idf")
+_LANES = 8
 
 
 class DirectClustering(ClusterMixin, BaseEstimator):
@@ -120,7 +124,7 @@ def centroids(rows: sparse.csr_array, labels: np.ndarray) -> sparse.csr_array:
     return normalize(sums) if all(sums.shape) else sums
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@njit(cache=True, nogil=True)
 def _trial(
     starts: np.ndarray, columns: np.ndarray, values: np.ndarray, n_columns: int, k: int, max_iter: int, seed: int
 ) -> tuple[float, np.ndarray, int]:
@@ -129,7 +133,7 @@ def _trial(
     n = len(starts) - 1
     labels = np.full(n, -1)
     # Term-major and padded, so that one term's share of every cluster is read in a few vector instructions.
-    sums = np.zeros((n_columns, (k + 7) // 8 * 8), np.float32)
+    sums = np.zeros((n_columns, -(-k // _LANES) * _LANES), np.float32)
     dots = np.zeros(sums.shape[1], np.float32)
 
     seeds = np.random.permutation(n)[:k]
@@ -170,30 +174,44 @@ def _trial(
     return np.sqrt(_squared_lengths(sums, k)).sum(), labels, passes
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@njit(cache=True, nogil=True)
 def _dot(
     starts: np.ndarray, columns: np.ndarray, values: np.ndarray, row: int, sums: np.ndarray, dots: np.ndarray
 ) -> None:
-    """Fill `dots` with a row's dot product with every cluster's sum, eight clusters at a time, held in registers."""
-    flat, width = sums.reshape(-1), np.uint64(sums.shape[1])
-    terms, weights = columns[starts[row] : starts[row + 1]], values[starts[row] : starts[row + 1]]
-    for block in range(0, sums.shape[1], 8):
-        a = b = c = d = e = f = g = h = np.float32(0)
-        for entry in range(len(terms)):
-            at, weight = np.uint64(terms[entry]) * width + np.uint64(block), weights[entry]
-            a += weight * flat[at]
-            b += weight * flat[at + np.uint64(1)]
-            c += weight * flat[at + np.uint64(2)]
-            d += weight * flat[at + np.uint64(3)]
-            e += weight * flat[at + np.uint64(4)]
-            f += weight * flat[at + np.uint64(5)]
-            g += weight * flat[at + np.uint64(6)]
-            h += weight * flat[at + np.uint64(7)]
-        for offset, total in enumerate((a, b, c, d, e, f, g, h)):
-            dots[block + offset] = total
+    """Fill `dots` with a row's dot product with every cluster's sum."""
+    for block in range(0, len(dots), _LANES):
+        _dot_block(columns, values, starts[row], starts[row + 1], sums, len(dots), block, dots)
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@intrinsic
+def _dot_block(
+    typing: Any, columns: Any, values: Any, start: Any, stop: Any, sums: Any, width: Any, block: Any, dots: Any
+) -> tuple[Any, Any]:
+    """dots[block : block + 8] = values[start:stop] @ sums[columns[start:stop], block : block + 8].
+
+    Nearly all the time goes here, and numba does not vectorise so short a loop, so this spells it out in LLVM vectors.
+    """
+    signature = types.void(columns, values, start, stop, sums, width, block, dots)
+
+    def generate(context: Any, code: Any, signature: Any, arguments: Any) -> None:
+        columns, values, start, stop, sums, width, block, dots = (
+            context.make_array(kind)(context, code, value).data if isinstance(kind, types.Array) else value
+            for kind, value in zip(signature.args, arguments, strict=True)
+        )
+        vector = ir.VectorType(ir.FloatType(), _LANES)
+        total = cgutils.alloca_once_value(code, vector(None))
+        with cgutils.for_range_slice(code, start, stop, start.type(1)) as (entry, _):
+            term = code.zext(code.load(code.gep(columns, [entry])), width.type)
+            shares = code.bitcast(code.gep(sums, [code.add(code.mul(term, width), block)]), vector.as_pointer())
+            weight = code.insert_element(vector(None), code.load(code.gep(values, [entry])), ir.IntType(32)(0))
+            weights = code.shuffle_vector(weight, weight, ir.VectorType(ir.IntType(32), _LANES)(None))
+            code.store(code.fadd(code.load(total), code.fmul(weights, code.load(shares, align=4))), total)
+        code.store(code.load(total), code.bitcast(code.gep(dots, [block]), vector.as_pointer()), align=4)
+
+    return signature, generate
+
+
+@njit(cache=True, nogil=True)
 def _add(
     starts: np.ndarray, columns: np.ndarray, values: np.ndarray, row: int, sums: np.ndarray, cluster: int, sign: int
 ) -> None:
@@ -201,7 +219,7 @@ def _add(
         sums[columns[entry], cluster] += np.float32(sign) * values[entry]
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@njit(cache=True, nogil=True)
 def _squared_lengths(sums: np.ndarray, k: int) -> np.ndarray:
     squares = np.zeros(k)
     for term in range(len(sums)):

@@ -1,7 +1,7 @@
 """From HTML to what a reader sees: title, body text and emphasis."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 
 from selectolax.lexbor import LexborHTMLParser
 
@@ -20,8 +20,8 @@ _INLINE = (
 )
 # Unicode sets these two aside for a program's own use. They carry emphasis through the flattening of the tree.
 _OPEN, _CLOSE = "\ufdd0", "\ufdd1"
+_COMMENT_IN_TEXT = re.compile(r"-->\w")
 _MARKS = re.compile(f"([{_OPEN}{_CLOSE}])")
-_INLINE_NAMES = frozenset(re.findall(r"\w+", _INLINE))
 
 
 def parse_page(html: str, id: str, url: str = "") -> Document:
@@ -43,11 +43,17 @@ def strip_markup(snippet: str) -> str:
 def _parse(html: str) -> LexborHTMLParser:
     if html.count("<") > 3_000:  # fewer tags cannot keep the parser busy
         _check_nesting(html)
-    return LexborHTMLParser(html)
+    tree = LexborHTMLParser(html)
+    if tree.root and _COMMENT_IN_TEXT.search(html):  # left in, it would cut a word in two
+        for comment in [node for node in tree.root.traverse() if node.is_comment_node]:
+            comment.decompose()
+    return tree
 
 
 def _flatten(tree: LexborHTMLParser) -> str:
     """The visible text, a block to a line, with emphasis between marks."""
+    for node in tree.css("noframes"):  # a frameset's only text, which the parser leaves as raw markup
+        node.replace_with(" " + strip_markup(re.sub("(?i)<noframes", "<div", node.text())) + " ")
     for node in reversed(tree.css(_UNSEEN)):
         node.decompose()
     for node in tree.css(EMPHASIS_TAGS):
@@ -81,35 +87,36 @@ def _spans(marked: str) -> tuple[str, tuple[tuple[int, int], ...]]:
 
 
 _TAG = re.compile(r"<(/?)([a-zA-Z][\w:-]*)([^<>]*)")
-_CELLS = frozenset({"td", "th", "tr"})
-_NEVER_NEST = _CELLS | frozenset(
-    re.findall(r"\w+", "a area base body br col dd dt embed hr html img input li link meta option p param source wbr")
+_CELLS = re.compile("t[dhr]")
+_NEVER_NEST = re.compile(
+    "a|area|body|br|col|d[dt]|embed|hr|html|img|input|li|link|meta|option|p|param|source|t[dhr]|wbr"
 )
+_STYLES = re.compile("b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u")
+_SELF_CLOSING = re.compile(r".+:.+|circle|ellipse|g|line|path|polygon|polyline|rect|stop|use|m[a-z]+")
 
 
 def _check_nesting(html: str) -> None:
-    """Refuse a page that would take the parser minutes: its time grows with the square of the tags left open."""
-    opened: Counter[str] = Counter()
-    styles: dict[str, list[str]] = {}  # unclosed inline tags, which the parser copies into every later paragraph
-    depth = 0
+    """Refuse a page that would take the parser minutes: its work grows with the square of the tags left open."""
+    opened: dict[str, list[str]] = defaultdict(list)  # the attributes of each unclosed tag, by name
+    styles: set[str] = set()  # the parser copies these, if unclosed, into every later paragraph of a cell
+    depth = deepest = 0
     for closing, name, attributes in _TAG.findall(html):
         name = name.lower()
-        if name in _CELLS:
-            depth -= sum(opened.pop(style, 0) for style in styles)
-            styles.clear()
-        if name in _NEVER_NEST or (attributes.endswith("/") and name != "div" and name not in _INLINE_NAMES):
-            continue
-        if not closing:
-            opened[name] += 1
+        if _NEVER_NEST.fullmatch(name):
+            while styles and _CELLS.fullmatch(name):
+                depth -= len(opened.pop(styles.pop()))
+        elif closing:
+            if opened.get(name):
+                opened[name].pop()
+                depth -= 1
+        elif not (attributes.endswith("/") and _SELF_CLOSING.fullmatch(name)):
+            opened[name].append(attributes)
             depth += 1
-            if name in _INLINE_NAMES:
-                styles.setdefault(name, []).append(attributes)
-        elif opened[name]:
-            opened[name] -= 1
-            depth -= 1
-            if name in styles:
-                styles[name].pop()
-        if depth > MAX_NESTING:
-            raise InputError(f"its tags nest more than {MAX_NESTING:,} deep")
-        if not closing and depth and depth % 100 == 0 and sum(len(set(s)) for s in styles.values()) > MAX_OPEN_STYLES:
-            raise InputError(f"it leaves more than {MAX_OPEN_STYLES} different text styles unclosed")
+            if _STYLES.fullmatch(name):
+                styles.add(name)
+        if depth > deepest + 100:
+            deepest = depth
+            if depth > MAX_NESTING:
+                raise InputError(f"its tags nest more than {MAX_NESTING:,} deep")
+            if sum(len(set(opened[style])) for style in styles) > MAX_OPEN_STYLES:
+                raise InputError(f"it leaves more than {MAX_OPEN_STYLES} different text styles unclosed")

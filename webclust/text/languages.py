@@ -51,7 +51,8 @@ class Language:
 
     def terms(self, text: str) -> list[str]:
         """The terms of a text in order, without stop words."""
-        return [term for _, _, term in self.spans(text) if term]
+        runs = [text] if text.isascii() and text.isalnum() else WORD.findall(fold(text))
+        return [term for run in runs for word in split_run(run) if (term := self.term(word))]
 
     def term(self, word: str) -> str:
         """A word's lower-case lemma. Empty for a stop word, a number, a lone letter or an overlong string."""

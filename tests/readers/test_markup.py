@@ -1,0 +1,67 @@
+import pytest
+from bs4 import BeautifulSoup
+from hypothesis import given
+from hypothesis import strategies as st
+
+from webclust.errors import InputError
+from webclust.readers.markup import EMPHASIS_TAGS, parse_page, strip_markup
+
+BLOCKS, INLINE = ["div", "blockquote", "section"], ["b", "i", "span", "font"]
+markup = st.recursive(
+    st.sampled_from(["comet", " ", "caf&eacute;", "tail ", "<br>", "<!-- x -->", "<script>y</script>"]),
+    lambda inner: st.tuples(st.sampled_from(BLOCKS + INLINE), st.lists(inner, max_size=4)).map(
+        lambda element: f"<{element[0]}>{''.join(element[1])}</{element[0]}>"
+    ),
+)
+
+
+@given(markup)
+def test_words_and_emphasis_match_beautifulsoup(html):
+    soup = BeautifulSoup(html, "html.parser")
+    for block in soup.find_all([*BLOCKS, "br"]):
+        block.insert_before(" ")
+        block.insert_after(" ")
+    stressed = "".join(string for string in soup.strings if string.find_parent(EMPHASIS_TAGS.split(", ")))
+    page = parse_page(html, "page")
+    assert page.text.split() == soup.get_text().split()
+    assert "".join("".join(page.text[start:end] for start, end in page.emphasis).split()) == "".join(stressed.split())
+
+
+@given(st.lists(st.sampled_from(["<", ">", "/", "b", "table", "title", "svg", " ", "\0", "\ufdd0", "\ufdd1", "&"])))
+def test_any_text_parses_with_ordered_spans(pieces):
+    page = parse_page("".join(pieces), "page")
+    edges = [edge for span in page.emphasis for edge in span]
+    assert edges == sorted(edges)
+    assert all(0 <= edge <= len(page.text) for edge in edges)
+
+
+def test_the_title_is_not_in_the_body():
+    page = parse_page("<svg><title>icon</title></svg><title> Comet\n tails </title><p>dust<p>gas", "page")
+    assert (page.title, page.text) == ("Comet tails", "dust\ngas")
+
+
+def test_a_frameset_gives_its_fallback_text():
+    assert parse_page("<frameset><noframes><body><p>Old <b>page</b></noframes></frameset>", "page").text == "Old page"
+
+
+def test_snippets_lose_their_markup():
+    assert strip_markup("a <b>bold</b>\n claim &amp; 1 < 2") == "a bold claim & 1 < 2"
+
+
+@pytest.mark.parametrize(
+    "html",
+    ["<table>" + "<tr><td><font size=2>cell" * 12_000, "".join(f"<a name={n}>cell" for n in range(12_000))],
+    ids=["fonts", "anchors"],
+)
+def test_long_sloppy_pages_are_read(html):
+    assert parse_page(html, "page").text.count("cell") == 12_000
+
+
+@pytest.mark.parametrize(
+    ("html", "cause"),
+    [("<div>" * 200_000, "nest more than"), ("".join(f"<p><font size={n}>a</p>" for n in range(5000)), "unclosed")],
+    ids=["deep", "styles"],
+)
+def test_pages_past_the_limits_are_refused(html, cause):
+    with pytest.raises(InputError, match=cause):
+        parse_page(html, "page")

@@ -1,0 +1,150 @@
+from collections import Counter
+from math import log
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import sparse
+
+from webclust.errors import InputError
+from webclust.readers.markup import parse_page
+from webclust.records import Document
+from webclust.text import count_terms
+from webclust.weighting import (
+    WEIGHTINGS,
+    TermRanking,
+    acc,
+    fcc,
+    fuzzy_inputs,
+    fuzzy_system,
+    min_max,
+    min_max_near,
+    weigh,
+)
+
+PAGE = "<title>java tutorial</title><p>java <b>class</b> java <b>method</b> class object java code"
+WORDS = ["java", "class", "method", "object", "code", "tutorial"]
+pages = st.lists(st.lists(st.sampled_from(WORDS), max_size=12), min_size=1, max_size=6)
+matrices = st.lists(st.lists(st.integers(0, 4), min_size=7, max_size=7), min_size=1, max_size=8).map(np.array)
+
+
+def count(bodies):
+    return count_terms([Document(str(n), text=" ".join(words)) for n, words in enumerate(bodies)], "en")
+
+
+def by_word(counts, weights):
+    found = dict(zip(counts.terms, weights.toarray()[0], strict=True))
+    return [found[word] for word in WORDS]
+
+
+@pytest.fixture(scope="module")
+def toy():
+    return count_terms([parse_page(PAGE, "toy")], "en")
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("acc", [0.31875, 0.275, 0.18125, 0.05625, 0.09375, 0.075]),
+        ("FCC", [0.8, 0.8, 0.6333, 0.1, 0.2333, 0.3]),
+        ("efcc", [0.65, 0.6167, 0.4333, 0.2333, 0.3333, 0.2]),
+        ("addfcc", [0.6, 0.5333, 0.3667, 0.1667, 0.3667, 0.3]),
+    ],
+)
+def test_worked_example(toy, name, expected):
+    assert by_word(toy, weigh(toy, name)) == pytest.approx(expected, abs=5e-5)
+
+
+def test_worked_example_of_position(toy):
+    assert by_word(toy, acc(toy, {"position": 1})) == pytest.approx([0.4375, 0.25, 0.0625, 0.0625, 0.1875, 0])
+    assert by_word(toy, fuzzy_inputs(toy, fuzzy_system())["position"]) == pytest.approx([0.5, 0.5, 0, 0, 1, 0])
+
+
+def test_rule_counts():
+    assert [len(fuzzy_system(name).rules) for name in ("fcc", "efcc", "addfcc")] == [31, 14, 10]
+
+
+@given(pages)
+def test_plain_weightings_match_their_definitions(bodies):
+    counts = count(bodies)
+    df, cf = Counter(word for body in bodies for word in set(body)), Counter(word for body in bodies for word in body)
+    definitions = {
+        "B": lambda tf, word: tf > 0,
+        "TF": lambda tf, word: tf,
+        "BinIDF": lambda tf, word: (tf > 0) * log(len(bodies) / df[word]),
+        "TF-IDF": lambda tf, word: tf * log(len(bodies) / df[word]),
+        "WIDF": lambda tf, word: tf / cf[word],
+    }
+    for name, definition in definitions.items():
+        expected = [[definition(body.count(word), word) for word in counts.terms] for body in bodies]
+        np.testing.assert_allclose(weigh(counts, name).toarray(), np.array(expected, float))
+
+
+@given(pages)
+def test_acc_position_matches_a_loop(bodies):
+    counts = count(bodies)
+    for body, row in zip(bodies, acc(counts, {"position": 1}).toarray(), strict=True):
+        worth = [3 if 4 * j // len(body) in (0, 3) else 1 for j in range(len(body))]
+        shares = [sum(w for w, word in zip(worth, body, strict=True) if word == term) for term in counts.terms]
+        np.testing.assert_allclose(row, np.array(shares) / max(sum(worth), 1))
+
+
+@given(pages)
+def test_page_only_weightings_ignore_the_other_pages(bodies):
+    together, alone = count([WORDS, *bodies]), count([WORDS])
+    for name in ("B", "TF", "ACC", "FCC", "EFCC", "AddFCC"):
+        assert by_word(together, weigh(together, name)) == pytest.approx(by_word(alone, weigh(alone, name)))
+
+
+@pytest.mark.parametrize("name", WEIGHTINGS)
+def test_empty_pages_weigh_nothing(name):
+    assert weigh(count([[], []]), name).shape == (2, 0)
+    assert weigh(count([[], WORDS]), name)[[0]].nnz == 0
+
+
+@given(st.fixed_dictionaries({name: st.floats(0, 1) for name in ("title", "frequency", "emphasis", "position")}))
+def test_the_fired_rules_account_for_the_weight(inputs):
+    system = fuzzy_system()
+    fired = system.explain(inputs)
+    assert np.average(fired["centre"], weights=fired["strength"]) == pytest.approx(system.infer(inputs))
+
+
+def test_edits_change_one_copy_only(toy):
+    system = fuzzy_system()
+    system.rules.loc[system.rules["title"] == "High", "relevance"] = "Very"
+    assert by_word(toy, fcc(toy, system))[-1] == pytest.approx(0.9)
+    assert by_word(toy, fcc(toy))[-1] == pytest.approx(0.3)
+    assert by_word(toy, fcc(toy, without="title"))[-1] == pytest.approx(0.1)
+
+
+def test_mistakes_are_named(toy):
+    system = fuzzy_system()
+    system.rules.loc[0, "title"] = "Hihg"
+    with pytest.raises(InputError, match="Unknown title set 'Hihg'"):
+        fcc(toy, system)
+    with pytest.raises(InputError, match="Did you mean 'tfidf'"):
+        weigh(toy, "tfid")
+
+
+@given(matrices, st.integers(1, 7))
+def test_pf_and_mft_match_a_loop(dense, n):
+    ranked = [sorted(np.flatnonzero(row), key=lambda term, row=row: -row[term]) for row in dense]
+    ranking = TermRanking(sparse.csr_array(dense.astype(float)))
+    assert list(ranking.pf(n)) == sorted({term for terms in ranked for term in terms[:n]})
+    listed = []
+    for rank in range(7):
+        held = [(terms[rank], row[terms[rank]]) for terms, row in zip(ranked, dense, strict=True) if len(terms) > rank]
+        weights = {term: [w for other, w in held if other == term] for term, _ in held if term not in listed}
+        listed += sorted(weights, key=lambda term, w=weights: (-len(w[term]), -max(w[term]), term))
+    assert list(ranking.mft(n)) == sorted(listed[:n])
+
+
+@given(matrices, st.integers(1, 7))
+def test_min_max_matches_a_loop(dense, dimension):
+    def kept(df_min):
+        return [t for t, column in enumerate(dense.T) if sum(column > 1) > df_min and sum(column >= 4) < 2]
+
+    assert list(min_max(sparse.csr_array(dense), 1, 1, 4, 2)) == kept(1)
+    nearest = min((abs(len(kept(df_min)) - dimension) for df_min in range(9) if kept(df_min)), default=dimension)
+    assert abs(len(min_max_near(sparse.csr_array(dense), dimension, 1, 4, 2)) - dimension) == nearest
