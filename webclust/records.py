@@ -11,6 +11,8 @@ from webclust.errors import InputError, unknown_name
 if TYPE_CHECKING:
     import pandas as pd
 
+TEXT_LABEL = "#text"
+
 
 @dataclass(frozen=True, slots=True)
 class Document:
@@ -23,9 +25,13 @@ class Document:
     emphasis: tuple[tuple[int, int], ...] = field(default=(), repr=False)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, weakref_slot=True)
 class Tree:
-    """An XML document as nodes in preorder: each has a label, a parent (-1 for the root) and its own text."""
+    """An XML document as nodes in preorder: each has a label, a parent (-1 for the root) and its own text.
+
+    An attribute is a leaf labelled `@name`. Only leaves have text: where an element has attributes or children as
+    well, each run of its text is a leaf labelled `#text`.
+    """
 
     id: str
     labels: tuple[str, ...]
@@ -36,6 +42,13 @@ class Tree:
     def text(self) -> str:
         """All the text, in document order."""
         return " ".join(filter(None, self.texts))
+
+    def with_root(self, label: str) -> Tree:
+        """The same tree under another root tag, for collections whose root tag gives the class away."""
+        return replace(self, labels=(label, *self.labels[1:]))
+
+    def __repr__(self) -> str:
+        return f"<Tree {self.id!r}: {len(self.labels):,} nodes under {self.labels[0]!r}>"
 
 
 class Skipped(NamedTuple):

@@ -1,0 +1,78 @@
+"""Parsing XML: wholly or not at all, and without opening any other file or address."""
+
+import re
+from html.entities import html5
+
+from lxml import etree
+
+from webclust.errors import InputError
+from webclust.readers.sources import decode
+
+DEEPEST_XML = 256  # libxml2's own limit, as are the bounds on entity expansion and on one run of text
+
+_DECLARATION = re.compile(r"\A\s*<\?xml\s[^>]*>")
+_OWN_ENTITY = re.compile(r"<!ENTITY\s+([^\s%]+)")
+_INCLUSION = re.compile(r"(?<=[>;])(\s*)%[\w.-]+;")
+_REFERENCE = re.compile(r"<!\[CDATA\[.*?(?:]]>|\Z)|<!--.*?(?:-->|\Z)|&(\w+);", re.DOTALL)
+_LIMITS = {
+    "Excessive depth": f"elements are nested more than {DEEPEST_XML} deep",
+    "amplification": "its entities expand to many times the size of the file",
+    "entity nesting": "its entities are nested too deeply",
+    "XML_PARSE_HUGE": "one run of text is longer than 10 MB",
+}
+
+
+def parse_xml(source: bytes | str) -> etree._Element:
+    """The root element. A fault raises InputError with its line; the caller adds the file's name."""
+    text = source if isinstance(source, str) else _decode_whole(source)
+    if not text.lstrip().startswith("<"):
+        raise InputError("not XML: it does not begin with a tag" if text.strip() else "the file is empty")
+    # The declaration names an encoding that the text is no longer in. Its line breaks stay, to keep line numbers.
+    text = _DECLARATION.sub(lambda match: "\n" * match[0].count("\n"), text.replace("\r\n", "\n").replace("\r", "\n"))
+    if "<!ENTITY %" in text:  # a DOCTYPE may include other files of declarations; like the DTD, they go unread
+        end = re.search(r"]\s*>|\Z", text).start()  # type: ignore[union-attr]
+        text = _INCLUSION.sub(r"\1", text[:end]) + text[end:]
+    parser = etree.XMLParser(
+        resolve_entities="internal", load_dtd=False, no_network=True, remove_comments=True, remove_pis=True
+    )
+    try:
+        return etree.fromstring(_with_html_entities(text).encode(), parser)
+    except etree.XMLSyntaxError as error:
+        raise InputError(_explain(error)) from None
+
+
+def local_name(name: str) -> str:
+    """A tag or attribute name without its namespace."""
+    return name.rpartition("}")[2]
+
+
+def _decode_whole(data: bytes) -> str:
+    text = decode(data)
+    damage = text.find("\ufffd")
+    if damage >= 0 and not any("\ufffd".encode(codec) in data for codec in ("utf-8", "utf-16-le", "utf-16-be")):
+        line = text.count("\n", 0, damage) + 1
+        raise InputError(f"line {line} is not in the encoding that the file declares. Correct its first line")
+    return text
+
+
+def _with_html_entities(text: str) -> str:
+    """Feeds, and files whose DTD is elsewhere, use HTML's names for characters. Write those as numbers."""
+    own = set(_OWN_ENTITY.findall(text))
+
+    def numbered(match: re.Match[str]) -> str:
+        characters = None if match[1] in own else html5.get(f"{match[1]};")
+        return "".join(f"&#{ord(character)};" for character in characters) if characters else match[0]
+
+    return _REFERENCE.sub(numbered, text)
+
+
+def _explain(error: etree.XMLSyntaxError) -> str:
+    for sign, limit in _LIMITS.items():
+        if sign in error.msg:
+            return f"past a limit for XML: {limit}"
+    cause = " ".join(re.sub(r", line \d+, column \d+$", "", error.msg).split())
+    if re.match(r"Entity .* not defined", cause):
+        return f"line {error.lineno}: {cause}. Other files are never loaded, so give its text in this one"
+    if "EntityRef" in cause:
+        cause = "a lone & must be written &amp;"
+    return f"malformed XML at line {error.lineno}: {cause}"
