@@ -20,7 +20,6 @@ _INLINE = (
 )
 # Unicode sets these two aside for a program's own use. They carry emphasis through the flattening of the tree.
 _OPEN, _CLOSE = "\ufdd0", "\ufdd1"
-_COMMENT_IN_TEXT = re.compile(r"-->\w")
 _MARKS = re.compile(f"([{_OPEN}{_CLOSE}])")
 
 
@@ -43,11 +42,7 @@ def strip_markup(snippet: str) -> str:
 def _parse(html: str) -> LexborHTMLParser:
     if html.count("<") > 3_000:  # fewer tags cannot keep the parser busy
         _check_nesting(html)
-    tree = LexborHTMLParser(html)
-    if tree.root and _COMMENT_IN_TEXT.search(html):  # left in, it would cut a word in two
-        for comment in [node for node in tree.root.traverse() if node.is_comment_node]:
-            comment.decompose()
-    return tree
+    return LexborHTMLParser(html)
 
 
 def _flatten(tree: LexborHTMLParser) -> str:
@@ -61,9 +56,13 @@ def _flatten(tree: LexborHTMLParser) -> str:
         node.insert_after(_CLOSE)
     for node in tree.css(_INLINE):
         node.unwrap(delete_empty=True)
+    if (root := tree.root) is None:
+        return ""
+    for comment in [node for node in root.traverse() if node.is_comment_node]:
+        comment.decompose()
     tree.merge_text_nodes()
     # The parser leaves no NUL in text, so NUL can stand for the edge of a block.
-    blocks = " ".join(tree.root.text(separator="\0", skip_empty=True).split()) if tree.root else ""
+    blocks = " ".join(root.text(separator="\0", skip_empty=True).split())
     return blocks.replace(" \0", "\0").replace("\0 ", "\0").replace("\0", "\n").replace("\xad", "")
 
 

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from webclust.evaluation import Claim, Verdict, claims_frame, judge
 from webclust.outputs import TABLES_MEDIA_TYPE
 
-_MARKUP = re.compile(r"[\\`*_{}\[\]<>#|~&!:@]|^[-+=]|(?<=\d)[.)](?= )|(?<=www)\.")
+_MARKUP = re.compile(r"[\\`*_{}\[\]<>#|~&!@]|:(?=\S)|^[-+=]|(?<=\d)[.)](?= )|(?<=www)\.")
 # MathJax looks for pairs of dollar signs, or \( and \[, within one run of text; an element of its own breaks the run.
 _MATHS = re.compile(r"\$|\\|&#92;")
 

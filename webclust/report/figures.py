@@ -14,18 +14,20 @@ from webclust.outputs import FIGURE_NAME_KEY
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart, then three of Paul Tol's.
 PALETTE = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#555555", "#882255", "#999933", "#332288"]
+_CHINESE_FONT = "webclust CJK"
 
 
 def use_style() -> None:
     """Set the figure style. Chinese gets a font of its own, and a dollar sign in a label never starts mathematics."""
-    font_file = str(noto_cjk_sans_otc.FONT_PATH)
-    font_manager.fontManager.addfont(font_file)
+    for weight in (400, 700):  # the one face serves for bold too, or matplotlib complains at every bold label
+        entry = font_manager.FontEntry(str(noto_cjk_sans_otc.FONT_PATH), _CHINESE_FONT, weight=weight, size="scalable")
+        font_manager.fontManager.ttflist.append(entry)
     sns.set_theme(
         style="whitegrid",
         palette=PALETTE,
         font_scale=0.9,
         rc={
-            "font.family": ["DejaVu Sans", font_manager.FontProperties(fname=font_file).get_name()],
+            "font.family": ["DejaVu Sans", _CHINESE_FONT],
             "text.parse_math": False,
             "figure.figsize": (8, 4),
             "figure.constrained_layout.use": True,
