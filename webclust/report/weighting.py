@@ -67,7 +67,7 @@ def draw_page(page: Document, language: Language, weights: Mapping[str, Mapping[
         panel.set_title(name, loc="left", weight="bold")
         largest = max(by_term.values(), default=0) or 1
         for column, line, word, term, stressed in words:
-            shade = plt.get_cmap("Oranges")(0.75 * by_term.get(term, 0) / largest) if term in by_term else "none"
+            shade = plt.get_cmap("Oranges")(0.62 * by_term.get(term, 0) / largest) if term in by_term else "none"
             panel.add_patch(Rectangle((column - 0.2, line - 0.48), _width(word) + 0.4, 0.92, color=shade, lw=0))
             font = {"family": ["DejaVu Sans Mono", *plt.rcParams["font.family"]], "size": 8.6}
             colour = "black" if term in by_term else "#999999"
