@@ -3,9 +3,10 @@
 import argparse
 import errno
 import io
+import os
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NoReturn
 
@@ -46,7 +47,7 @@ def _run(arguments: argparse.Namespace) -> int:
     typed = {name: Unquoted(value) for name, value in arguments.parameters}
     jobs = {}
     for path in map(library.find_notebook, arguments.notebooks or library.PAPERS):
-        values = {}
+        values: dict[str, object] = {}
         for preset in arguments.files:
             values |= read_yaml(library.find_preset(preset, path))
         if (folder := arguments.out / path.stem) in jobs:
@@ -87,16 +88,19 @@ def _sweep(arguments: argparse.Namespace) -> int:
 def _cluster(arguments: argparse.Namespace) -> int:
     import webclust
 
-    source = arguments.input
-    options = {"language": arguments.language} if arguments.language else {}
-    result = webclust.cluster(
-        source,
-        n_clusters=arguments.k,
-        query=arguments.query,
-        method=arguments.method,
-        random_state=arguments.seed,
-        **options,
-    )
+    if arguments.out.exists() and not arguments.out.is_dir():
+        raise InputError(f"{arguments.out} is a file. Give --out a folder.")
+    source, columns = arguments.input, dict(arguments.columns)
+    if arguments.classes or columns.keys() & {"user", "resource", "tag", "tags"}:
+        if arguments.selector:
+            raise InputError("--selector is for saved result pages, and --classes or a tag column for tags. Use one.")
+        source = webclust.read_tags(source, classes=arguments.classes, columns=columns or None)
+    elif columns or arguments.selector:
+        source = webclust.read_documents(source, columns=columns or None, selector=arguments.selector)
+    options = {"n_clusters": arguments.k, "query": arguments.query, "method": arguments.method}
+    if arguments.language:
+        options["language"] = arguments.language
+    result = webclust.cluster(source, random_state=arguments.seed, **options)
     result.save(arguments.out)
     _tell(f"{result}\n\nAssignments: {arguments.out / 'assignments.csv'}\nReport: {arguments.out / 'report.html'}")
     return 0
@@ -113,6 +117,18 @@ def _init(arguments: argparse.Namespace) -> int:
 
 
 def _corpora(arguments: argparse.Namespace) -> int:
+    from webclust.corpora import CORPORA, download, is_downloaded
+
+    if arguments.download is None:
+        for name, corpus in CORPORA.items():
+            state = "downloaded" if is_downloaded(name) else "not downloaded"
+            _tell(f"{name} ({state})\n    {corpus.summary}.\n    {corpus.terms}.")
+        _tell("\nA corpus is downloaded when first used. To work offline, fetch them all: webclust corpora --download")
+        return 0
+    for name in [name for name in arguments.download or CORPORA if not is_downloaded(name)]:
+        _tell(f"Downloading {name}")
+        download(name)
+    _tell(f"Ready to use offline: {', '.join(filter(is_downloaded, CORPORA))}.")
     return 0
 
 
@@ -126,81 +142,55 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"webclust {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
-    def command(function: object, name: str, summary: str) -> argparse.ArgumentParser:
-        subparser = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+    def command(function: Callable[[argparse.Namespace], int], summary: str) -> Callable[..., object]:
+        subparser = commands.add_parser(function.__name__[1:], help=summary, description=f"{summary.capitalize()}.")
         subparser.set_defaults(command=function)
-        return subparser
+        return subparser.add_argument
 
-    add = command(_run, "run", "run notebooks and write their reports").add_argument
-    add(
-        "notebooks",
-        nargs="*",
-        metavar="NOTEBOOK",
-        help="a name, such as 01_term_weighting, or a path (default: all four papers)",
-    )
-    add(
-        "-f",
-        dest="files",
-        action="append",
-        default=[],
-        metavar="PARAMS",
-        help="a preset (smoke, default, paper) or a YAML file",
-    )
-    add(
-        "-p",
-        dest="parameters",
-        action="append",
-        default=[],
-        nargs=2,
-        metavar=("NAME", "VALUE"),
-        help="set one parameter; overrides -f",
-    )
-    add(
-        "--out", type=_path, default=Path("runs"), metavar="DIR", help="gets a folder for each notebook (default: runs)"
-    )
+    pairs = {"action": "append", "default": [], "nargs": 2}
+    add = command(_run, "run notebooks and write their reports")
+    add("notebooks", nargs="*", metavar="NOTEBOOK", help="a name (01_term_weighting) or a path; default: all papers")
+    add("-f", dest="files", action="append", default=[], metavar="PARAMS", help="smoke, default, paper or a YAML file")
+    add("-p", dest="parameters", metavar=("NAME", "VALUE"), help="set one parameter, overriding -f", **pairs)
+    add("--out", type=_path, default="runs", metavar="DIR", help="gets a folder for each notebook; default: runs")
 
-    add = command(_sweep, "sweep", "run a notebook over a grid of parameters, or resume doing so").add_argument
+    add = command(_sweep, "run a notebook over a grid of parameters, or resume doing so")
     add("grid", metavar="GRID", help="a YAML file, or the name of one in params/sweeps")
-    add("--out", type=_path, metavar="DIR", help="the sweep's folder (default: sweeps/<the grid's name>)")
-    add("--jobs", type=_positive, metavar="N", help="runs at a time (default: one for each core)")
+    add("--out", type=_path, metavar="DIR", help="the sweep's folder; default: sweeps/<the grid's name>")
+    add("--jobs", type=_whole(1), metavar="N", help="runs at a time; default: one for each core")
     add("--scheduler", metavar="ADDRESS", help="send the runs to this Dask scheduler")
 
-    add = command(_cluster, "cluster", "sort your own pages into named clusters").add_argument
+    add = command(_cluster, "sort your own pages into named clusters")
     add("input", metavar="INPUT", help="a folder, archive, table, feed or bookmark file, or a named corpus")
-    add("--k", type=_positive, metavar="N", help="the number of clusters (default: chosen from the data)")
-    add(
-        "--method",
-        default="auto",
-        metavar="M",
-        help="auto (default), a weighting (tfidf, acc, fcc, ...), ksc, stc or stcc",
-    )
+    add("--k", type=_whole(1), metavar="N", help="the number of clusters; default: chosen from the data")
+    add("--method", default="auto", metavar="M", help="auto (default), a weighting (tfidf, fcc, ...), ksc, stc or stcc")
     add("--query", metavar="TEXT", help="the search that these are the results of")
-    add(
-        "--out",
-        type=_path,
-        default=Path("clusters"),
-        metavar="DIR",
-        help="for assignments.csv and report.html (default: clusters)",
-    )
-    add("--seed", type=int, default=0, metavar="N", help="the random seed (default: 0)")
-    add("--language", metavar="CODE", help="en, es or zh (default: detected)")
+    add("--out", type=_path, default="clusters", metavar="DIR", help="gets the table and report; default: clusters")
+    add("--seed", type=_whole(0), default=0, metavar="N", help="the random seed; default: 0")
+    add("--language", metavar="CODE", help="en, es or zh; default: detected")
+    add("--selector", metavar="CSS", help="what matches one result on a saved result page")
+    add("--column", dest="columns", metavar=("FIELD", "NAME"), help="read a field (text, tag, ...) from NAME", **pairs)
+    add("--classes", metavar="FILE", help="for tags: a table of resource and class")
 
-    add = command(_init, "init", "copy the notebooks and parameter files out, to edit").add_argument
+    add = command(_init, "copy the notebooks and parameter files out, to edit")
     add("folder", type=_path, metavar="DIR", help="files that are already there are left alone")
 
-    add = command(_corpora, "corpora", "list the named corpora, or download them for offline use").add_argument
+    add = command(_corpora, "list the named corpora, or download them for offline use")
     add("--download", nargs="*", metavar="NAME", help="download these, or all of them")
     return parser
 
 
 def _path(text: str) -> Path:
-    return Path(text).expanduser()
+    return Path(os.path.expanduser(text))  # noqa: PTH111 (pathlib raises on a name such as ~old)
 
 
-def _positive(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of 1 or more")
-    return int(text)
+def _whole(least: int) -> Callable[[str], int]:
+    def read(text: str) -> int:
+        if not text.isdecimal() or not least <= int(text) < 2**32:
+            raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from {least} to {2**32 - 1:,}")
+        return int(text)
+
+    return read
 
 
 def _visible(text: str) -> str:

@@ -3,6 +3,7 @@
 import textwrap
 from itertools import cycle
 from math import ceil
+from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -15,7 +16,7 @@ from webclust.evaluation import Verdict
 from webclust.report.figures import PALETTE
 
 # A shape as well as a colour, for print and for colour-blind readers.
-_VERDICT_STYLES = {
+_VERDICT_STYLES: dict[str, dict[str, Any]] = {
     Verdict.HELD: {"color": PALETTE[2], "marker": "o"},
     Verdict.NOT_HELD: {"color": PALETTE[1], "marker": "X"},
     Verdict.INCONCLUSIVE: {"color": PALETTE[6], "marker": "o", "markerfacecolor": "white"},
@@ -34,14 +35,14 @@ def plot_metrics(scores: pd.DataFrame, setting: pd.Series) -> Figure:
     values = values[numbers.sort_values().index] if ordered else values
     scores = scores.assign(place=setting.map({value: place for place, value in enumerate(values)}))
     methods, metrics = scores["method"].unique(), scores["metric"].unique()
-    styles = {
+    styles: dict[str, dict[str, Any]] = {
         method: {"color": colour, "marker": "osD^vP"[number // len(PALETTE) % 6], "markersize": 5}
         for number, (method, colour) in enumerate(zip(methods, cycle(PALETTE)))
     }
     shifts = dict(zip(methods, np.linspace(-1, 1, len(methods) + 2)[1:-1] * (0.1 if ordered else 0.35), strict=True))
     labels = [_shorten(value, 24) for value in values]
     step = ceil(len(labels) / 10)
-    slant = {"rotation": 30, "ha": "right"} if sum(map(len, labels[::step])) > 24 else {}
+    slant: dict[str, Any] = {"rotation": 30, "ha": "right"} if sum(map(len, labels[::step])) > 24 else {}
     figure, panels = _panels(len(metrics), 3, 3.1, 0.3 * ceil(len(methods) / 4))
     for panel, metric in zip(panels, metrics, strict=True):
         for method, rows in scores[scores["metric"] == metric].groupby("method", sort=False):
@@ -67,7 +68,7 @@ def plot_effects(claims: pd.DataFrame) -> Figure:
                 panel.plot([row.low, row.high], [height, height], color=style["color"])
                 panel.plot(row.effect, height, **style)
             elif len(runs) <= _MOST_LABELS:
-                place = {"transform": panel.get_yaxis_transform(), "va": "center"}
+                place: dict[str, Any] = {"transform": panel.get_yaxis_transform(), "va": "center"}
                 panel.text(0.02, height, row.verdict, color="#777777", fontsize=8, style="italic", **place)
         panel.set_title(textwrap.fill(text, 56, max_lines=3), loc="left", fontsize=9)
         panel.set_ylim(len(runs) - 0.4, -0.6)
@@ -86,7 +87,7 @@ def _panels(count: int, most_columns: int, height: float, legend_height: float) 
     return figure, [figure.add_subplot(rows, columns, number + 1) for number in range(count)]
 
 
-def _legend(figure: Figure, styles: dict) -> None:
+def _legend(figure: Figure, styles: dict[str, dict[str, Any]]) -> None:
     marks = [Line2D([], [], linestyle="", **style) for style in styles.values()]
     figure.legend(marks, list(styles), loc="outside lower center", ncols=4)
 

@@ -46,7 +46,7 @@ def read_settings(path: Path) -> tuple[Path, dict[str, Any], list[dict[str, Any]
         base = read_yaml(find_preset(base, notebook, [path.parent]))
     if not isinstance(base, dict):
         raise InputError(f"In {path}, 'base' must be a preset's name, a file, or lines of the form 'name: value'.")
-    blocks = content["grid"] if isinstance(content.get("grid"), list) else [content.get("grid")]
+    blocks: list[Any] = content["grid"] if isinstance(content.get("grid"), list) else [content.get("grid")]
     if not blocks or not all(block and isinstance(block, dict) for block in blocks):
         raise InputError(f"{path} must have a grid, as in 'grid: {{seed: [0, 1, 2]}}'.")
     for name, values in (axis for block in blocks for axis in block.items()):

@@ -29,9 +29,12 @@ _THREAD_LIMITS = (
 # compiled code holds the interpreter, and it would leave its own workers behind.
 _GUARD = """
 import os, shutil, signal, sys
-for pid in map(int, sys.stdin.read().split()):
+signal.signal(signal.SIGINT, signal.SIG_IGN)
+try:
+    pid = int(sys.stdin.read())
     os.killpg(pid, signal.SIGKILL) if os.name == "posix" else os.kill(pid, signal.SIGTERM)
-shutil.rmtree(sys.argv[1], ignore_errors=True)
+finally:
+    shutil.rmtree(sys.argv[1], ignore_errors=True)
 """
 
 
@@ -49,7 +52,7 @@ def execute(
     `progress` labels a progress bar. The kernel is killed as soon as `stopped` returns true.
     """
     logging.getLogger("papermill").setLevel(logging.CRITICAL)  # it calls parameters with a union type unknown
-    limits = dict.fromkeys(_THREAD_LIMITS, str(threads)) if threads else {}
+    limits = {name: str(threads) for name in _THREAD_LIMITS if threads and not _is_below(name, threads)}
     started = [notebook]
 
     def work(manager: type[AsyncKernelManager]) -> None:
@@ -85,6 +88,10 @@ def execute(
     executed = started[-1]
     executed.metadata.get("papermill", {}).pop("input_path", None)  # papermill puts the whole input notebook there
     return executed, _cause(executed, outcome.exception())
+
+
+def _is_below(variable: str, threads: int) -> bool:
+    return (value := os.environ.get(variable, "")).isdecimal() and 0 < int(value) < threads
 
 
 def _manager(scratch: str, guard: IO[bytes], **launch: Any) -> type[AsyncKernelManager]:

@@ -1,5 +1,6 @@
 """Find notebooks, presets and grids by name: the user's own copies first, then the ones that ship."""
 
+import os
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
@@ -45,7 +46,7 @@ def copy_out(folder: Path) -> list[Path]:
 
 
 def _find(kind: str, name: str, suffix: str, folders: list[Path]) -> Path:
-    given = Path(name).expanduser()
+    given = Path(os.path.expanduser(name))  # noqa: PTH111 (pathlib raises on a name such as ~old)
     named = [folder / f"{name}{suffix}" for folder in folders]
     for path in [given, *named, *(folder / name for folder in folders)]:
         if path.is_file():

@@ -29,9 +29,13 @@ def render(notebook: NotebookNode, name: str) -> str:
         if cell.cell_type == "markdown":
             parts.append(renderer.prose(cell.source, cell.get("attachments", {})))
         elif cell.cell_type == "code" and cell.source.strip():
-            if "injected-parameters" in cell.metadata.get("tags", []):
+            source = cell.source
+            if "injected-parameters" in cell.metadata.get("tags", []):  # papermill spells all but ASCII as escapes
+                source = "\n".join(
+                    f"{key} = {value!r}" for key, value in notebook.metadata.papermill.parameters.items()
+                )
                 parts.append('<p class="note">This run replaced the defaults above with these values.</p>')
-            parts.append(renderer.block_code(cell.source, "python"))
+            parts.append(renderer.block_code(source, "python"))
             parts += [f'<div class="output">{_output(output, renderer)}</div>' for output in cell.outputs]
     title = next((text for level, _, text in renderer.headings if level == 1), escape(name))
     contents = "".join(f'<a href="#{anchor}">{text}</a>' for level, anchor, text in renderer.headings if level == 2)
@@ -111,6 +115,6 @@ def _mathml(latex: str, display: str) -> str:
     try:
         mathml = convert(re.sub(r"\\arg(?![a-z])", r"\\operatorname{arg}", source), display=display)
     except Exception:  # its errors share no base class, and one odd formula must not cost the report
-        return f"<code>{escape(latex)}</code>"
+        return f'<code class="formula">{escape(latex)}</code>'
     mathml = re.sub(r"(<mtext[^>]*>)(.*?)(?=</mtext>)", lambda text: text[1] + text[2].replace("<", "&lt;"), mathml)
     return re.sub(r"<mi>(?=[a-z]{2,}</mi>)", '<mi class="function">', mathml)

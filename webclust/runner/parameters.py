@@ -136,7 +136,7 @@ def _as(name: str, arguments: list[ast.expr], value: Any) -> Any:
     if name in ("list", "dict") and untyped:
         if value.lstrip().startswith(("[", "{")):
             value = yaml.load(str(value), _Loader)
-        elif arguments and value.strip():
+        elif arguments and all(map(str.strip, value.split(","))):
             value = [Unquoted(part.strip()) for part in value.split(",")]
     match name:
         case "Literal":

@@ -42,7 +42,7 @@ def read_sweep(folder: str | PathLike[str]) -> Sweep:
 
 
 def _read_table(path: Path) -> pd.DataFrame:
-    options = {"index_col": 0, "keep_default_na": False, "na_values": [""], "float_precision": "round_trip"}
+    options = {"index_col": 0, "keep_default_na": False, "na_values": [""]}
     table = pd.read_csv(path, encoding="utf-8-sig", dtype=dict.fromkeys(_TEXTS, str), **options)
     table = table.replace(_GUARD, "", regex=True).rename_axis("run")
     return table.astype(dict.fromkeys(_NUMBERS.intersection(table), float), errors="ignore")

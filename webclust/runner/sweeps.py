@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -68,12 +68,13 @@ def _finish(
 ) -> Iterator[tuple[str, str]]:
     """Keep each run as it ends, and yield the failures. A full disk stops the sweep, since nothing could be kept."""
     names = {pool.submit(perform, job): name for name, job in jobs.items()}
-    for count, future in enumerate(as_completed(names), 1):
-        name, outcome = names.pop(future), future.result()
-        runs.keep(jobs[name], outcome, out / "runs" / name)
-        tell(f"[{count}/{len(jobs)}] {name} {'FAILED' if outcome.failure else 'done'}")
-        if outcome.failure:
-            yield name, outcome.failure
+    while names:
+        for future in wait(names, 0.5, FIRST_COMPLETED).done:  # on Windows, Ctrl-C cannot end a wait without a timeout
+            name, outcome = names.pop(future), future.result()
+            runs.keep(jobs[name], outcome, out / "runs" / name)
+            tell(f"[{len(jobs) - len(names)}/{len(jobs)}] {name} {'FAILED' if outcome.failure else 'done'}")
+            if outcome.failure:
+                yield name, outcome.failure
 
 
 def _gather(grid: Grid, out: Path, failures: Mapping[str, str]) -> None:

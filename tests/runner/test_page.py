@@ -1,0 +1,65 @@
+import re
+
+import pytest
+from bs4 import BeautifulSoup
+from hypothesis import example, given
+from hypothesis import strategies as st
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
+
+from webclust.report import plain
+from webclust.runner.page import render
+from webclust.runner.runs import figures
+
+
+def page(*cells):
+    return BeautifulSoup(render(new_notebook(cells=list(cells)), "name"), "lxml")
+
+
+def test_formulas_become_mathml_and_code_does_not():
+    text = r"$a_1 * b_2 * c$, `$x$ and $y$`, \$5 or \$6" + "\n\n$$\n\\frac{1}{n}\n$$\n\n```\n$HOME $PATH\n```"
+    shown = page(new_markdown_cell(text))
+    assert [(math["display"], math.text) for math in shown("math")] == [("inline", "a1*b2*c"), ("block", "1n")]
+    assert [shown.code.text, shown.pre.text] == ["$x$ and $y$", "$HOME $PATH"]
+    assert "$5 or $6" in shown.text
+
+
+@pytest.mark.parametrize(
+    ("latex", "text"),
+    [(r"\begin{aligned} a &= b \\ c &= d \end{aligned}", "a=bc=d"), (r"\text{a<b}", "a<b"), (r"\arg\max", "argmax")],
+)
+def test_formulas_that_the_converter_gets_wrong(latex, text):
+    assert page(new_markdown_cell(f"$${latex}$$")).math.text == text
+
+
+def test_a_broken_formula_is_shown_as_written():
+    assert page(new_markdown_cell("$x^{1}^{2}$")).code.text == "x^{1}^{2}"
+
+
+def test_the_page_asks_for_nothing_and_describes_its_pictures():
+    picture = new_output("display_data", {"image/png": "AAAA"}, metadata={"image/png": {"alt": 'A "<line>"'}})
+    prose = "# Title\n## Part\n![far](https://example.org/a.png) [near](other.ipynb) [run](javascript:go)"
+    shown = page(new_markdown_cell(prose), new_code_cell("draw()", outputs=[picture]))
+    assert [(image["src"], image["alt"]) for image in shown("img")] == [("data:image/png;base64,AAAA", 'A "<line>"')]
+    assert [link["href"] for link in shown("a")] == ["#Part", "https://example.org/a.png"]
+    assert not shown(["script", "link"])
+    assert not re.search(r"url\(|@import", shown.style.text)
+    assert "default-src 'none'" in shown.find("meta", {"http-equiv": "Content-Security-Policy"})["content"]
+    assert shown.title.text == "Title"
+
+
+@given(st.text("<>&\"'$\\`*_[]()!#|:/ab1 .-", min_size=1))
+@example("<img src=x> $a$ [b](http://example.org) &amp;")
+def test_users_text_stays_text(text):
+    said = new_output("display_data", {"text/markdown": f"It is {plain(text)} here"})
+    printed = new_output("stream", name="stdout", text=f"({text})")
+    shown = page(new_code_cell(f"x = {text!r}", outputs=[said, printed])).main
+    assert {tag.name for tag in shown()} <= {"pre", "span", "div", "p"}
+    assert [block.text for block in shown("pre")] == [f"x = {text!r}", f"({text})"]
+    assert shown.p.text == f"It is {' '.join(text.split())} here"
+
+
+def test_figures_with_one_name_all_get_files():
+    names = [{"webclust_figure": "F"}, {"webclust_figure": "f"}, {}]
+    outputs = [new_output("display_data", {"image/png": "AAAA"}, metadata=name) for name in names]
+    notebook = new_notebook(cells=[new_code_cell(outputs=outputs)])
+    assert list(figures(notebook)) == ["figures/F.png", "figures/f-2.png", "figures/figure.png"]

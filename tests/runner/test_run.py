@@ -1,0 +1,140 @@
+import hashlib
+import json
+import signal
+import sys
+from pathlib import Path
+
+import nbformat
+import pandas as pd
+import pytest
+
+import webclust
+from webclust.corpora import fingerprint
+from webclust.runner import library, runs
+
+
+def test_a_run_writes_its_folder(project, monkeypatch):
+    # A python3 kernel that the user has installed must not be the one that runs.
+    spec = project.folder / "jupyter" / "kernels" / "python3" / "kernel.json"
+    spec.parent.mkdir(parents=True)
+    spec.write_text(json.dumps({"argv": [sys.executable, "-c", "1/0"], "display_name": "x", "language": "python"}))
+    monkeypatch.setenv("JUPYTER_PATH", str(project.folder / "jupyter"))
+    Path("mine.yaml").write_text("rate: 1e-1\nseed: 5")
+    command = ["run", "toy.ipynb", "-f", "mine.yaml", "-p", "seed", "2", "-p", "classes", "007,<b>"]
+
+    status, said = project.webclust(*command)
+
+    folder = Path("runs", "toy")
+    assert status == 0
+    assert str(folder / "report.html") in said
+    assert pd.read_csv(folder / "results.csv").to_dict("list") == {
+        "method": ["plain", "plain", "'=1+1", "'=1+1"],
+        "metric": ["F"] * 4,
+        "value": [2.4, 3.4, 2.4, 3.4],
+        "seed": [20, 21, 20, 21],
+    }
+    assert pd.read_csv(folder / "claims.csv")["verdict"].tolist() == ["held"]
+    manifest = json.loads((folder / "manifest.json").read_text())
+    assert manifest["format_version"] == 1
+    assert manifest["parameters"] == {"corpus": "pages", "classes": ["007", "<b>"], "seed": 2, "rate": 0.1}
+    assert manifest["data"] == {"corpus": fingerprint("pages")}
+    assert manifest["packages"].items() >= {"webclust": webclust.__version__, "pandas": pd.__version__}.items()
+    assert set(manifest["files"]) == {"toy.ipynb", "report.html", "results.csv", "claims.csv", "figures/_seed_2.png"}
+    for name, checksum in manifest["files"].items():
+        assert hashlib.sha256((folder / name).read_bytes()).hexdigest() == checksum
+    assert "&lt;b&gt;" in (folder / "report.html").read_text(encoding="utf-8")
+    nbformat.validate(nbformat.read(folder / "toy.ipynb", 4))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["toy.ipynb", "-p", "sead", "1"], "Did you mean 'seed'"),
+        (["toy.ipynb", "-p", "seed", "one"], "'seed' must be int"),
+        (["toy.ipynb", "-p", "corpus", "no/where"], "no/where"),
+        (["toy.ipynb", "-p", "corpus", "manuel"], "Did you mean 'manual'"),
+        (["toy.ipynb", "-p", "corpus", ""], "no file, folder or corpus"),
+        (["toy.ipynb", "-f", "smoke"], "'smoke'"),
+        (["toy.ipynb", "05_sweep_summary", "-p", "seed", "1"], "05_sweep_summary: Unknown parameter 'seed'"),
+        (["toy.ipynb", "toy"], "Two notebooks"),
+        (["tyo"], "Unknown notebook"),
+        (["~nobody-at-all/x.ipynb"], "no notebook"),
+        (["pages/a.txt"], "not a Jupyter notebook"),
+    ],
+)
+def test_bad_input_is_one_line_before_any_kernel(project, monkeypatch, arguments, message):
+    monkeypatch.setattr(runs, "execute", None)
+    status, said = project.webclust("run", *arguments)
+    assert (status, len(said.splitlines())) == (2, 1)
+    assert message in said
+    assert not Path("runs").exists()
+
+
+def test_failures_keep_the_partial_notebook_and_the_earlier_run(project):
+    project.webclust("run", "toy")
+    earlier = project.snapshot("runs/toy")
+    for code, cause in [
+        (r"raise KeyError('\x1b[2Jgone')", "KeyError"),
+        ("sys.exit(0)", "SystemExit"),
+        ("os._exit(1)", "the kernel stopped"),
+    ]:
+        Path("fail-0").write_text(code)
+        status, said = project.webclust("run", "toy")
+        assert status == 1
+        assert cause in said
+        assert "\x1b" not in said
+        assert len(said.splitlines()) == 3
+        assert project.snapshot("runs/toy") == earlier
+        partial = nbformat.read("runs/toy.failed/toy.ipynb", 4)
+        assert next(cell for cell in partial.cells if cell.cell_type == "code").execution_count == 1
+
+    Path("fail-0").unlink()
+    Path("runs/toy/figures/mine.png").write_text("mine")
+    assert project.webclust("run", "toy", "-p", "seed", "1")[0] == 0
+    assert sorted(path.name for path in Path("runs/toy/figures").iterdir()) == ["_seed_1.png", "mine.png"]
+    assert not Path("runs/toy.failed").exists()
+
+
+def test_someone_elses_folder_is_refused(project):
+    Path("runs/toy").mkdir(parents=True)
+    Path("runs/toy/results.csv").write_text("a year's work")
+    status, said = project.webclust("run", "toy")
+    assert (status, project.starts()) == (2, [])
+    assert "left alone" in said
+    assert Path("runs/toy/results.csv").read_text() == "a year's work"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
+def test_ctrl_c_is_clean(project):
+    Path("hold-0").touch()
+    command = project.spawn("webclust", "run", "toy")
+    kernel = project.kernel_of(0)
+    command.send_signal(signal.SIGINT)
+    assert command.communicate()[0].splitlines()[1:] == ["webclust: Interrupted."]
+    assert command.returncode == 130
+    project.until_gone(kernel)
+
+
+def test_no_notebook_means_every_paper_and_a_failure_stops_no_other(project, monkeypatch):
+    for name in library.PAPERS:
+        project.notebook(f"notebooks/{name}.ipynb")
+    failing = library.PAPERS[1]
+    monkeypatch.setattr(runs, "perform", lambda job, *_, **__: runs.Outcome({}, {}, "no" * (job.name == failing)))
+    status, said = project.webclust("run")
+    assert status == 1
+    assert [name for name in library.PAPERS if str(Path("runs", name, "report.html")) not in said] == [failing]
+
+
+def test_a_copy_from_init_uses_its_own_presets_and_is_never_overwritten(project, monkeypatch):
+    assert project.webclust("init", "mine")[0] == 0
+    shipped = {path.relative_to(library.SHIPPED) for path in library.SHIPPED.glob("params/*/*.yaml")}
+    assert shipped == {path.relative_to("mine") for path in Path("mine").glob("params/*/*.yaml")}
+    copy = project.notebook(f"mine/notebooks/{library.SUMMARY}.ipynb", "sweep: str = ''", "print('edited', sweep)")
+    Path(f"mine/params/{library.SUMMARY}/smoke.yaml").write_text("sweep: my preset")
+
+    assert str(copy.relative_to(project.folder)) in project.webclust("init", "mine")[1]
+    assert project.webclust("run", str(copy), "-f", "smoke")[0] == 0
+
+    assert "edited my preset" in Path(f"runs/{library.SUMMARY}/report.html").read_text(encoding="utf-8")
+    monkeypatch.chdir("mine")
+    assert library.find_notebook(library.SUMMARY).samefile(copy)

@@ -1,0 +1,221 @@
+import errno
+import json
+import shutil
+import signal
+import sys
+from pathlib import Path
+
+import pandas as pd
+import psutil
+import pytest
+
+import webclust
+from webclust.runner import folders, runs, sweeps
+from webclust.runner.grids import read_grid
+from webclust.runner.summary import read_sweep
+
+posix = pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
+
+
+def grid(values, base="{}"):
+    Path("grid.yaml").write_text(f"notebook: toy\nbase: {base}\ngrid: {values}")
+    return "grid.yaml"
+
+
+def tables(folder):
+    return [Path(folder, name).read_bytes() for name in ("results.csv", "claims.csv")]
+
+
+def seeds_started(project):
+    return [seed for seed, _ in project.starts()]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("notebook: toy\ngrid: {seed: [0, x]}", "'seed' must be int"),
+        ("notebook: toy\ngrid: {sead: [0]}", "Did you mean 'seed'"),
+        ("notebook: toy\ngrid: {corpus: [pages, gone]}", "'gone'"),
+        ("notebook: toy\ngrid: {seed: 3}", "needs a list"),
+        ("notebook: toy\ngrid: {seed: []}", "needs a list"),
+        ("notebook: toy\ngrid: {seed: [1, 01]}", "twice"),
+        ("notebook: toy\ngrids: {seed: [0]}", "Did you mean 'grid'"),
+        ("notebook: toy\nbase: {rate: fast}\ngrid: {seed: [0]}", "'rate' must be float"),
+        ("notebook: toy\nbase: smoke\ngrid: {seed: [0]}", "'smoke'"),
+        ("notebook: toy", "must have a grid"),
+        ("grid: {seed: [0]}", "must name its notebook"),
+        (f"notebook: toy\ngrid: {{seed: {list(range(200))}, rate: {list(range(200))}}}", "40,000 runs"),
+    ],
+    ids=lambda text: text[-24:],
+)
+def test_the_whole_grid_is_checked_first(project, text, message):
+    Path("grid.yaml").write_text(text)
+    status, said = project.webclust("sweep", "grid.yaml")
+    assert (status, len(said.splitlines())) == (2, 1)
+    assert message in said
+    assert not Path("sweeps").exists()
+
+
+def test_a_list_of_blocks_and_awkward_values_get_folders_of_their_own(project):
+    found = read_grid(Path(grid("[{seed: [1, 2]}, {classes: [[a], [A], [../a], [a/], [中], [国]]}]")))
+    assert found.swept == ["seed", "classes"]
+    assert len({name.lower() for name in found.jobs}) == 8
+    assert all(Path(name).name == name and name.isascii() for name in found.jobs)
+
+
+def test_one_failure_stops_no_other_and_only_it_is_redone(project, monkeypatch):
+    Path("05_sweep_summary.ipynb").unlink()  # this test runs the real one
+    monkeypatch.setattr(sweeps, "cpu_count", lambda: 6)
+    monkeypatch.delenv("LOKY_MAX_CPU_COUNT", raising=False)
+    Path("fail-1").write_text("1 / 0")
+
+    status, said = project.webclust("sweep", grid("{seed: [0, 1, 2], rate: [1e-1]}"), "--jobs", "2")
+
+    assert status == 1
+    assert "ZeroDivisionError" in said.splitlines()[-1]
+    assert {path.read_text() for path in Path("starts").iterdir()} == {"3"}
+    results, claims = pd.read_csv("sweeps/grid/results.csv"), pd.read_csv("sweeps/grid/claims.csv")
+    assert list(results) == ["run", "swept_seed", "rate", "method", "metric", "value", "seed"]
+    assert results["swept_seed"].tolist() == [0] * 4 + [2] * 4
+    assert results["seed"].tolist() == [0, 1, 0, 1, 20, 21, 20, 21]
+    assert results["method"].tolist()[:4] == ["plain", "plain", "'=1+1", "'=1+1"]
+    assert claims[["seed", "rate", "effect"]].to_numpy().tolist() == [[0, 0.1, 0.1], [2, 0.1, 0.1]]
+    report = Path("sweeps/grid/summary/report.html").read_text(encoding="utf-8")
+    assert "Runs that finished: 2 of 3" in report
+    assert "No parameter swings F more than <strong>seed</strong>" in report
+    assert "ZeroDivisionError" in report
+    figures = {path.stem for path in Path("sweeps/grid/summary/figures").iterdir()}
+    assert figures == {"metrics_by_seed", "metrics_by_rate", "effects"}
+
+    project.notebook("05_sweep_summary.ipynb", "sweep: str = ''", "")
+    Path("fail-1").unlink()
+    assert project.webclust("sweep", "grid.yaml")[0] == 0
+    assert project.webclust("sweep", "grid.yaml")[0] == 0
+    assert seeds_started(project) == [0, 1, 1, 2]
+    assert not read_sweep("sweeps/grid").failures
+
+
+def test_a_run_is_redone_when_anything_it_depends_on_changes(project, monkeypatch):
+    performed = []
+    with monkeypatch.context() as patch:
+        patch.setattr(runs, "execute", lambda notebook, values, **_: (performed.append(values) or notebook, None))
+
+        def redone(base="{}"):
+            performed.clear()
+            assert project.webclust("sweep", grid("{seed: [0, 1]}", base))[0] == 0
+            return sum("seed" in values for values in performed)
+
+        assert [redone(), redone()] == [2, 0]
+        assert [redone("{rate: 0.5}"), redone("{rate: 0.7}"), redone()] == [0, 2, 2]
+        Path("pages/a.txt").write_text("five")
+        assert redone() == 2
+        Path("pages/a.txt").touch()
+        project.notebook("toy.ipynb")  # saved again, with new cell ids
+        assert redone() == 0
+        project.notebook("toy.ipynb", body="'edited'")
+        assert redone() == 2
+        next(Path("sweeps/grid/runs").glob("*/report.html")).write_text("cut short")
+        assert redone() == 1
+        newer = runs.versions() | {"webclust": "99"}
+        patch.setattr(runs, "versions", lambda: newer)
+        assert redone() == 2
+        patch.setattr(runs, "source_checksum", lambda: "edited")
+        assert [redone(), redone()] == [2, 0]
+
+
+def test_the_source_checksum_follows_the_code(project, monkeypatch):
+    monkeypatch.setattr(webclust, "__file__", "pages/__init__.py")
+    checksums = []
+    for source in (b"x = 1\n", b"x = 1\r\n", b"x = 2\n"):
+        Path("pages/code.py").write_bytes(source)
+        checksums.append(runs.source_checksum.__wrapped__())
+    assert checksums[0] == checksums[1] != checksums[2]
+
+
+def test_data_that_differs_from_the_plan_fails_the_run(project):
+    [job] = runs.plan(Path("toy.ipynb"), [{}])
+    shutil.copytree("pages", "elsewhere/pages")
+    Path("elsewhere/pages/a.txt").write_text("other")
+    assert "does not hold the data" in runs.perform_if_unchanged(job, Path("elsewhere")).failure
+    assert "no file, folder or corpus" in runs.perform_if_unchanged(job, Path("pages")).failure
+
+
+def test_two_sweeps_cannot_share_a_folder(project):
+    with folders.lock(Path("sweeps/grid"), "sweep"):
+        assert "Another sweep" in project.webclust("sweep", grid("{seed: [0]}"))[1]
+
+
+@posix
+def test_ctrl_c_a_kill_and_a_full_disk_all_resume_to_the_same_tables(project, monkeypatch):
+    command = ["sweep", grid("{seed: [0, 1, 2]}"), "--jobs", "1"]
+    Path("hold-1").touch()
+    interrupted = project.spawn("webclust", *command)
+    kernel = project.kernel_of(1)
+    project.until(lambda: list(Path("sweeps/grid/runs").glob("*/manifest.json")))
+    interrupted.send_signal(signal.SIGINT)
+    assert "Traceback" not in interrupted.communicate()[0]
+    assert interrupted.returncode == 130
+    project.until_gone(kernel)
+
+    # This time the kernel has a child, and is stuck in compiled code, where it cannot watch its parent.
+    Path("hold-1").unlink()
+    Path("fail-2").write_text(
+        "import subprocess; subprocess.Popen([sys.executable, '-S', '-c', 'import time; time.sleep(600)'])\n"
+        "import ctypes; ctypes.PyDLL(None).sleep(600)"
+    )
+    killed = project.spawn("webclust", *command)
+    kernel = project.kernel_of(2)
+    children = project.until(kernel.children)
+    project.until(lambda: len(list(Path("sweeps/grid/runs").glob("*/manifest.json"))) == 2)
+    killed.kill()
+    for process in [kernel, *children]:
+        project.until_gone(process)
+
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    Path("fail-2").unlink()
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "write_bytes", full)
+        status, said = project.webclust(*command)
+    assert status == 1
+    assert "Free some space" in said
+
+    assert project.webclust(*command)[0] == 0
+    assert seeds_started(project) == [0, 1, 1, 2, 2, 2]
+    assert project.webclust("sweep", "grid.yaml", "--out", "straight", "--jobs", "3")[0] == 0
+    assert tables("sweeps/grid") == tables("straight")
+
+
+@posix
+def test_dask_survives_a_lost_worker_and_gives_the_local_tables(project, tmp_path):
+    pytest.importorskip("distributed")
+    quiet = {"cwd": tmp_path, "stdout": (tmp_path / "log").open("w")}
+    loopback = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    found = tmp_path / "scheduler.json"
+    with quiet["stdout"]:
+        project.spawn("dask", "scheduler", "--port", "0", "--scheduler-file", str(found), *loopback, **quiet)
+        project.until(lambda: found.exists() and found.read_text().strip().endswith("}"))
+        address = json.loads(found.read_text())["address"]
+        options = ["--nthreads", "1", "--no-nanny", "--local-directory", str(tmp_path), *loopback]
+        workers = [project.spawn("dask", "worker", address, *options, **quiet) for _ in range(2)]
+    command = ["sweep", grid("{seed: [0, 1, 2]}"), "--scheduler", address]
+
+    Path("hold-0").touch()
+    remote = project.spawn("webclust", *command)
+    kernel = project.kernel_of(0)
+    [victim] = [worker for worker in workers if worker.pid == kernel.ppid()]
+    victim.kill()
+    project.until_gone(kernel)
+
+    # The run moves to the other worker. There it must end with the sweep that asked for it.
+    project.until(lambda: seeds_started(project).count(0) == 2)
+    [second] = [psutil.Process(pid) for seed, pid in project.starts() if seed == 0 and pid != kernel.pid]
+    remote.kill()
+    project.until_gone(second)
+
+    Path("hold-0").unlink()
+    assert project.webclust(*command)[0] == 0
+    assert project.webclust("sweep", "grid.yaml", "--out", "local")[0] == 0
+    assert tables("sweeps/grid") == tables("local")
+    assert len(read_sweep("local").results) == 12
