@@ -1,0 +1,244 @@
+"""Chameleon (Karypis, Han and Kumar, 1999): cut a neighbour graph into small parts, then merge those that fit."""
+
+import heapq
+from dataclasses import dataclass
+from math import ceil
+from numbers import Integral
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.neighbors import NearestNeighbors
+from sklearn.utils.validation import validate_data
+
+from webclust.clustering.communities import adjacency, by_size, membership
+from webclust.clustering.graph_cut import bisect
+from webclust.errors import InputError, unknown_name
+
+_STRAY_SHARE = 0.01  # an island with less than this share of the points does not use up one of n_clusters
+
+
+@dataclass(frozen=True)
+class Dendrogram:
+    """`parts` gives each point's part. Merge i joins two nodes into node n_parts + i; the parts are the first nodes.
+
+    Groups with no edge between them are never merged, so this may be a forest.
+    """
+
+    parts: np.ndarray
+    merges: list[tuple[int, int]]
+
+    @property
+    def n_parts(self) -> int:
+        return int(self.parts.max(initial=-1)) + 1
+
+    def after(self, n_merges: int) -> np.ndarray:
+        """Each point's node after the first merges."""
+        top = np.arange(self.n_parts + len(self.merges))
+        for node, pair in reversed(list(enumerate(self.merges[:n_merges], self.n_parts))):
+            top[list(pair)] = top[node]
+        return top[self.parts]
+
+    def cut(self, n_groups: int, smallest: float = 0) -> np.ndarray:
+        """Each point's node when `n_groups` are left, not counting islands of fewer than `smallest` points."""
+        trees = self.after(len(self.merges))
+        counted = np.bincount(trees)[trees] >= smallest
+        left = len(np.unique(self.parts[counted]))
+        counts = np.bincount(self.parts, counted).astype(bool).tolist()
+        n_merges = 0
+        while left > n_groups and n_merges < len(self.merges):
+            counts.append(counts[self.merges[n_merges][0]])
+            left, n_merges = left - counts[-1], n_merges + 1
+        return np.where(counted, self.after(n_merges), trees)
+
+
+class Group(NamedTuple):
+    """Points, with the total and the mean weight of the edges that the best bisection of them cuts."""
+
+    points: np.ndarray
+    connectivity: float
+    closeness: float
+
+
+def merge_score(one: Group, other: Group, weight: float, edges: float, alpha: float) -> float:
+    """Relative interconnectivity times relative closeness to the power alpha, given the edges between two groups."""
+    interconnectivity = weight / ((one.connectivity + other.connectivity) / 2)
+    usual = np.average([one.closeness, other.closeness], weights=[len(one.points), len(other.points)])
+    return float(interconnectivity * (weight / edges / usual) ** alpha)
+
+
+def strongest_edges(similarities: Any, n_neighbours: int) -> sparse.csr_array:
+    """The edges that are among the `n_neighbours` heaviest of either end."""
+    graph = adjacency(similarities)
+    owners = np.repeat(np.arange(graph.shape[0]), np.diff(graph.indptr))
+    order = np.lexsort((-graph.data, owners))
+    graph.data[order[np.arange(graph.nnz) - graph.indptr[owners] >= n_neighbours]] = 0
+    return adjacency(graph)
+
+
+def build_dendrogram(graph: sparse.csr_array, largest_part: int, alpha: float = 2.0) -> Dendrogram:
+    """Both phases of Chameleon, on a symmetric graph without loops."""
+    parts = _partition(graph, largest_part)
+    member = membership(parts)
+    groups = [_measure(graph, points) for points in np.split(member.indices, member.indptr[1:-1])]
+    weights, edges = ((member @ cells @ member.T).sorted_indices().tocoo() for cells in (graph, graph.sign()))
+    borders: list[dict[int, np.ndarray]] = [{} for _ in groups]  # to each neighbour: total weight, number of edges
+    queue: list[tuple[bool, float, int, int]] = []
+
+    def offer(one: int, other: int, border: np.ndarray) -> None:
+        borders[one][other] = borders[other][one] = border
+        # A lone point has no inner edges to compare with, so it goes first, to whichever group is closest.
+        measurable = bool(groups[one].connectivity and groups[other].connectivity)
+        score = merge_score(groups[one], groups[other], *border, alpha) if measurable else border[0] / border[1]
+        heapq.heappush(queue, (measurable, -score, one, other))
+
+    for one, other, *border in zip(weights.row.tolist(), weights.col.tolist(), weights.data, edges.data, strict=True):
+        if one < other:
+            offer(one, other, np.array(border))
+    merges, used = [], set[int]()
+    while queue:
+        *_, one, other = heapq.heappop(queue)
+        if one in used or other in used:
+            continue
+        used |= {one, other}
+        merges.append((one, other))
+        groups.append(_measure(graph, np.sort(np.concatenate([groups[one].points, groups[other].points]))))
+        borders.append({})
+        for third in sorted({*borders[one], *borders[other]}.difference(used)):
+            offer(third, len(groups) - 1, np.add(borders[one].get(third, 0), borders[other].get(third, 0)))
+    return Dendrogram(parts, merges)
+
+
+def _partition(graph: sparse.csr_array, largest_part: int) -> np.ndarray:
+    """Bisect until every part is small. A side that falls into pieces gives one part for each."""
+    parts, n_parts = np.zeros(graph.shape[0], dtype=np.int64), 0
+    waiting = _pieces(graph, np.arange(len(parts)))
+    while waiting:
+        points = waiting.pop()
+        if len(points) <= largest_part:
+            parts[points], n_parts = n_parts, n_parts + 1
+        else:
+            side = bisect(graph[points][:, points]).side
+            waiting += _pieces(graph, points[side]) + _pieces(graph, points[~side])
+    return by_size(parts)
+
+
+def _pieces(graph: sparse.csr_array, points: np.ndarray) -> list[np.ndarray]:
+    member = membership(connected_components(graph[points][:, points], directed=False)[1])
+    return np.split(points[member.indices], member.indptr[1:-1])
+
+
+def _measure(graph: sparse.csr_array, points: np.ndarray) -> Group:
+    if len(points) < 2:
+        return Group(points, 0.0, 0.0)
+    cut = bisect(graph[points][:, points])
+    return Group(points, cut.weight, cut.weight / cut.edges)
+
+
+class Chameleon(ClusterMixin, BaseEstimator):
+    """Hierarchical clustering that finds clusters of any shape, by judging each merge against the clusters' insides.
+
+    The graph of nearest neighbours is cut into small parts. Then the two groups with the highest RI * RC**alpha are
+    merged, again and again. RI compares the total weight of the edges between them with that of the edges which
+    bisect each, and RC compares the mean weights. Nothing is random.
+
+    Parameters
+    ----------
+    n_clusters : how many clusters to return. Where the graph has more islands than that, the smallest join the
+        cluster nearest to them, or get the label -1 if their precomputed similarity to every cluster is 0.
+    affinity : "euclidean" for points, or "precomputed" for a square matrix of non-negative similarities.
+    n_neighbours : edges that each point chooses.
+    part_share : the largest part, as a share of the points. Parts of five points are always small enough.
+    alpha : above 1, closeness matters more than interconnectivity.
+
+    Attributes
+    ----------
+    labels_ : each point's cluster, numbered from the largest.
+    dendrogram_ : the parts and the order in which they merge.
+    """
+
+    def __init__(
+        self,
+        n_clusters: int = 2,
+        *,
+        affinity: str = "euclidean",
+        n_neighbours: int = 10,
+        part_share: float = 0.02,
+        alpha: float = 2.0,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.affinity = affinity
+        self.n_neighbours = n_neighbours
+        self.part_share = part_share
+        self.alpha = alpha
+
+    def fit(self, X: Any, y: None = None) -> Self:
+        """Cluster the rows of X."""
+        X = validate_data(self, X, accept_sparse="csr", dtype=float)
+        n = X.shape[0]
+        self._check_parameters(n)
+        # Ties are broken by position, so the points are first put in an order of their own.
+        if self.affinity == "precomputed":
+            X = adjacency(X)
+            order = np.lexsort((X.power(2).sum(axis=1).round(9), X.sum(axis=1).round(9)))
+            X = X[order][:, order]
+            graph = strongest_edges(X, self.n_neighbours)
+        else:
+            order = np.argsort(X @ np.sqrt(np.arange(2, X.shape[1] + 2)), kind="stable")
+            X = X[order]
+            graph = _neighbour_graph(X, self.n_neighbours)
+        largest_part = min(max(5, ceil(self.part_share * n)), n // self.n_clusters)
+        tree = build_dendrogram(graph, largest_part, self.alpha)
+        labels = by_size(tree.cut(self.n_clusters, _STRAY_SHARE * n))
+        if labels.max() + 1 < self.n_clusters:  # the strays are needed after all
+            labels = by_size(tree.cut(self.n_clusters))
+        back = np.argsort(order)
+        self.labels_ = self._adopt_islands(X, labels)[back]
+        self.dendrogram_ = Dendrogram(tree.parts[back], tree.merges)
+        return self
+
+    def _check_parameters(self, n: int) -> None:
+        if self.affinity not in ("euclidean", "precomputed"):
+            raise unknown_name("affinity", self.affinity, ["euclidean", "precomputed"])
+        if not isinstance(self.n_clusters, Integral) or not 1 <= self.n_clusters <= n:
+            raise InputError(f"n_clusters must be a whole number from 1 to n_samples={n}, not {self.n_clusters!r}.")
+        if not isinstance(self.n_neighbours, Integral) or self.n_neighbours < 1:
+            raise InputError(f"n_neighbours must be a whole number of at least 1, not {self.n_neighbours!r}.")
+        if not 0 < self.part_share <= 1 or not self.alpha >= 0:
+            raise InputError("part_share must be above 0 and at most 1, and alpha must not be negative.")
+
+    def _adopt_islands(self, X: Any, labels: np.ndarray) -> np.ndarray:
+        """Give each group beyond the n_clusters largest to the cluster of the point nearest to it."""
+        kept, strays = np.flatnonzero(labels < self.n_clusters), np.flatnonzero(labels >= self.n_clusters)
+        if not len(strays):
+            return labels
+        if self.affinity == "precomputed":
+            between = X[strays][:, kept]
+            gaps = -between.max(axis=1).toarray().ravel()
+            homes = np.where(gaps < 0, labels[kept[between.argmax(axis=1)]], -1)
+        else:
+            gaps, nearest = NearestNeighbors(n_neighbors=1).fit(X[kept]).kneighbors(X[strays])
+            homes = labels[kept[nearest.ravel()]]
+        closest_first = np.argsort(gaps.ravel(), kind="stable")
+        leaders = closest_first[np.unique(labels[strays][closest_first], return_index=True)[1]]
+        labels = np.concatenate([np.arange(self.n_clusters), homes[leaders]])[labels]
+        labels[labels >= 0] = by_size(labels[labels >= 0])
+        return labels
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.input_tags.pairwise = tags.input_tags.positive_only = self.affinity == "precomputed"
+        return tags
+
+
+def _neighbour_graph(points: Any, n_neighbours: int) -> sparse.csr_array:
+    """Edges to the nearest points, weighing 1 / (1 + distance) with the mean such distance as the unit."""
+    if points.shape[0] < 2:
+        return sparse.csr_array((1, 1))
+    search = NearestNeighbors(n_neighbors=min(n_neighbours, points.shape[0] - 1)).fit(points)
+    graph = search.kneighbors_graph(mode="distance")
+    graph.data = 1 / (1 + graph.data / (graph.data.mean() or 1))
+    return adjacency(graph)

@@ -1,0 +1,111 @@
+"""Base clusters: the phrases that several documents share, scored and ranked, and how much they overlap."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from webclust.phrases.filler import COMMON_CHARACTERS
+from webclust.phrases.preparation import Sentences
+from webclust.phrases.suffixes import find_nodes
+
+LENGTH_WEIGHTS = np.array([0, 0.5, 2, 3, 4, 5, 6])  # f(m); Zamir and Etzioni give its shape but no figures
+
+
+@dataclass(frozen=True)
+class BaseClusters:
+    """Shared phrases, best first. Row i of `members` marks the documents that hold phrase i."""
+
+    sentences: Sentences
+    starts: list[np.ndarray]  # where each phrase occurs
+    lengths: np.ndarray
+    scores: np.ndarray
+    members: sparse.csr_array
+
+    def __len__(self) -> int:
+        return len(self.scores)
+
+    def phrase(self, base: int) -> tuple[str, ...]:
+        """A phrase as terms."""
+        return self.sentences.phrase(self.starts[base][0], self.lengths[base])
+
+    def label(self, base: int) -> str:
+        """A phrase as the texts spell it."""
+        return self.sentences.spell(self.starts[base], self.lengths[base])
+
+    def documents(self, base: int) -> list[int]:
+        """The positions of the texts that hold a phrase."""
+        return self.members.indices[self.members.indptr[base] : self.members.indptr[base + 1]].tolist()
+
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        """How many documents hold each phrase."""
+        return np.diff(self.members.indptr)
+
+    @cached_property
+    def shared(self) -> np.ndarray:
+        """|A ∩ B| for every two base clusters, with zeros on the diagonal."""
+        counts = (self.members @ self.members.T).toarray()
+        np.fill_diagonal(counts, 0)
+        return counts
+
+    def overlap(self) -> np.ndarray:
+        """The smaller of |A ∩ B| / |A| and |A ∩ B| / |B|. STC links A and B if it is above a half."""
+        return self.shared / np.maximum.outer(self.sizes, self.sizes)
+
+    def jaccard(self) -> np.ndarray:
+        """|A ∩ B| / |A ∪ B|, the weight of an edge in STCC."""
+        return self.shared / (np.add.outer(self.sizes, self.sizes) - self.shared)
+
+
+def find_base_clusters(
+    sentences: Sentences,
+    *,
+    min_documents: int = 2,
+    max_share: float = 1.0,
+    ignored: Iterable[str] = (),
+    longest_only: bool = False,
+    limit: int | None = None,
+) -> BaseClusters:
+    """The best `limit` base clusters. A phrase held by the documents B scores |B| f(m); ties go by the alphabet.
+
+    B has at least `min_documents`. m counts the terms that are in at most `max_share` of the documents and are not
+    `ignored`. `longest_only` keeps one phrase, the best and then the longest, for each distinct set of documents.
+    A lone Chinese character is a phrase only if it is not a very common one and is somewhere part of a longer word.
+    """
+    tokens, n_documents = sentences.tokens, sentences.n_documents
+    nodes = find_nodes(tokens, sentences.documents)
+    starts = nodes.suffixes[nodes.first]
+
+    spread = np.bincount(_distinct(tokens * n_documents + sentences.documents) // n_documents, minlength=1)
+    counts = spread <= max_share * n_documents
+    if ignored := set(ignored):
+        counts &= [term not in ignored for term in sentences.terms]
+    before = np.concatenate([[0], np.cumsum(counts[tokens])])
+    effective = np.minimum(before[starts + nodes.length] - before[starts], len(LENGTH_WEIGHTS) - 1)
+    scores = nodes.size * LENGTH_WEIGHTS[effective]
+
+    in_a_word = np.bincount(tokens, sentences.spans[:, 1] - sentences.spans[:, 0] > 1, minlength=1) > 0
+    stands_alone = in_a_word & [term not in COMMON_CHARACTERS for term in sentences.terms]
+    is_phrase = (nodes.length > 1) | stands_alone[tokens[starts]]
+
+    kept = np.flatnonzero((nodes.size >= min_documents) & (scores > 0) & is_phrase)
+    if longest_only:
+        kept = kept[np.lexsort((nodes.first[kept], -nodes.length[kept], -scores[kept]))]
+        kept = kept[np.unique(nodes.signature[kept], return_index=True)[1]]
+    kept = kept[np.lexsort((nodes.length[kept], nodes.first[kept], -scores[kept]))][:limit]
+
+    bounds = zip(nodes.first[kept].tolist(), nodes.last[kept].tolist(), strict=True)
+    places = [nodes.suffixes[first:last] for first, last in bounds]
+    rows = np.repeat(np.arange(len(kept)), (nodes.last - nodes.first)[kept])
+    cells = _distinct(rows * n_documents + sentences.documents[np.concatenate([rows[:0], *places])])
+    pointers = np.concatenate([[0], np.cumsum(nodes.size[kept])])
+    members = sparse.csr_array((np.ones(len(cells)), cells % n_documents, pointers), shape=(len(kept), n_documents))
+    return BaseClusters(sentences, places, nodes.length[kept], scores[kept], members)
+
+
+def _distinct(numbers: np.ndarray) -> np.ndarray:
+    ordered = np.sort(numbers)  # several times faster than np.unique, which hashes
+    return ordered[np.diff(ordered, prepend=-1) > 0]

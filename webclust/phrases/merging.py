@@ -1,0 +1,123 @@
+"""Two ways from base clusters to clusters: STC's connected components and STCC's Chameleon."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from math import ceil
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from webclust.clustering.chameleon import Dendrogram, build_dendrogram, strongest_edges
+from webclust.phrases.base_clusters import BaseClusters
+
+_SURPRISE = 4  # standard deviations by which a weak link's overlap must exceed chance
+_WEAK_LINK_SHARE = 0.14  # weak links never make a cluster of more than this share of the documents
+_SUBFOLDERS = 4
+
+
+@dataclass(frozen=True)
+class Cluster:
+    """A named set of texts, given by their positions. Its documents and score are those of its children together.
+
+    `bases` lists the base clusters in it, best first. A cluster of one base cluster has no children.
+    """
+
+    label: str
+    documents: list[int]
+    score: float
+    children: list["Cluster"] = field(default_factory=list, repr=False)
+    bases: list[int] = field(default_factory=list, repr=False)
+
+
+class Branch(NamedTuple):
+    """Base clusters, best first, and how they divide. With no branches they divide into single ones."""
+
+    bases: list[int]
+    branches: Sequence["Branch"] = ()
+
+
+def merge_by_overlap(bases: BaseClusters, threshold: float, weak_links: bool) -> list[Branch]:
+    """The connected components of the graph that links base clusters which overlap by more than `threshold`."""
+    overlap = bases.overlap()
+    groups = connected_components(sparse.csr_array(overlap > threshold), directed=False)[1]
+    if weak_links:
+        groups = _follow_weak_links(bases, overlap, groups)
+    return [Branch(members) for members in _members(groups).values()]
+
+
+def _follow_weak_links(bases: BaseClusters, overlap: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Join small groups whose phrases meet far more often than chance would have it, greatest overlap first."""
+    n_documents = bases.members.shape[1]
+    ones, others = np.nonzero((bases.shared > 2) & (groups[:, None] < groups))
+    expected = bases.sizes[ones] * (bases.sizes[others] / n_documents)
+    surprising = bases.shared[ones, others] - expected > _SURPRISE * np.sqrt(expected)
+    ones, others = np.sort([ones[surprising], others[surprising]], axis=0)
+    holds = np.zeros((len(groups), n_documents), dtype=bool)
+    holds[np.repeat(groups, bases.sizes), bases.members.indices] = True
+    order = np.lexsort((others, ones, -overlap[ones, others]))
+    refused = set()  # groups only grow, so a refusal is final
+    for one, other in zip(ones[order].tolist(), others[order].tolist(), strict=True):
+        pair = kept, joined = groups[one], groups[other]
+        if kept == joined or pair in refused:
+            continue
+        if np.count_nonzero(both := holds[kept] | holds[joined]) <= _WEAK_LINK_SHARE * n_documents:
+            holds[kept], groups[groups == joined] = both, kept
+        else:
+            refused.add(pair)
+    return groups
+
+
+def merge_by_chameleon(bases: BaseClusters, n_groups: int, n_neighbours: int) -> tuple[list[Branch], Dendrogram]:
+    """Chameleon on the Jaccard graph, stopped at `n_groups`, not counting islands that are a single part."""
+    largest_part = max(1, min(max(5, ceil(0.02 * len(bases))), len(bases) // n_groups))
+    tree = build_dendrogram(strongest_edges(bases.jaccard(), n_neighbours), largest_part)
+    n_parts, members = tree.n_parts, _members(tree.parts)
+    for node, (one, other) in enumerate(tree.merges, n_parts):
+        members[node] = sorted(members[one] + members[other])
+
+    def branch(node: int) -> Branch:
+        """Undo the last few merges at once, since folders in twos would nest too deeply to browse."""
+        inside = [node]
+        while len(inside) < _SUBFOLDERS and (last := max(inside)) >= n_parts:
+            inside.remove(last)
+            inside += tree.merges[last - n_parts]
+        return Branch(members[node], [branch(child) for child in inside if child != node])
+
+    return [branch(node) for node in _members(tree.cut(n_groups, largest_part + 1))], tree
+
+
+def _members(groups: np.ndarray) -> dict[int, list[int]]:
+    members: dict[int, list[int]] = {}
+    for base, group in enumerate(groups.tolist()):
+        members.setdefault(group, []).append(base)
+    return members
+
+
+def make_clusters(bases: BaseClusters, branches: Sequence[Branch], limit: int | None) -> list[Cluster]:
+    """The best `limit` branches as named clusters, best first.
+
+    Each takes its best phrase that names no cluster above it or before it, if it has one.
+    """
+    scores, spelling = bases.scores.tolist(), cache(bases.label)
+
+    def total(branch: Branch) -> float:
+        return sum(scores[base] for base in branch.bases)
+
+    def build(siblings: Sequence[Branch], above: frozenset[str], most: int | None = None) -> list[Cluster]:
+        clusters, taken = [], set(above)
+        for branch in sorted(siblings, key=lambda branch: (-total(branch), branch.bases[0]))[:most]:
+            best = branch.bases[0]
+            label = next((name for name in map(spelling, branch.bases) if name.lower() not in taken), spelling(best))
+            taken.add(label.lower())
+            if len(branch.bases) == 1:
+                children, documents = [], bases.documents(best)
+            else:
+                children = build(branch.branches or [Branch([base]) for base in branch.bases], above | {label.lower()})
+                documents = sorted(set().union(*(child.documents for child in children)))
+            clusters.append(Cluster(label, documents, total(branch), children, branch.bases))
+        return clusters
+
+    return build(branches, frozenset(), limit)
