@@ -52,9 +52,9 @@ def adjacency(graph: Any) -> sparse.csr_array:
 
 
 def by_size(labels: np.ndarray) -> np.ndarray:
-    """The same groups numbered 0, 1, ... from the largest; equal ones in order of their first members."""
-    _, first, codes, sizes = np.unique(labels, return_index=True, return_inverse=True, return_counts=True)
-    return np.argsort(np.lexsort((first, -sizes)))[codes]
+    """The same groups numbered 0, 1, ... from the largest; equal ones in order of their first members. -1 stays."""
+    groups, first, codes, sizes = np.unique(labels, return_index=True, return_inverse=True, return_counts=True)
+    return np.where(groups < 0, -1, np.argsort(np.lexsort((first, -sizes, groups < 0))))[codes]
 
 
 def membership(labels: np.ndarray) -> sparse.csr_array:
@@ -62,6 +62,16 @@ def membership(labels: np.ndarray) -> sparse.csr_array:
     members = np.flatnonzero(labels >= 0)
     shape = (labels.max(initial=-1) + 1, len(labels))
     return sparse.csr_array((np.ones(len(members)), (labels[members], members)), shape=shape)
+
+
+def strongest(scores: Any) -> np.ndarray:
+    """The column of each row's highest positive score in a sparse matrix, the first on a tie, or -1 if it has none."""
+    cells = sparse.coo_array(scores)
+    highest, best = np.zeros(cells.shape[0]), np.full(cells.shape[0], cells.shape[1])
+    np.maximum.at(highest, cells.row, cells.data.astype(float))
+    top = cells.data == highest[cells.row]
+    np.minimum.at(best, cells.row[top], cells.col[top].astype(int))
+    return np.where(highest > 0, best, -1)
 
 
 def _leiden_pass(

@@ -1,0 +1,54 @@
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from webclust.clustering import KernelSpectralClustering
+from webclust.errors import InputError
+from webclust.evaluation import f_measure
+from webclust.tagging import Folksonomy, generate_folksonomy, planted_graph
+
+NAMES = st.sampled_from(["a", "b", "NA", "007", "7", "音乐"])
+
+
+@given(st.lists(st.tuples(NAMES, NAMES, NAMES), min_size=1, max_size=30))
+def test_the_whole_graph_is_one_triangle_for_each_triple(rows):
+    data, expected = Folksonomy(pd.DataFrame(rows, columns=["user", "resource", "tag"])), nx.Graph()
+    for user, resource, tag in rows:
+        nx.add_cycle(expected, [(0, resource), (1, tag), (2, user)])
+    dense = nx.to_numpy_array(expected, sorted(expected))
+    assert (data.whole_graph().toarray() == dense).all()
+    assert (data.page_rows().toarray() == dense[: len(data.resources), len(data.resources) :]).all()
+    assert data.resource_tags.sum() == len(set(rows))
+
+
+def test_users_tags_and_classes_may_be_missing():
+    data = Folksonomy(pd.DataFrame({"resource": [2, 10, 10], "tag": [None, "x", ""], "class": [None, None, "c"]}))
+    assert data.resources.tolist() == ["10", "2"]
+    assert data.classes.tolist() == ["c", None]
+    assert data.page_rows().toarray().tolist() == [[1], [0]]
+    assert data.whole_graph().shape == (3, 3)
+
+
+@pytest.mark.parametrize(
+    "columns", [{"resource": ["a"]}, {"resource": [], "tag": []}, {"resource": [""], "tag": ["x"]}]
+)
+def test_unusable_tables_are_refused(columns):
+    with pytest.raises(InputError):
+        Folksonomy(pd.DataFrame(columns))
+
+
+def test_planted_graphs_have_the_degrees_asked_for():
+    graph, classes = planted_graph([200, 300, 500], inner=20, outer=6)
+    inside = (classes[graph.tocoo().row] == classes[graph.tocoo().col]).sum()
+    assert np.bincount(classes).tolist() == [200, 300, 500]
+    assert (inside / 1000, (graph.nnz - inside) / 1000) == pytest.approx((20, 6), rel=0.05)
+
+
+def test_both_views_recover_generated_topics():
+    data = Folksonomy(generate_folksonomy(2000, 6, mixing=0.1))
+    graph, rows = data.pages_view()
+    assert f_measure(data.classes, KernelSpectralClustering().fit_predict(graph, features=rows)) > 0.9
+    assert f_measure(data.classes, KernelSpectralClustering().fit_predict(data.whole_graph())[:2000]) > 0.85

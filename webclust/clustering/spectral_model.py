@@ -1,0 +1,71 @@
+"""The eigenproblem of kernel spectral clustering (Alzate and Suykens, 2010) and its extension to unseen nodes."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import linalg, sparse
+
+_BATCH_CELLS = 10_000_000
+_TABLE_CELLS = 100_000_000
+_NEGLIGIBLE = 1e-9
+
+
+class KernelModel:
+    """Solve D⁻¹ M Ω alpha = λ alpha for up to `n_vectors` leading eigenvectors, given training rows of unit length.
+
+    Ω holds the rows' cosines and D its row sums; M centres with the weights D⁻¹. Any row x then projects to
+    e(x) = sum_i alpha_i cos(x, x_i) + bias. Eigenvectors whose eigenvalue is zero say nothing and are left out.
+    """
+
+    def __init__(self, rows: sparse.csr_array, n_vectors: int) -> None:
+        self.columns = rows.T.tocsr()
+        if not rows.shape[0]:
+            self.eigenvalues, self.alpha, self.bias = np.empty(0), np.empty((0, 0)), np.empty(0)
+            return
+        kernel = (rows @ self.columns).toarray()
+        degrees = kernel.sum(axis=1)
+        mean_row = (1 / degrees) @ kernel / (1 / degrees).sum()
+        # The symmetric matrix with the same eigenvalues: centre Ω on both sides, then scale both by D^(-1/2).
+        kernel -= mean_row
+        kernel -= (mean_row - mean_row @ (1 / degrees) / (1 / degrees).sum())[:, None]
+        kernel /= np.sqrt(degrees)
+        kernel /= np.sqrt(degrees)[:, None]
+        values, vectors = _leading_eigenvectors(kernel, min(n_vectors, len(degrees)))
+        self.eigenvalues = values[values > _NEGLIGIBLE]
+        alpha = vectors[:, values > _NEGLIGIBLE] / np.sqrt(degrees)[:, None]
+        signs = np.sign(alpha[np.abs(alpha).argmax(axis=0), np.arange(alpha.shape[1])])
+        self.alpha = alpha * signs / np.linalg.norm(alpha, axis=0)
+        self.bias = -mean_row @ self.alpha
+
+    def truncate(self, n_vectors: int) -> None:
+        """Forget all but the first eigenvectors."""
+        self.eigenvalues, self.bias = self.eigenvalues[:n_vectors], self.bias[:n_vectors]
+        self.alpha = self.alpha[:, :n_vectors]
+
+    def reaches(self, rows: sparse.csr_array) -> np.ndarray:
+        """Which rows share a column with a training row. The others all project to the bias alone."""
+        return rows @ np.diff(self.columns.indptr) > 0
+
+    def project(self, rows: sparse.csr_array) -> np.ndarray:
+        """The projections of rows of unit length."""
+        return np.vstack(list(self.batches(rows)))
+
+    def batches(self, rows: sparse.csr_array, onto: np.ndarray | None = None) -> Iterator[np.ndarray]:
+        """The projections, or their dot products with the rows of `onto`, a bounded number of rows at a time."""
+        alpha, bias = (self.alpha, self.bias) if onto is None else (self.alpha @ onto.T, onto @ self.bias)
+        # The kernel is a dot product, so one table with a line per column can stand in for all the training rows.
+        tabulate = rows.shape[0] > len(alpha) and rows.shape[1] * len(bias) <= _TABLE_CELLS
+        table = self.columns @ alpha if tabulate else None
+        step = _BATCH_CELLS // max(len(bias) if tabulate else len(alpha), 1)
+        for start in range(0, max(rows.shape[0], 1), step):
+            batch = rows[start : start + step]
+            yield (batch @ table if tabulate else (batch @ self.columns).toarray() @ alpha) + bias
+
+
+def _leading_eigenvectors(matrix: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    values = np.empty(0)
+    if len(matrix) > 500:
+        values, vectors = linalg.eigh(matrix, subset_by_index=(len(matrix) - count, len(matrix) - 1))
+    if len(values) < count:  # small, or so many equal eigenvalues that LAPACK could not cut between them
+        values, vectors = linalg.eigh(matrix, driver="evd")
+    return values[::-1][:count], vectors[:, ::-1][:, :count]
