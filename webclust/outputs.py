@@ -1,4 +1,4 @@
-"""How a notebook hands its tables and figures to the runner, and how tables are written for spreadsheets."""
+"""How a notebook hands its tables and figures to the runner, and how users' text is kept as text."""
 
 from __future__ import annotations
 
@@ -16,12 +16,19 @@ FIGURE_NAME_KEY = "webclust_figure"
 
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r])")
 _NUMBER = re.compile(r"-\d+(\.\d+)?(e-?\d+)?")
+# MathJax looks for pairs of dollar signs, or \( and \[, within one run of text; an element of its own breaks the run.
+_MATHS = re.compile(r"\$|\\|&#92;")
+
+
+def no_maths(html: str) -> str:
+    """HTML-escaped text in which no formula can begin."""
+    return _MATHS.sub(lambda match: f"<span>&#{36 if match[0] == '$' else 92};</span>", html)
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
     """Write UTF-8 with the mark that Excel needs, and an apostrophe before text that it would run as a formula."""
     guarded = table.map(_guard).rename(columns=_guard)
-    guarded.to_csv(path, index=False, encoding="utf-8-sig", lineterminator="\r\n")
+    guarded.to_csv(path, index=False, encoding="utf-8-sig", errors="replace", lineterminator="\r\n")
 
 
 def _guard(cell: object) -> object:

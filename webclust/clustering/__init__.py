@@ -1,20 +1,15 @@
 """General clustering algorithms, which know nothing of pages."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-__all__ = ["Chameleon", "DirectClustering", "KernelSpectralClustering"]
+from webclust.lazy import lazy_exports
 
 if TYPE_CHECKING:
     from webclust.clustering.chameleon import Chameleon
     from webclust.clustering.direct import DirectClustering
     from webclust.clustering.spectral import KernelSpectralClustering
 
-_HOMES = {"Chameleon": "chameleon", "DirectClustering": "direct", "KernelSpectralClustering": "spectral"}
-
-
-def __getattr__(name: str) -> Any:
-    """Import an algorithm on first use, so that each pays only for its own libraries."""
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+__all__ = ["Chameleon", "DirectClustering", "KernelSpectralClustering"]
+__getattr__ = lazy_exports(
+    __name__, {"Chameleon": "chameleon", "DirectClustering": "direct", "KernelSpectralClustering": "spectral"}
+)

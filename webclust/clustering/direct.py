@@ -1,5 +1,6 @@
 """CLUTO's Direct k-way clustering (Zhao and Karypis, "Criterion Functions for Document Clustering")."""
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from numbers import Integral
 from typing import Any, Self
@@ -72,9 +73,9 @@ class DirectClustering(ClusterMixin, BaseEstimator):
         rows, k = rows[filled], min(self.n_clusters, len(filled))
 
         seeds = check_random_state(self.random_state).randint(2**31 - 1, size=self.n_trials)
-        arrays = rows.indptr.astype(np.int64), rows.indices.astype(np.uint32), rows.data.astype(np.float32)
+        attempt = prepare_trials(rows, self.max_iter)
         with ThreadPoolExecutor(cpu_count()) as pool:
-            trials = pool.map(lambda seed: _trial(*arrays, rows.shape[1], k, self.max_iter, seed), seeds)
+            trials = pool.map(lambda seed: attempt(k, seed), seeds)
             self.criterion_, labels, self.n_iter_ = max(trials, key=lambda trial: trial[0])
 
         self.labels_ = np.full(matrix.shape[0], -1)
@@ -114,6 +115,14 @@ class DirectClustering(ClusterMixin, BaseEstimator):
             raise unknown_name("column model", self.column_model, COLUMN_MODELS)
         if self.n_clusters > n_rows:
             raise InputError(f"Cannot make n_clusters={self.n_clusters} clusters from n_samples={n_rows} rows.")
+
+
+def prepare_trials(rows: sparse.csr_array, max_iter: int = 10) -> Callable[[int, int], tuple[float, np.ndarray, int]]:
+    """A function of (k, seed) that runs one trial on these unit rows, and gives I2, the labels and the passes made."""
+    used = np.bincount(rows.indices, minlength=1) > 0
+    columns = (np.cumsum(used) - 1).astype(np.uint32)[rows.indices]
+    arrays = rows.indptr.astype(np.int64), columns, rows.data.astype(np.float32), int(used.sum())
+    return lambda k, seed: _trial(*arrays, k, max_iter, seed)
 
 
 def centroids(rows: sparse.csr_array, labels: np.ndarray) -> sparse.csr_array:

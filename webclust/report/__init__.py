@@ -1,7 +1,12 @@
-"""What a notebook shows: figures, tables and commentary computed from results."""
+"""What readers see: figures, tables, commentary computed from results, and HTML."""
 
-from webclust.report.commentary import compare, listing, plain, publish, say, show_table, show_verdicts
-from webclust.report.figures import PALETTE, show, use_style
+from typing import TYPE_CHECKING
+
+from webclust.lazy import lazy_exports
+
+if TYPE_CHECKING:
+    from webclust.report.commentary import compare, listing, plain, publish, say, show_table, show_verdicts
+    from webclust.report.figures import PALETTE, show, use_style
 
 __all__ = [
     "PALETTE",
@@ -15,3 +20,6 @@ __all__ = [
     "show_verdicts",
     "use_style",
 ]
+__getattr__ = lazy_exports(
+    __name__, dict.fromkeys(__all__, "commentary") | dict.fromkeys(["PALETTE", "show", "use_style"], "figures")
+)

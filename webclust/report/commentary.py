@@ -10,11 +10,9 @@ from IPython.display import HTML, Markdown, display
 from numpy.typing import ArrayLike
 
 from webclust.evaluation import Claim, Verdict, claims_frame, judge
-from webclust.outputs import TABLES_MEDIA_TYPE
+from webclust.outputs import TABLES_MEDIA_TYPE, no_maths
 
 _MARKUP = re.compile(r"[\\`*_{}\[\]<>#|~&!@]|:(?=\S)|^[-+=]|(?<=\d)[.)](?= )|(?<=www)\.")
-# MathJax looks for pairs of dollar signs, or \( and \[, within one run of text; an element of its own breaks the run.
-_MATHS = re.compile(r"\$|\\|&#92;")
 
 
 def say(markdown: str) -> None:
@@ -26,11 +24,6 @@ def plain(text: object) -> str:
     """Text for use inside Markdown that cannot become markup, a link or mathematics."""
     escaped = _MARKUP.sub(lambda match: f"&#{ord(match[0])};", " ".join(str(text).split()))
     return no_maths(escaped)
-
-
-def no_maths(html: str) -> str:
-    """HTML-escaped text in which no formula can begin."""
-    return _MATHS.sub(lambda match: f"<span>&#{36 if match[0] == '$' else 92};</span>", html)
 
 
 def listing(items: Iterable[object]) -> str:

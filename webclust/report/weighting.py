@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
-from unicodedata import east_asian_width
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -15,6 +14,7 @@ from scipy import sparse
 from webclust.clustering.direct import centroids
 from webclust.evaluation import interval
 from webclust.records import Document
+from webclust.report.bubbles import columns
 from webclust.report.figures import PALETTE
 from webclust.text import Language
 from webclust.weighting import WEIGHTINGS, FuzzySystem
@@ -68,7 +68,7 @@ def draw_page(page: Document, language: Language, weights: Mapping[str, Mapping[
         largest = max(by_term.values(), default=0) or 1
         for column, line, word, term, stressed in words:
             shade = plt.get_cmap("Oranges")(0.62 * by_term.get(term, 0) / largest) if term in by_term else "none"
-            panel.add_patch(Rectangle((column - 0.2, line - 0.48), _width(word) + 0.4, 0.92, color=shade, lw=0))
+            panel.add_patch(Rectangle((column - 0.2, line - 0.48), columns(word) + 0.4, 0.92, color=shade, lw=0))
             font = {"family": ["DejaVu Sans Mono", *plt.rcParams["font.family"]], "size": 8.6}
             colour = "black" if term in by_term else "#999999"
             panel.text(column, line, word, font, va="center", color=colour, weight="bold" if stressed else "normal")
@@ -83,15 +83,11 @@ def _typeset(page: Document, language: Language) -> Iterator[tuple[int, int, str
         column = len(prefix) + 1
         for start, end, term in language.spans(text)[:_MOST_WORDS]:
             word = text[start:end][:30]
-            if column + _width(word) > _LINE_WIDTH:
+            if column + columns(word) > _LINE_WIDTH:
                 column, line = 0, line + 1
             yield column, line, word, term, word.isascii() and any(first <= start < last for first, last in spans)
-            column += _width(word) + 1
+            column += columns(word) + 1
         line += 1
-
-
-def _width(word: str) -> int:
-    return sum(2 if east_asian_width(character) in "WF" else 1 for character in word)
 
 
 def draw_curves(runs: pd.DataFrame, reduction: str, baselines: Mapping[str, float]) -> Figure:
