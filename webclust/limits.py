@@ -1,13 +1,21 @@
 """How much input the readers take. Each limit is well above what people bring; assign to one to raise it."""
 
+from webclust.errors import InputError
+
 MEGABYTE = 1_000_000
 
 MAX_PAGE_BYTES = 64 * MEGABYTE  # one page, text file or bookmark export
+MAX_PAGE_TAGS = 2_000_000  # opening and closing tags, which decide the memory that a page takes to parse
 MAX_FILE_BYTES = 512 * MEGABYTE  # one table or XML file, which may hold many documents
 MAX_ITEMS = 2_000_000  # files in a folder or archive, records in a WARC file, documents in a table
-MAX_ROWS = 20_000_000  # lines of a table, which only tag triples come near
+MAX_ROWS = 20_000_000  # lines of a table or values in a JSON file, which only tag triples come near
 MAX_EXPANSION = 300  # bytes that one compressed byte may grow to; real pages reach about 20
 FREE_EXPANSION_BYTES = 128 * MEGABYTE  # anything may grow to this size, whatever its ratio
+
+
+def check_tags(html: str) -> None:
+    if len(html) > MAX_PAGE_TAGS and html.count("<") > MAX_PAGE_TAGS:
+        raise InputError(f"more than {MAX_PAGE_TAGS:,} tags, which is the limit for a page")
 
 
 def allowed_expansion(compressed_bytes: int) -> int:

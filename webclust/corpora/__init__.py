@@ -102,7 +102,7 @@ def _resolve(source: Source) -> str | Path:
     if text in CORPORA and (isinstance(source, str) or not Path(text).exists()):
         return text
     from webclust.readers.archives import existing
-    from webclust.readers.triples import whole_source
+    from webclust.readers.sources import whole_source
 
     try:
         return whole_source(existing(source))

@@ -13,12 +13,20 @@ from webclust import readers
 from webclust.corpora.named import GENRES, with_genres
 from webclust.errors import InputError
 from webclust.readers.archives import members
+from webclust.readers.columns import DOCUMENT_COLUMNS, TAG_COLUMNS, Columns, Row
 from webclust.readers.documents import assemble
 from webclust.readers.pages import PAGE_SUFFIXES
-from webclust.readers.results import DOCUMENT_COLUMNS, from_rows
-from webclust.readers.sources import TABLE_SUFFIXES, XML_SUFFIXES, SourceFile, decode, stream_files, suffix
-from webclust.readers.tables import Columns, Row, read_rows
-from webclust.readers.triples import HETREC_TRIPLES, TAG_COLUMNS
+from webclust.readers.results import from_rows
+from webclust.readers.sources import (
+    HETREC_TRIPLES,
+    TABLE_SUFFIXES,
+    XML_SUFFIXES,
+    SourceFile,
+    decode,
+    stream_files,
+    suffix,
+)
+from webclust.readers.tables import read_rows
 from webclust.records import Corpus, Document, Tree
 
 if TYPE_CHECKING:
@@ -71,7 +79,7 @@ def _names(path: Path) -> list[str]:
 def _holds_triples(file: SourceFile) -> bool:
     def first_row(columns: Columns) -> dict[str, Any]:
         try:
-            return next(read_rows(file, columns, []), ("", {}))[1]
+            return next((cells for _, cells in islice(read_rows(file, columns, []), 100) if cells), {})
         except InputError:
             return {}
 
@@ -114,9 +122,7 @@ def _from_frame(frame: pd.DataFrame) -> Corpus[Document] | pd.DataFrame:
     if _are_triples(tag_roles, document_roles):
         from webclust.readers import tags
 
-        triples = tags.from_rows("table", _frame_rows(frame, tag_roles), list(frame.attrs.get("skipped", ())))
-        triples.attrs["titles"].update(frame.attrs.get("titles", {}))
-        return triples
+        return tags.from_frame(frame)
     if not document_roles:
         seen = ", ".join(map(repr, frame.columns[:12]))
         raise InputError(

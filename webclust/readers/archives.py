@@ -23,10 +23,21 @@ from webclust import limits
 from webclust.errors import InputError
 from webclust.records import Skipped
 
-DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, NotImplementedError)
+DAMAGE = (
+    OSError,
+    EOFError,
+    zlib.error,
+    lzma.LZMAError,
+    tarfile.TarError,
+    zipfile.BadZipFile,
+    NotImplementedError,
+    UnicodeDecodeError,
+    RecursionError,
+)
 _DECOMPRESSORS: dict[bytes, Any] = {b"\x1f\x8b\x08": gzip.open, b"BZh": bz2.open, b"\xfd7z": lzma.open}
 _HIDDEN = re.compile(r"(?:^|/)(?:\.[^/]*|__MACOSX)(?=/|$)")
 _OFFICE = (".xlsx", ".xlsm", ".docx", ".pptx", ".ods", ".odt")  # zip files that are one document
+_TAR_HEADER_BYTES = 65_536
 _NOT_A_FILE = "a link or special file, which is not followed"
 
 
@@ -72,7 +83,7 @@ def members(path: Path, skipped: list[Skipped]) -> Iterator[Member]:
             elif (name := member.name[: match.end()]) not in hidden:
                 hidden.add(name)
                 skipped.append(Skipped(name, "hidden"))
-    except (*DAMAGE, UnicodeDecodeError) as error:
+    except DAMAGE as error:
         raise InputError(f"{path.name} cannot be opened ({cause(error)}). Check it, or fetch it again.") from error
 
 
@@ -93,7 +104,7 @@ def _list(path: Path, skipped: list[Skipped]) -> Iterator[Member]:
             yield from _tar(content, path, skipped)
         else:
             name = _tidy(path.name).lstrip(".")
-            yield Member(name, path.stat().st_size, partial(path.open, "rb"), path.resolve().as_uri())
+            yield Member(name, path.stat().st_size, lambda: path.open("rb"), path.resolve().as_uri())
 
 
 def _folder(root: Path, skipped: list[Skipped]) -> Iterator[Member]:
@@ -112,9 +123,13 @@ def _folder(root: Path, skipped: list[Skipped]) -> Iterator[Member]:
             elif entry.is_dir(follow_symlinks=False):
                 pending.append((entry.path, f"{name}/", address))
             elif entry.is_file(follow_symlinks=False):
-                yield Member(name, entry.stat().st_size, partial(open, entry.path, "rb"), address)
+                yield Member(name, entry.stat().st_size, partial(_open, entry.path), address)
             else:
                 skipped.append(Skipped(name, _NOT_A_FILE))
+
+
+def _open(path: str) -> IO[bytes]:
+    return open(path, "rb")  # noqa: PTH123 (no Path is built for each of many files)
 
 
 def _zip(path: Path, skipped: list[Skipped]) -> Iterator[Member]:
@@ -123,7 +138,7 @@ def _zip(path: Path, skipped: list[Skipped]) -> Iterator[Member]:
         allowed = limits.allowed_expansion(path.stat().st_size)
         bombs = {info for info in files if info.file_size > limits.allowed_expansion(info.compress_size)}
         if sum(info.file_size for info in files if info not in bombs) > allowed:
-            raise _expands_too_far(path)
+            raise expands_too_far(path)
         # Names not marked as UTF-8 are in the code page of whoever made the file: together they show which.
         unmarked = [info for info in files if not info.flag_bits & 0x800]
         spelt = decode(b"\0".join(info.orig_filename.encode("cp437") for info in unmarked)).split("\0")
@@ -147,7 +162,7 @@ class _TarStream(io.RawIOBase):
     """Refuses the huge read that a forged header asks for, and notes whether the closing block was the last read."""
 
     def __init__(self, stream: IO[bytes]) -> None:
-        self.stream, self.finished = stream, False
+        self.stream, self.finished, self.member_size = stream, False, 0
 
     def tell(self) -> int:
         return self.stream.tell()
@@ -159,7 +174,7 @@ class _TarStream(io.RawIOBase):
         return True
 
     def read(self, size: int = -1) -> bytes:
-        if not 0 <= size <= limits.MAX_FILE_BYTES + 1:
+        if not 0 <= size <= max(self.member_size, _TAR_HEADER_BYTES):
             raise tarfile.ReadError("a header of impossible size")
         data = self.stream.read(size)
         self.finished = data == bytes(tarfile.BLOCKSIZE)
@@ -169,20 +184,25 @@ class _TarStream(io.RawIOBase):
 def _tar(content: IO[bytes], path: Path, skipped: list[Skipped]) -> Iterator[Member]:
     # Members are taken in stored order, so the stream only moves forward and is decompressed once.
     stream, allowed, name = _TarStream(content), limits.allowed_expansion(path.stat().st_size), ""
+    furthest = allowed + 8 * limits.MAX_FILE_BYTES
     with tarfile.TarFile(fileobj=stream, encoding="utf-8") as archive:
         try:
             for info in archive:
                 name = _tidy(info.name)
+                if info.size < 0:
+                    raise tarfile.ReadError("a header of impossible size")
                 if info.size > limits.MAX_PAGE_BYTES and info.size > allowed - info.offset_data:
                     # Passing over one huge member is cheap, and saves those behind it.
-                    if archive.offset > 20 * limits.allowed_expansion(path.stat().st_size):
-                        raise _expands_too_far(path)
+                    if archive.offset > furthest:
+                        raise expands_too_far(path)
                     allowed += archive.offset - info.offset_data
                     skipped.append(Skipped(name, f"expands more than {limits.MAX_EXPANSION} times, which is the limit"))
                 elif archive.offset > allowed:
-                    raise _expands_too_far(path)
+                    raise expands_too_far(path)
                 elif info.isfile() and not info.issparse():
+                    stream.member_size = info.size
                     yield Member(name, info.size, partial(archive.extractfile, info))  # type: ignore[arg-type]
+                    stream.member_size = 0
                 elif not info.isdir():
                     skipped.append(Skipped(name, _NOT_A_FILE))
             if not stream.finished:
@@ -192,7 +212,7 @@ def _tar(content: IO[bytes], path: Path, skipped: list[Skipped]) -> Iterator[Mem
             skipped.append(Skipped(path.name, f"cut short or damaged after {name} ({cause(error)}); the rest is lost"))
 
 
-def _expands_too_far(path: Path) -> InputError:
+def expands_too_far(path: Path) -> InputError:
     return InputError(
         f"{path.name} expands more than {limits.MAX_EXPANSION} times, which is the limit. "
         "If you trust it, unpack it and give the folder."
@@ -203,4 +223,5 @@ def _tidy(name: str) -> str:
     """A relative name with forward slashes, spelt alike on every system."""
     if not name.isascii():
         name = unicodedata.normalize("NFC", decode(name.encode(errors="surrogateescape")))
+    name = name if name.isprintable() else re.sub(r"[\0-\x1f]", "_", name)
     return "/".join(part for part in name.replace("\\", "/").split("/") if part not in ("", ".", ".."))

@@ -8,10 +8,13 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 
+from joblib import cpu_count
+
 from webclust.errors import InputError
 from webclust.readers.archives import existing
+from webclust.readers.columns import DOCUMENT_COLUMNS
 from webclust.readers.pages import PAGE_SUFFIXES, read_file
-from webclust.readers.results import COLLECTION_FILES, DOCUMENT_COLUMNS, read_collection
+from webclust.readers.results import COLLECTION_FILES, read_collection
 from webclust.readers.sources import Layout, SourceFile, nothing_read, stream_files
 from webclust.records import Corpus, Document, Skipped
 
@@ -19,7 +22,6 @@ Part = tuple[str, Corpus[Document]]  # a file's path, and what it held
 
 _BATCH_BYTES = 1_000_000
 _MAX_THREADS = 4  # more would only queue for the GIL
-_BANKSEARCH_NAME = re.compile(r"([A-KX])\d{4}\.txt", re.IGNORECASE)
 _SAVED_WITH_PAGE = re.compile(r"(.*?)[_.-](?:files|archivos|Dateien|fichiers)/")
 
 
@@ -50,8 +52,8 @@ def parse_files(read: Callable[[SourceFile], Corpus[Document]], files: Iterable[
 
     Threads suffice, because decompressing and parsing release the GIL; unlike processes, they are safe in any script.
     """
-    workers = min(int(os.environ.get("LOKY_MAX_CPU_COUNT") or os.cpu_count() or 1), _MAX_THREADS)
-    with ThreadPoolExecutor(max(workers, 1)) as pool:
+    workers = min(cpu_count(), _MAX_THREADS)
+    with ThreadPoolExecutor(workers) as pool:
         pending: deque[Future[list[Part]]] = deque()
         for batch in _batches(files):
             pending.append(pool.submit(lambda batch: [(file.id, read(file)) for file in batch], batch))
@@ -74,7 +76,7 @@ def _batches(files: Iterable[SourceFile]) -> Iterator[list[SourceFile]]:
 def assemble(
     documents: Sequence[Document], labels: list[str | None], groups: list[str | None], skipped: list[Skipped]
 ) -> Corpus[Document]:
-    """A corpus in which a repeated id is numbered, as in "a", "a (2)", and labels or groups are None if none is known."""
+    """A corpus with repeated ids numbered, as in "a", "a (2)", and None for labels or groups if none is known."""
     taken, repeats, unique = {document.id for document in documents}, Counter[str](), []
     for document in documents:
         repeats[id := document.id] += 1
@@ -106,7 +108,7 @@ def _read_held(held: list[SourceFile], read: Callable[[SourceFile], Corpus[Docum
             try:
                 yield results.id, read_collection(files)
             except InputError as error:
-                yield results.id, Corpus([], skipped=[Skipped(results.id, f"a file of this collection {error}")])
+                yield results.id, Corpus([], skipped=[Skipped(results.id, f"in this collection: {error}")])
         else:
             yield from ((file.id, read(file)) for file in files.values())
 
@@ -124,11 +126,9 @@ def _join(parts: list[Part], skipped: list[Skipped]) -> Corpus[Document]:
         kept += [(name, part)] if part else []
     sources = {name for name, _ in kept}
     layout = Layout(sources)
-    lettered = all(_BANKSEARCH_NAME.fullmatch(name.rpartition("/")[2]) for name in sources)
     documents, labels, groups = [], [], []
     for name, part in kept:
         path, folder = layout.id(name), layout.label(name)
-        folder = folder or (path[0].upper() if lettered else None)
         for document in part:
             if document.id == name or document.id.startswith(f"{name}#"):
                 document = replace(document, id=path + document.id[len(name) :])

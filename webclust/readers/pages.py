@@ -1,27 +1,31 @@
 """What one file holds: a page as browsers and crawlers save it, plain text, a feed, bookmarks or a table."""
 
 import re
-from dataclasses import replace
+from itertools import takewhile
 
 from webclust.errors import InputError
+from webclust.limits import check_tags
+from webclust.readers.archives import cause
 from webclust.readers.bookmarks import is_bookmarks, read_bookmarks
+from webclust.readers.columns import Columns
 from webclust.readers.markup import parse_page
 from webclust.readers.results import read_result_page, read_table
 from webclust.readers.sources import TABLE_SUFFIXES, XML_SUFFIXES, SourceFile, decode, suffix
-from webclust.readers.tables import Columns, MissingColumns
 from webclust.records import Corpus, Document, Skipped
 
 PAGE_SUFFIXES = (".html", ".htm", ".xhtml", ".shtml")
 _TEXT_SUFFIXES = ("", ".txt", ".text", ".md", ".rst")
 _HEADER = re.compile(rb"(?:\xef\xbb\xbf)?((?:HTTP/\d|[A-Za-z][\w -]{0,40}:).*\n(?:[^<\r\n].*\n)*+)(?:\r?\n|(?=<))")
-_HEADER_PROOF = re.compile(rb"^(?:HTTP/\d|(?:content-type|mime-version|server):)", re.IGNORECASE | re.MULTILINE)
+_HEADER_PROOF = re.compile(rb"^(?:HTTP/\d|content-type:|mime-version:|date:.* GMT\r?$)", re.IGNORECASE | re.MULTILINE)
 _CONTENT_TYPE = re.compile(rb"^content-type:[ \t]*([ -~]*)", re.IGNORECASE | re.MULTILINE)
 _BANKSEARCH = re.compile(rb"((?:[A-Z_]+=.*\n\s*)+?)HTML=")
 _BINARY = re.compile(rb"%PDF-|%!PS|{\\rtf|GIF8[79]a|\x89PNG|\xff\xd8\xff|PK\x03\x04|(?!\xff\xfe|\xfe\xff|\s*<)[^\0]*\0")
 _HTML = re.compile(r"<(?:!doctype html|html|head|body|title|h[1-6]|p|div|br|table|a href)[\s>/=]", re.IGNORECASE)
-_HTML_ROOT = re.compile(r"<(?:!doctype html|html)[\s>]", re.IGNORECASE)
+_FEED_HINT = re.compile(r"[<:](?:rss|feed|RDF)[\s>]")
+_ROOT = re.compile(r"<(?:!doctype html|html)[\s>]", re.IGNORECASE)
+_OWN_REPORT = '<meta name="generator" content="webclust">'
 _NOTES = re.compile(r"(?:^|/)(?:readme|licen[cs]e|copying|robots)(?:\.\w+)?$", re.IGNORECASE)
-_WEBKB_NAME = re.compile(r"(?:^|/)(https?)[:_]\^\^([^/]*)$")
+_WEBKB_NAME = re.compile(r"(?:^|/)(https?|ftp)[:_]\^\^([^/]*)$")
 
 
 def read_file(file: SourceFile, columns: Columns, selector: str | None) -> Corpus[Document]:
@@ -30,8 +34,9 @@ def read_file(file: SourceFile, columns: Columns, selector: str | None) -> Corpu
         found = _read(file, columns, selector)
         if not found and not found.skipped:
             raise InputError("holds no documents")
-    except InputError as error:
-        return Corpus([], skipped=[Skipped(file.id, f"{file.url}: {error}" if file.content_type else str(error))])
+    except (ValueError, RecursionError) as error:  # an InputError, or a parser's own complaint
+        reason = f"{file.url}: {cause(error)}" if file.content_type else cause(error)
+        return Corpus([], skipped=[Skipped(file.id, reason)])
     return found
 
 
@@ -39,52 +44,59 @@ def _read(file: SourceFile, columns: Columns, selector: str | None) -> Corpus[Do
     ending = "" if file.content_type else suffix(file.id)
     id = file.url if file.content_type else file.id
     page = file if file.content_type else _unwrap(file)
-    if ending in (*TABLE_SUFFIXES, ".xls") and not page.content_type:
-        return read_table(file, columns)
+    served_as = page.content_type.lower()
+    if ending in (*TABLE_SUFFIXES, ".xls") and "html" not in served_as:
+        return read_table(page, columns)
     if _BINARY.match(page.data, 0, 1024) or ending in (".zip", ".tar", ".tgz"):
         raise InputError("not a page, text or table (if it is an archive, unpack it first)")
     text = decode(page.data, page.content_type)
     start = text[:4096].lstrip()
-    if is_bookmarks(start) and not page.content_type:  # one that a server sent is a page like any other
+    if is_bookmarks(start) and not served_as:  # one that a server sent is a page like any other
         return _bookmarks(file.id, text)
-    xml = ending in XML_SUFFIXES or start.startswith(("<?xml", "<rss", "<feed", "<svg"))
-    if xml and not (root := _HTML_ROOT.search(start)) or (xml and re.search("<(rss|feed)", start[: root.start()])):
+    if start.startswith("<") and (ending in XML_SUFFIXES or _FEED_HINT.search(start)):
         from webclust.readers.feeds import is_feed, read_feed
 
         if is_feed(page):
             return Corpus(read_feed(page._replace(id=id)))
-        if ending not in PAGE_SUFFIXES:
-            raise InputError("XML, but not a feed; read_trees reads it")
-    if ending in PAGE_SUFFIXES or "html" in page.content_type.lower() or (start[:1] == "<" and _HTML.search(start)):
-        return read_result_page(text, page.url, selector) if selector else Corpus([parse_page(text, id, page.url)])
-    if ending not in _TEXT_SUFFIXES and not page.content_type.lower().startswith("text/plain"):
+    declared = ending in PAGE_SUFFIXES or "html" in served_as
+    if not declared and (ending in XML_SUFFIXES or start.startswith(("<?xml", "<svg"))) and not _ROOT.search(start):
+        raise InputError("XML, but not a feed; read_trees reads it")
+    if declared or (_HTML.search(start) if start.startswith("<") else not ending and _ROOT.search(start)):
+        if _OWN_REPORT in start:  # or clustering a folder twice would take in the first run's output
+            raise InputError("a report that webclust wrote")
+        check_tags(text)
+        if selector:
+            return read_result_page(text, page.url, selector)
+        return Corpus([parse_page(text, id, page.url)], [page.label])
+    if ending not in _TEXT_SUFFIXES and not served_as.startswith("text/plain"):
         raise InputError("not a page, text or table")
     if _NOTES.search(id):
         raise InputError("a note about the data, not a document")
-    if "\t" in start and not page.content_type:  # Excel saves "Text" and "Unicode Text" as .txt
-        try:
-            return read_table(file, replace(columns, needs=[*columns.needs, ("id", "url", "text"), ("id", "title")]))
-        except MissingColumns:
-            pass
-    return Corpus([Document(id, "", " ".join(text.split()), page.url)])
+    # Excel saves "Text" and "Unicode Text" as .txt, with tabs on every line, even a title above the header.
+    tabbed = takewhile(lambda line: "\t" in line, text[:4096].splitlines()[:5])
+    if not served_as and any(columns.find(line.split("\t")) for line in tabbed):
+        return read_table(file, columns)
+    paragraphs = (" ".join(paragraph.split()) for paragraph in re.split(r"\n[^\S\n]*\n", text))
+    return Corpus([Document(id, "", "\n".join(filter(None, paragraphs)), page.url)])
 
 
 def _unwrap(file: SourceFile) -> SourceFile:
-    """The page without what a crawler or browser put around it, and with the address and type that this gave."""
-    data, url, content_type, label = file.data, file.url, "", None
+    """The page without what a crawler or browser put around it, with the address, type and class that this gave."""
+    data, url, content_type = file.data, file.url, ""
     if name := _WEBKB_NAME.search(file.id):
         url = f"{name[1]}://{name[2].replace('^', '/')}"
     if b"HTML=" in data[:4096] and (header := _BANKSEARCH.match(data, 0, 4096)):
         address = re.search(rb"^URL=(\S+)", header[1], re.MULTILINE)
+        label = letter[1] if (letter := re.search(r"(?:^|/)([A-Z])\d+\.\w+$", file.id)) else None
         return SourceFile(file.id, data[header.end() :], label, decode(address[1]) if address else url, "text/html")
     start = 0
     # A redirect leaves one header after another.
     while (header := _HEADER.match(data, start, start + 32_768)) and _HEADER_PROOF.search(header[1]):
         declared = _CONTENT_TYPE.search(header[1])
-        start, content_type = header.end(), declared[1].decode() if declared else "text/html"
+        start, content_type = header.end(), declared[1].decode() if declared else "text/plain"
     if content_type.lower().startswith("multipart/"):
         return _unwrap_mhtml(file)
-    return SourceFile(file.id, data[start:], label, url, content_type)
+    return SourceFile(file.id, data[start:], None, url, content_type)
 
 
 def _unwrap_mhtml(file: SourceFile) -> SourceFile:

@@ -3,38 +3,42 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from html import unescape
 from urllib.parse import parse_qs, urljoin
 
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
 from webclust import limits
 from webclust.errors import InputError
+from webclust.readers.columns import DOCUMENT_COLUMNS, Columns, Row, cell_text, skip_row
 from webclust.readers.markup import parse_page, strip_markup
 from webclust.readers.sources import SourceFile
-from webclust.readers.tables import Columns, Row, cell_text, read_rows
+from webclust.readers.tables import read_rows
 from webclust.records import Corpus, Document, Skipped
 
-_NAMES = {
-    "id": "id docid documentid resultid pageid 编号 序号 編號 序號",
-    "title": "title headline heading pagetitle name subject titulo título 标题 题目 网页标题 名称 標題 題目",
-    "text": "text content body snippet abstract summary description extract excerpt contents desc html texto contenido "
-    "resumen descripción descripcion 正文 内容 文本 摘要 简介 描述 片段 內容 簡介",
-    "url": "url link href uri address enlace 网址 链接 地址 网页链接 網址 連結 鏈接",
-    "class": "class label category subtopic topic clase categoría categoria 类别 分类 类 主题 類別 分類 主題",
-    "query": "query searchquery searchterm keyword consulta 查询 查询词 搜索词 检索词 关键词 关键字 查詢 關鍵詞 關鍵字",
-}
-DOCUMENT_COLUMNS = Columns({role: names.split() for role, names in _NAMES.items()}, [("title", "text")])
 COLLECTION_FILES = ("results.txt", "docs.txt", "topics.txt", "subtopics.txt", "strel.txt")
 
 _WHOLE_PAGE = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!doctype html|html|head|body|title)\b", re.IGNORECASE)
+_NOT_A_TAG = re.compile(r"<(?!/?[a-z][\w:-]*+(?:\s[^<>]*+)?/?>|!--)", re.IGNORECASE)  # as in "x<y" or "<ann@e.org>"
+_ESCAPED_HIGHLIGHT = re.compile(r"&lt;/?(?:b|br|em|strong)&gt;", re.IGNORECASE)
+_ENTITY = re.compile(r"&(?:amp;)*(#?\w{1,30};)")
 
 
-def to_document(id: str, title: str, text: str, url: str = "") -> Document:
+def _to_document(id: str, title: str, text: str, url: str = "") -> Document:
     """A document from text that may hold a snippet's markup, or be a whole page."""
+    limits.check_tags(title + text)
     if _WHOLE_PAGE.match(text):
         page = parse_page(text, id, url)
-        return replace(page, title=strip_markup(title) or page.title)
-    return Document(id, strip_markup(title), strip_markup(text), url)
+        return replace(page, title=_plain(title) or page.title)
+    return Document(id, _plain(title), _plain(text), url)
+
+
+def _plain(snippet: str) -> str:
+    """Without markup, and without the entities that are left where text was escaped more than once."""
+    text = strip_markup(_NOT_A_TAG.sub("&lt;", snippet))
+    if "&" in text:
+        text = _ENTITY.sub(lambda match: unescape(f"&{match[1]}"), _ESCAPED_HIGHLIGHT.sub(" ", text))
+    return " ".join(text.split())
 
 
 def from_rows(name: str, rows: Iterable[Row], skipped: list[Skipped], keep_blank: bool = False) -> Corpus[Document]:
@@ -43,13 +47,13 @@ def from_rows(name: str, rows: Iterable[Row], skipped: list[Skipped], keep_blank
     for number, (where, row) in enumerate(rows, 1):
         if number > limits.MAX_ITEMS:
             raise InputError(f"more than {limits.MAX_ITEMS:,} documents, which is the limit; split it")
-        id, title, text, url, label, query = (cell_text(row.get(role)) for role in _NAMES)
+        id, title, text, url, label, query = (cell_text(row.get(role)) for role in DOCUMENT_COLUMNS.names)
         try:
             if not (title or text or keep_blank):
                 raise InputError("no title or text")
-            documents.append(to_document(id or str(number), title, text, url))
+            documents.append(_to_document(id or str(number), title, text, url))
         except InputError as error:
-            skipped.append(Skipped(name, f"{where}: {error}"))
+            skip_row(skipped, name, f"{where}: {error}")
             continue
         labels.append(label or None)
         groups.append(query or None)
@@ -65,17 +69,17 @@ def read_collection(files: Mapping[str, SourceFile]) -> Corpus[Document]:
     """AMBIENT, ODP-239 or MORESQUE. Result "3.17" answers topic 3, and its class is its first subtopic."""
     corpus = read_table(files.get("results.txt") or files["docs.txt"])
 
-    def pairs(name: str, keys: list[str], values: list[str]) -> dict[str, str]:
+    def pairs(name: str, keys: str, values: str) -> dict[str, str]:
         rows = read_rows(files[name], Columns({"key": keys, "value": values}, [["key"], ["value"]]), corpus.skipped)
         return {cell_text(row["key"]): cell_text(row["value"]) for _, row in reversed(list(rows))}
 
-    queries = pairs("topics.txt", ["id"], ["description"])
-    subtopics = pairs("strel.txt", ["resultid", "docid"], ["subtopicid"]) if "strel.txt" in files else {}
+    queries = pairs("topics.txt", "id", "description")
+    subtopics = pairs("strel.txt", "resultid docid", "subtopicid") if "strel.txt" in files else {}
     topics = [document.id.partition(".")[0] for document in corpus]
     return replace(
         corpus,
         labels=[subtopics.get(document.id) for document in corpus],
-        groups=[strip_markup(queries.get(topic, topic)).replace("_", " ") for topic in topics],
+        groups=[_plain(queries.get(topic, topic)).replace("_", " ") for topic in topics],
     )
 
 
@@ -99,7 +103,8 @@ def read_result_page(html: str, url: str, selector: str) -> Corpus[Document]:
         link = (heading and heading.css_first("a[href]")) or next(iter(links), None)
         markup, title = node.html or "", (heading and heading.html) or ""
         address = _target(url, link.attributes.get("href") or "") if link else ""
-        text = parse_page(f"<body>{markup.replace(title, ' ', 1)}".replace("<td", " <td"), "").text
+        # Outside their table, cells would run together.
+        text = parse_page("<body>" + re.sub(r"<t[dh]\b", "<p", markup.replace(title, " ", 1)), "").text
         documents.append(Document(str(len(documents) + 1), parse_page(title, "").text, text, address))
     return Corpus(documents)
 

@@ -3,35 +3,47 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from sys import intern
+from itertools import islice
+from pathlib import Path
+from typing import Any, Self
 
 import pandas as pd
 
 from webclust.errors import InputError
 from webclust.readers.archives import existing
 from webclust.readers.bookmarks import is_bookmarks, read_bookmarks
-from webclust.readers.sources import TABLE_SUFFIXES, SourceFile, decode, nothing_read, stream_files, suffix
-from webclust.readers.tables import Columns, MissingColumns, Row, cell_text, read_rows
-from webclust.readers.triples import CLASS_COLUMNS, HETREC_TRIPLES, TAG_COLUMNS, whole_source
+from webclust.readers.columns import TAG_COLUMNS, Columns, MissingColumns, Row, cell_text, skip_row
+from webclust.readers.sources import (
+    HETREC_TRIPLES,
+    TABLE_SUFFIXES,
+    SourceFile,
+    decode,
+    nothing_read,
+    stream_files,
+    suffix,
+    whole_source,
+)
+from webclust.readers.tables import read_rows
 from webclust.records import Skipped
 
 _CLASS_FILE = re.compile(r"(labels?|classes)(?![a-z]).*")
-_TAG_NAMES = Columns({"id": ["tagid", "id"], "name": ["tagvalue", "value"]}, [["id"], ["name"]])
-_TITLES = Columns({"id": ["id", "movieid"], "name": ["title", "name"]}, [["id"], ["name"]])
+_CLASSES = Columns({**TAG_COLUMNS.names, "resource": f"{TAG_COLUMNS.names['resource']} id"}, [["resource"], ["class"]])
+_NAMES = Columns({"id": "id tagid movieid", "name": "title name tagvalue value"}, [["id"], ["name"]])
 _TITLE_FILES = ("artists.dat", "movies.dat", "bookmarks.dat", "movies.csv")
 _ONLY_USER = "me"
+_CHUNK_ROWS = 100_000
 
 
-class Shared(dict):
-    """Metadata for `.attrs`, which pandas would otherwise copy in depth at every operation on the table."""
-
-    def __deepcopy__(self, memo: object) -> "Shared":
+# pandas copies `.attrs` in depth at every operation on a table, which long lists would make slow.
+class _Uncopied:
+    def __deepcopy__(self, memo: object) -> Self:
         return self
 
 
-class SharedList(list):
-    def __deepcopy__(self, memo: object) -> "SharedList":
-        return self
+class _Titles(_Uncopied, dict[str, str]): ...
+
+
+class _SkippedRows(_Uncopied, list[Skipped]): ...
 
 
 def read_tags(
@@ -46,96 +58,119 @@ def read_tags(
     was not read, and `.attrs["titles"]` maps resources to their titles where the source has them.
 
     `classes` is a table of resource and class, or a mapping; in a folder, a table named labels* or classes* serves.
-    `columns` names unusual columns, as in {"resource": "ISBN"}. Its keys are user, resource, tag, tags, class and title.
+    `columns` names unusual columns, as in {"resource": "ISBN"}. Its keys: user, resource, tag, tags, class, title.
     """
     path, wanted = whole_source(existing(source)), TAG_COLUMNS.named(columns)
     skipped: list[Skipped] = []
-    tables: list[pd.DataFrame] = []
-    titles: dict[str, str] = {}
-    files = []
-    for file in stream_files(path, skipped):
-        if file.id == path.name or suffix(file.id) in (*TABLE_SUFFIXES, ".txt", ".xml") or _bookmarks(file):
-            files.append(file)
-        else:
-            skipped.append(Skipped(file.id, "not a table or a bookmark export"))
-    files.sort(key=lambda file: file.id)
+    files = _tag_files(path, skipped)
+    class_files = [file for file in files if len(files) > 1 and _CLASS_FILE.fullmatch(_name(file))]
     # HetRec ships its triples twice, the second time with timestamps.
-    hetrec = sorted((file for file in files if HETREC_TRIPLES.fullmatch(_name(file))), key=lambda file: len(file.id))[
-        :1
-    ]
+    hetrec = min((file.id for file in files if HETREC_TRIPLES.fullmatch(_name(file))), key=len, default=None)
+    tables: list[pd.DataFrame] = []
     tag_names: dict[str, str] = {}
-    class_files = []
-    for file in files:
+    titles: dict[str, str] = {}
+    for file in (file for file in files if file not in class_files):
         missed: list[Skipped] = []
         try:
-            if len(files) > 1 and _CLASS_FILE.fullmatch(_name(file)):
-                class_files.append(file)
-            elif hetrec and _name(file) == "tags.dat":
-                tag_names = _names(file, _TAG_NAMES, missed)
+            if hetrec and _name(file) == "tags.dat":
+                tag_names = _names(file, missed)
             elif len(files) > 1 and _name(file) in _TITLE_FILES:
-                titles |= _names(file, _TITLES, missed)
-            elif hetrec and file not in hetrec:
+                titles |= _names(file, missed)
+            elif hetrec and file.id != hetrec:
                 raise InputError("not needed for the triples")
             else:
-                rows = _bookmark_rows(file, missed) if _bookmarks(file) else read_rows(file, wanted, missed)
-                tables.append(table := from_rows(file.id, rows, missed))
-                titles |= table.attrs.pop("titles")
-                table.attrs.clear()
+                rows = _bookmark_rows(file, missed) if _is_bookmarks(file) else read_rows(file, wanted, missed)
+                tables += [_clean(file.id, chunk, missed) for chunk in _chunks(rows)]
         except InputError as error:
             missed = [Skipped(file.id, str(error))]
         skipped += missed
-    if not any(len(table) for table in tables):
+    if not any(map(len, tables)):
         raise nothing_read("tag assignments", path, skipped)
-    triples = pd.concat(tables, ignore_index=True)
+    table = pd.concat(tables, ignore_index=True)
     if tag_names:
-        triples["tag"] = triples["tag"].map(tag_names).fillna(triples["tag"])
+        table["tag"] = table["tag"].map(tag_names).fillna(table["tag"])
     if classes is None and len(class_files) > 1:
         raise InputError(f"{class_files[0].id} and {class_files[1].id} both give classes. Choose one with `classes=`.")
     if classes is not None or class_files:
-        triples["class"] = _classes(triples["resource"], class_files[0] if classes is None else classes, skipped)
-    triples.attrs = {"skipped": SharedList(skipped), "titles": Shared(titles)}
+        table["class"] = _classes(table["resource"], class_files[0] if classes is None else classes, skipped)
+    return _triples(path.name, table, titles, skipped)
+
+
+def from_frame(frame: pd.DataFrame) -> pd.DataFrame:
+    """What read_tags would give for a table that is already in memory."""
+    roles, skipped = TAG_COLUMNS.find(frame.columns), list(frame.attrs.get("skipped", ()))
+    table = _clean("table", frame.iloc[:, list(roles.values())].set_axis(list(roles), axis=1), skipped)
+    if table.empty:
+        raise nothing_read("tag assignments", Path("table"), skipped)
+    return _triples("table", table, frame.attrs.get("titles", {}), skipped)
+
+
+def _tag_files(path: Path, skipped: list[Skipped]) -> list[SourceFile]:
+    files = []
+    for file in stream_files(path, skipped):
+        if file.id == path.name or suffix(file.id) in (*TABLE_SUFFIXES, ".txt") or _is_bookmarks(file):
+            files.append(file)
+        else:
+            skipped.append(Skipped(file.id, "not a table or a bookmark export"))
+    return sorted(files, key=lambda file: file.id)
+
+
+def _chunks(rows: Iterator[Row]) -> Iterator[pd.DataFrame]:
+    while chunk := list(islice(rows, _CHUNK_ROWS)):
+        yield pd.DataFrame([cells for _, cells in chunk], index=[where for where, _ in chunk], dtype=object)
+
+
+def _clean(name: str, cells: pd.DataFrame, skipped: list[Skipped]) -> pd.DataFrame:
+    """Cells by role as text, with one tag to a row, less the rows that lack a user, a resource or a tag."""
+    if "tag" not in cells and "tags" in cells:
+        cells = cells.assign(tag=cells["tags"].map(_split_tags, na_action="ignore")).explode("tag")
+    table = pd.DataFrame({"user": _ONLY_USER, "resource": "", "tag": ""}, index=cells.index)
+    for role in cells.columns.intersection(["user", "resource", "tag", "class", "title"]):
+        table[role] = _texts(cells[role])
+    blank = table[["user", "resource", "tag"]] == ""
+    incomplete = blank.any(axis=1).to_numpy()
+    for where, role in blank[incomplete].idxmax(axis=1).items():
+        skip_row(skipped, name, f"{where if isinstance(where, str) else f'row {where}'}: no {role}")
+    return table[~incomplete].reset_index(drop=True)
+
+
+def _texts(column: pd.Series) -> Any:
+    try:
+        codes, distinct = pd.factorize(column)  # each distinct value is converted once
+    except TypeError:  # lists cannot be hashed
+        codes, distinct = pd.factorize(column.map(cell_text, na_action="ignore"))
+    return pd.Series([*map(cell_text, distinct.tolist()), ""]).array[codes]  # a missing value has the code -1
+
+
+def _split_tags(cell: Any) -> list[str]:
+    if isinstance(cell, str):  # "a, b", or a list as Python prints it
+        cell = (
+            re.findall(r"['\"](.{1,200}?)['\"](?:,|])", cell)
+            if cell[:2] in ("['", '["', "[]")
+            else re.split("[,;|，；、]", cell)
+        )
+    return list(filter(None, map(cell_text, cell if isinstance(cell, Iterable) else [cell])))
+
+
+def _triples(name: str, table: pd.DataFrame, titles: Mapping[str, str], skipped: list[Skipped]) -> pd.DataFrame:
+    """The public form: what is known of a resource holds for all its rows, and titles go to `.attrs`."""
+
+    def pairs(role: str) -> list[tuple[str, str]]:
+        given = table[["resource", role]].dropna().drop_duplicates() if role in table else pd.DataFrame()
+        return [(resource, value) for resource, value in given.to_numpy().tolist() if value]
+
+    triples = table[["user", "resource", "tag"]].copy()
+    if classes := _one_class_each(name, pairs("class"), skipped):
+        triples["class"] = triples["resource"].map(classes)
+    triples.attrs = {"skipped": _SkippedRows(skipped), "titles": _Titles({**titles, **dict(pairs("title"))})}
     return triples
-
-
-def from_rows(name: str, rows: Iterable[Row], skipped: list[Skipped]) -> pd.DataFrame:
-    """Triples from rows that have one tag each, or a list of them."""
-    triples, titles, classes = [], {}, []
-    for where, row in rows:
-        user, resource = intern(cell_text(row.get("user", _ONLY_USER))), intern(cell_text(row.get("resource")))
-        tags = _tags(row)
-        if not (user and resource and tags):
-            skipped.append(
-                Skipped(name, f"{where}: no {'tag' if user and resource else 'resource' if user else 'user'}")
-            )
-            continue
-        triples += [(user, resource, intern(tag)) for tag in tags]
-        if "title" in row and (title := cell_text(row["title"])):
-            titles[resource] = title
-        if "class" in row:
-            classes.append((resource, cell_text(row["class"])))
-    table = pd.DataFrame(triples, columns=["user", "resource", "tag"])
-    if known := _one_class_each(name, classes, skipped):
-        table["class"] = table["resource"].map(known)
-    table.attrs = {"skipped": SharedList(skipped), "titles": Shared(titles)}
-    return table
-
-
-def _tags(row: dict) -> list[str]:
-    cell = row.get("tag", row.get("tags"))
-    if not isinstance(cell, list | tuple):
-        text = cell_text(cell)
-        if "tag" in row:
-            return [text] if text else []
-        # Pinboard and Delicious, which alone say "href", put spaces between tags.
-        cell = text.split() if "spaced" in row and "," not in text else re.split(r"[,;|，；、]", text)
-    return list(filter(None, map(cell_text, cell)))
 
 
 def _name(file: SourceFile) -> str:
     return file.id.rpartition("/")[2].lower()
 
 
-def _bookmarks(file: SourceFile) -> bool:
+def _is_bookmarks(file: SourceFile) -> bool:
     return is_bookmarks(decode(file.data[:4096]))
 
 
@@ -148,8 +183,8 @@ def _bookmark_rows(file: SourceFile, skipped: list[Skipped]) -> Iterator[Row]:
         yield link.url, {"user": user, "resource": link.url, "tags": link.tags or link.folders, "title": link.title}
 
 
-def _names(file: SourceFile, columns: Columns, skipped: list[Skipped]) -> dict[str, str]:
-    rows = read_rows(file, columns, skipped)
+def _names(file: SourceFile, skipped: list[Skipped]) -> dict[str, str]:
+    rows = read_rows(file, _NAMES, skipped)
     return {cell_text(row.get("id")): name for _, row in rows if (name := cell_text(row.get("name")))}
 
 
@@ -179,13 +214,13 @@ def _classes(
 
 def _class_pairs(file: SourceFile, skipped: list[Skipped]) -> list[tuple[object, object]]:
     try:
-        rows = list(read_rows(file, CLASS_COLUMNS, skipped))
+        rows = list(read_rows(file, _CLASSES, skipped))
     except MissingColumns:
         # Two columns need no header: one that is there names no resource, and so has no effect.
         text = decode(file.data)
         delimiter = next((mark for mark in "\t,; " if mark in text[:1000].partition("\n")[0]), ",")
         headed = file._replace(id="classes.csv", data=f"\ufeffresource{delimiter}class\n{text}".encode())
-        rows = list(read_rows(headed, CLASS_COLUMNS, skipped))
+        rows = list(read_rows(headed, _CLASSES, skipped))
     return [(row.get("resource"), row.get("class")) for _, row in rows]
 
 

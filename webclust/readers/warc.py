@@ -14,18 +14,35 @@ from webclust.errors import InputError
 from webclust.readers.archives import DAMAGE, Member, cause
 from webclust.records import Skipped
 
+_HEADER_BYTES = 1_000_000
 _READABLE = re.compile(r"$|text/(html|plain|xml)|application/(\w+\+)?xml", re.IGNORECASE)
+
+
+class _Record:
+    """One record's view of the stream. warcio would read a header of any length, so its lines are rationed."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self.stream, self.read, self.tell, self.room = stream, stream.read, stream.tell, _HEADER_BYTES
+
+    def readline(self, size: int | None = None) -> bytes:
+        line = self.stream.readline(min(size or _HEADER_BYTES, _HEADER_BYTES))
+        self.room -= len(line)
+        if self.room < 0:
+            raise ArchiveLoadFailed("a header of impossible size")
+        return line
 
 
 def read_warc(stream: IO[bytes], member: Member, skipped: list[Skipped]) -> Iterator[tuple[str, str, bytes]]:
     """The address, content type and body of each page. Requests and the crawler's own notes are not pages."""
     # warcio's iterator accepts a truncated file in silence, so records are taken one by one and measured.
     loader, allowed, count = ArcWarcRecordLoader(verify_http=False), limits.allowed_expansion(member.size), 0
+    blank_lines = 0
     try:
         while line := stream.readline(1000):
-            if line.isspace() and stream.tell() < allowed:
+            if line.isspace() and (blank_lines := blank_lines + 1) < 100:
                 continue
-            record = loader.parse_record_stream(stream, line, "warc")
+            blank_lines = 0
+            record = loader.parse_record_stream(_Record(stream), line, "warc")
             url = (record.rec_headers.get_header("WARC-Target-URI") or "").strip("<>")
             if stream.tell() + (record.length or 0) > allowed or count >= limits.MAX_ITEMS:
                 raise InputError(f"past the limit on size or expansion after {count:,} records; the rest is not read")
@@ -42,7 +59,7 @@ def read_warc(stream: IO[bytes], member: Member, skipped: list[Skipped]) -> Iter
                 skipped.append(Skipped(member.name, f"{url}: {reason}"))
             else:
                 yield url, content_type or "text/html", body
-    except (*DAMAGE, ArchiveLoadFailed) as error:
+    except (*DAMAGE, ArchiveLoadFailed, AttributeError) as error:  # the last, for a response with no address
         reason = f"truncated or damaged after {count:,} records ({cause(error)[:80]}); the rest is lost"
         skipped.append(Skipped(member.name, reason))
 
