@@ -22,7 +22,8 @@ rate: float = 0.5
 BODY = """\
 import os, sys, time, pathlib
 pathlib.Path("starts").mkdir(exist_ok=True)
-pathlib.Path(f"starts/{seed}-{os.getpid()}").write_text(os.environ.get("LOKY_MAX_CPU_COUNT", ""))
+limits = [os.environ.get(name, "") for name in ("LOKY_MAX_CPU_COUNT", "OPENBLAS_NUM_THREADS")]
+pathlib.Path(f"starts/{seed}-{os.getpid()}").write_text(" ".join(limits))
 while os.path.exists(f"hold-{seed}"):
     time.sleep(0.05)
 if os.path.exists(f"fail-{seed}"):

@@ -66,6 +66,15 @@ def test_another_programs_manifest_does_not_make_a_folder_ours(project, manifest
     assert contents(Path("pages")) == {"a.txt": b"four"}
 
 
+def test_a_discarded_folder_that_jupyter_touched_can_be_used_again(project):
+    folders.save(folder := Path("run"), "run", {}, {"toy.ipynb": b"partial"})
+    (folder / ".ipynb_checkpoints").mkdir()
+    folders.discard(folder)
+    assert contents(folder) == {}
+    folders.save(folder, "run", {}, NEW)
+    assert (folder / ".ipynb_checkpoints").is_dir()
+
+
 def test_a_stored_sweep_and_run_of_format_1_open():
     sweep = read_sweep(STORED / "sweep")
     assert sweep.settings["seed"].tolist() == ["0", "1"]

@@ -66,14 +66,13 @@ def test_a_list_of_blocks_and_awkward_values_get_folders_of_their_own(project):
 def test_one_failure_stops_no_other_and_only_it_is_redone(project, monkeypatch):
     Path("05_sweep_summary.ipynb").unlink()  # this test runs the real one
     monkeypatch.setattr(sweeps, "cpu_count", lambda: 6)
-    monkeypatch.delenv("LOKY_MAX_CPU_COUNT", raising=False)
     Path("fail-1").write_text("1 / 0")
 
     status, said = project.webclust("sweep", grid("{seed: [0, 1, 2], rate: [1e-1]}"), "--jobs", "2")
 
     assert status == 1
     assert "ZeroDivisionError" in said.splitlines()[-1]
-    assert {path.read_text() for path in Path("starts").iterdir()} == {"3"}
+    assert {path.read_text() for path in Path("starts").iterdir()} == {"3 1"}
     results, claims = pd.read_csv("sweeps/grid/results.csv"), pd.read_csv("sweeps/grid/claims.csv")
     assert list(results) == ["run", "swept_seed", "rate", "method", "metric", "value", "seed"]
     assert results["swept_seed"].tolist() == [0] * 4 + [2] * 4
@@ -116,6 +115,9 @@ def test_a_run_is_redone_when_anything_it_depends_on_changes(project, monkeypatc
         assert redone() == 2
         next(Path("sweeps/grid/runs").glob("*/report.html")).write_text("cut short")
         assert redone() == 1
+        next(Path("sweeps/grid/runs").glob("*/manifest.json")).write_text("")
+        assert redone() == 1
+        assert len(list(Path("sweeps/grid/runs").glob("*.damaged-*/report.html"))) == 1
         newer = runs.versions() | {"webclust": "99"}
         patch.setattr(runs, "versions", lambda: newer)
         assert redone() == 2

@@ -73,11 +73,13 @@ def save(folder: Path, kind: str, facts: Mapping[str, object], files: Mapping[st
 
 
 def discard(folder: Path) -> None:
-    """Remove our files from a run's folder, and the folder too if that empties it."""
+    """Remove our files from a run's folder. If others remain, such as Jupyter's checkpoints, so does a manifest."""
     with suppress(InputError, OSError):
-        for name in [*read_manifest(folder, "run")["files"], MANIFEST]:
-            (folder / name).unlink(missing_ok=True)
-        folder.rmdir()
+        read_manifest(folder, "run")
+        save(folder, "run", {}, {})
+        if [path.name for path in folder.iterdir()] == [MANIFEST]:
+            (folder / MANIFEST).unlink()
+            folder.rmdir()
 
 
 def lock(folder: Path, purpose: str = "write") -> BaseFileLock:

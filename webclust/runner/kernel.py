@@ -17,14 +17,9 @@ from jupyter_client.manager import AsyncKernelManager
 from jupyter_core.utils import ensure_event_loop
 from nbformat import NotebookNode
 
-_THREAD_LIMITS = (
-    "OMP_NUM_THREADS",
-    "OPENBLAS_NUM_THREADS",
-    "MKL_NUM_THREADS",
-    "VECLIB_MAXIMUM_THREADS",
-    "NUMBA_NUM_THREADS",
-    "LOKY_MAX_CPU_COUNT",
-)
+# These round differently with the number of threads, so they get one, and tables never depend on how a sweep is split.
+_ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+_SHARED_THREADS = ("NUMBA_NUM_THREADS", "LOKY_MAX_CPU_COUNT")
 # The guard's input closes when the caller ends, however it ends. A kernel watches its parent too, but not while
 # compiled code holds the interpreter, and it would leave its own workers behind.
 _GUARD = """
@@ -49,10 +44,11 @@ def execute(
 ) -> tuple[NotebookNode, str | None]:
     """The notebook as far as it ran with `folder` as working directory, and the cause if it did not finish.
 
-    `progress` labels a progress bar. The kernel is killed as soon as `stopped` returns true.
+    `threads` is its share of the cores, and `progress` labels a progress bar.
+    The kernel is killed as soon as `stopped` returns true.
     """
     logging.getLogger("papermill").setLevel(logging.CRITICAL)  # it calls parameters with a union type unknown
-    limits = {name: str(threads) for name in _THREAD_LIMITS if threads and not _is_below(name, threads)}
+    limits = dict.fromkeys(_ONE_THREAD, "1") | dict.fromkeys(_SHARED_THREADS, str(threads)) if threads else {}
     started = [notebook]
 
     def work(manager: type[AsyncKernelManager]) -> None:
@@ -88,10 +84,6 @@ def execute(
     executed = started[-1]
     executed.metadata.get("papermill", {}).pop("input_path", None)  # papermill puts the whole input notebook there
     return executed, _cause(executed, outcome.exception())
-
-
-def _is_below(variable: str, threads: int) -> bool:
-    return (value := os.environ.get(variable, "")).isdecimal() and 0 < int(value) < threads
 
 
 def _manager(scratch: str, guard: IO[bytes], **launch: Any) -> type[AsyncKernelManager]:

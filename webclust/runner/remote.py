@@ -16,12 +16,16 @@ def cluster_at(address: str, stop: threading.Event, tell: Callable[[str], None])
     """A function that performs a job on the cluster, and gives up waiting when `stop` is set."""
     try:
         from distributed import Client
+        from distributed.comm import get_address_host_port
     except ImportError:
         raise InputError("--scheduler needs Dask. Install it with: pip install 'distributed>=2025.1'") from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # each fault is reported once, with its run
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # each fault is reported once, with its run
     try:
+        get_address_host_port(address)  # a Client that is given a malformed address hangs as it closes
         client = Client(address, timeout=10, set_as_default=False)
-    except (OSError, ValueError):
+    except (ValueError, TypeError):
+        raise InputError(f"{address!r} is not a scheduler's address. Write it as tcp://HOST:PORT.") from None
+    except OSError:
         raise InputError(f"No Dask scheduler answers at {address!r}. Start one with 'dask scheduler'.") from None
 
     def perform(job: Job) -> Outcome:

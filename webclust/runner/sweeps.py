@@ -1,6 +1,7 @@
 """Run a grid side by side, keep what finishes, and gather the tables."""
 
 import threading
+import time
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from contextlib import ExitStack
@@ -43,7 +44,7 @@ def sweep(
 
         if not earlier:
             folders.save(out, "sweep", {"notebook": grid.notebook.stem}, {})
-        tell(f"{grid.notebook}: {len(grid.jobs)} runs, {len(grid.jobs) - len(missing)} of them already done.")
+        tell(f"{grid.notebook}: {len(missing)} to run, {len(grid.jobs) - len(missing)} already done.")
         pool = stack.enter_context(ThreadPoolExecutor(jobs))
         stack.callback(pool.shutdown, cancel_futures=True)
         stack.callback(stop.set)
@@ -55,7 +56,11 @@ def sweep(
 
 
 def _is_done(job: Job, folder: Path) -> bool:
-    manifest = folders.claim(folder, "run")
+    try:
+        manifest = folders.claim(folder, "run")
+    except InputError:  # without its manifest there is no telling whose the files are, so all are set aside
+        folder.rename(f"{folder}.damaged-{time.time_ns()}")
+        return False
     return manifest.get("key") == job.key and folders.is_whole(folder, manifest)
 
 
