@@ -1,0 +1,167 @@
+"""Discretisation: the cuts that turn each column of numbers into a few intervals [lower, upper)."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+from scipy import sparse
+
+from webclust.structure.discernibility import Codes, distinct_rows, johnson, undiscerned
+
+Discretisation = Literal["auto", "mdl", "boolean", "presence", "none"]
+Cuts = NDArray[np.float64]
+ABOVE_ZERO = np.finfo(float).smallest_normal
+TOLERATED_PAIRS = 0.02  # the share of pairs from different classes that MDL's cuts may leave undiscerned under "auto"
+
+
+class _Column(NamedTuple):
+    """A column's distinct values, ascending; its stored rows; and the rank among those values of each, and of 0."""
+
+    values: NDArray[np.float64]
+    rows: Codes
+    ranks: Codes
+    zero: int
+
+
+def find_cuts(table: sparse.csc_matrix, classes: Codes, method: Discretisation) -> list[Cuts]:
+    """The ascending cuts of each column. A column without cuts is of no use to the rules."""
+    columns, sizes = list(_columns(table)), np.bincount(classes)
+    if method == "boolean":
+        return _boolean_cuts(columns, classes)
+    if method == "presence":
+        return [_presence_cuts(column) for column in columns]
+    if method == "none":
+        return [_midpoints(values, np.arange(len(values) - 1)) for values, *_ in columns]
+    cuts = [_mdl_cuts(column, classes, sizes, first_is_free=False) for column in columns]
+    if method == "mdl" or _discerns_nearly_all(table, cuts, classes):
+        return cuts
+    for number, column in enumerate(columns):  # few objects, or rare words: no cut can pay its price alone
+        if not len(cuts[number]):
+            is_sparse = 2 * np.count_nonzero(column.values[column.ranks]) < len(classes)
+            cuts[number] = (
+                _presence_cuts(column) if is_sparse else _mdl_cuts(column, classes, sizes, first_is_free=True)
+            )
+    return cuts
+
+
+def apply_cuts(table: sparse.csc_matrix, cuts: list[Cuts]) -> NDArray[np.unsignedinteger]:
+    """The number of the interval that each value is in."""
+    codes = np.empty(table.shape, dtype=np.min_scalar_type(max(map(len, cuts), default=0)))
+    codes[:] = [column.searchsorted(0, side="right") for column in cuts]
+    for number, column in enumerate(cuts):
+        stored = slice(*table.indptr[number : number + 2])
+        codes[table.indices[stored], number] = column.searchsorted(table.data[stored], side="right")
+    return codes
+
+
+def _columns(table: sparse.csc_matrix) -> Iterator[_Column]:
+    for start, stop in zip(table.indptr, table.indptr[1:], strict=False):
+        stored = table.data[start:stop]
+        values = np.unique(stored if stop - start == table.shape[0] else np.append(stored, 0))
+        zero = min(int(values.searchsorted(0)), len(values) - 1)
+        yield _Column(values, table.indices[start:stop], values.searchsorted(stored), zero)
+
+
+def _discerns_nearly_all(table: sparse.csc_matrix, cuts: list[Cuts], classes: Codes) -> bool:
+    used = np.flatnonzero([len(column) for column in cuts])
+    kinds = distinct_rows(apply_cuts(table[:, used], [cuts[column] for column in used]))[1]
+    return undiscerned(kinds, classes) <= TOLERATED_PAIRS * undiscerned(np.zeros_like(classes), classes)
+
+
+def _presence_cuts(column: _Column) -> Cuts:
+    around_zero = np.array([0.0, ABOVE_ZERO])
+    return around_zero[(column.values[0] < around_zero) & (around_zero <= column.values[-1])]
+
+
+def _mdl_cuts(column: _Column, classes: Codes, sizes: Codes, *, first_is_free: bool) -> Cuts:
+    cells = (column.ranks + 1) * len(sizes) + classes[column.rows]
+    counts = np.bincount(cells, minlength=(len(column.values) + 1) * len(sizes)).reshape(-1, len(sizes))
+    counts[column.zero + 1] += sizes - counts.sum(axis=0)
+    return _midpoints(column.values, np.array(sorted(_mdl_splits(counts.cumsum(axis=0), first_is_free)), dtype=int))
+
+
+def _midpoints(values: NDArray[np.float64], splits: Codes) -> Cuts:
+    """The cut after each of these values. Between neighbouring floats there is no midpoint but the upper one."""
+    return np.maximum(values[splits] / 2 + values[splits + 1] / 2, np.nextafter(values[splits], np.inf))
+
+
+@njit(cache=True, nogil=True)
+def _mdl_splits(below: Codes, first_is_free: bool) -> list[int]:
+    """Fayyad and Irani (1993): split where the class entropy is lowest, while the gain pays for describing the cut.
+
+    Row i of `below` counts, for each class, the objects under the i-th distinct value.
+    """
+    splits, ranges = [0][:0], [(0, len(below) - 1)]
+    while ranges:
+        start, stop = ranges.pop()
+        if stop - start < 2:
+            continue
+        best, fewest = start, np.inf
+        for middle in range(start + 1, stop):
+            bits = _information(below, start, middle)[0] + _information(below, middle, stop)[0]
+            if bits < fewest - 1e-9:
+                best, fewest = middle, bits
+        bits, size, present = _information(below, start, stop)
+        price = np.log2(size - 1) + np.log2(3.0 ** min(present, 600) - 2) - present * bits / size
+        for half_bits, half_size, half_present in _information(below, start, best), _information(below, best, stop):
+            price += half_present * half_bits / half_size
+        if bits - fewest > price + 1e-9 or (first_is_free and not splits):
+            splits.append(best - 1)
+            ranges.append((start, best))
+            ranges.append((best, stop))
+    return splits
+
+
+@njit(cache=True, nogil=True)
+def _information(below: Codes, start: int, stop: int) -> tuple[float, int, int]:
+    """For a range of values: its size times its class entropy, in bits; its size; and the classes present."""
+    bits, size, present = 0.0, 0, 0
+    for class_ in range(below.shape[1]):
+        count = below[stop, class_] - below[start, class_]
+        if count > 0:
+            bits -= count * np.log2(count)
+            size += count
+            present += 1
+    return bits + size * np.log2(size), size, present
+
+
+def _boolean_cuts(columns: list[_Column], classes: Codes) -> list[Cuts]:
+    """Boolean reasoning (Nguyen and Skowron 1995): the few cuts that Johnson's search needs to discern the classes."""
+
+    def offer(number: int, blocks: Codes, _: int) -> tuple[int, tuple[int, int]]:
+        gains = _pairs_parted(columns[number], blocks) - _pairs_parted(columns[number], blocks * n_classes + classes)
+        return int(gains.max()), (number, int(gains.argmax()))
+
+    def sides(cut: tuple[int, int]) -> Codes:
+        column = columns[cut[0]]
+        ranks = np.full(len(classes), column.zero)
+        ranks[column.rows] = column.ranks
+        return (ranks > cut[1]).astype(np.int64)
+
+    n_classes = classes.max() + 1
+    splits: list[list[int]] = [[] for _ in columns]
+    for number, split in sorted(johnson(len(columns), offer, sides, classes)):
+        splits[number].append(split)
+    return [_midpoints(column.values, np.array(own, dtype=int)) for column, own in zip(columns, splits, strict=True)]
+
+
+def _pairs_parted(column: _Column, groups: Codes) -> Codes:
+    """For a cut after each value, the pairs that it parts within groups.
+
+    When the k-th of a group's n objects crosses the cut, k(n - k) pairs are parted: n - 2k + 1 more than before.
+    Objects cross from both ends towards 0, so the zeros of a sparse column are never visited.
+    """
+    sizes, parted = np.bincount(groups), np.zeros(len(column.values), dtype=np.int64)
+    for side, direction in ((column.ranks < column.zero, 1), (column.ranks > column.zero, -1)):
+        ranks, crossing = column.ranks[side], groups[column.rows[side]]
+        order = np.lexsort((direction * ranks, crossing))
+        ranks, crossing = ranks[order], crossing[order]
+        k = np.arange(1, len(order) + 1) - crossing.searchsorted(crossing)
+        steps = np.bincount(ranks, sizes[crossing] - 2 * k + 1, len(parted)).astype(np.int64)
+        if direction > 0:
+            parted[: column.zero] = steps.cumsum()[: column.zero]
+        else:
+            parted[column.zero : -1] = steps[::-1].cumsum()[::-1][column.zero + 1 :]
+    return parted

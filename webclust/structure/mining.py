@@ -1,0 +1,243 @@
+"""Frequent subtrees of a collection of trees."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from webclust.errors import InputError
+from webclust.records import Tree
+from webclust.structure.parameters import Between, check_parameters
+from webclust.structure.scopes import Forest, Numbers, ScopeList, distinct, run_starts
+from webclust.structure.subtrees import Subtree
+
+Count = Literal["roots", "embeddings", "presence"]
+Column = tuple[Numbers, Numbers]  # the trees that hold a pattern, and how often each does
+
+LEAST_MATCH_BUDGET = 20_000_000
+MATCH_BUDGET_PER_NODE = 200
+
+
+class TreeMiner(TransformerMixin, BaseEstimator):
+    """Find the subtrees that many trees share, by growing scope lists one node at a time (after Zaki 2002).
+
+    Parameters
+    ----------
+    min_support : the share of the trees, rounded up, that must hold a pattern. Given classes, it is a share of a
+        class, and one class is enough.
+    min_count : the fewest trees that count as frequent, however small the share (or all of a smaller class).
+    embedded : whether a pattern's edge may skip levels. If not, patterns are induced: edges match edges.
+    ordered : whether siblings must appear in the pattern's order.
+    max_size : the most nodes in a pattern.
+    count : what `transform` counts in each tree: the nodes that match the pattern's root, embeddings, or just 1.
+    max_patterns, max_matches : the search stops with an InputError once it holds more patterns, or has tried more
+        matches, than this. The default for matches is 20 million plus 200 for each node.
+
+    Attributes
+    ----------
+    patterns_ : the frequent Subtrees, smallest first.
+    support_, class_support_ : how many trees hold each, in all and in each of `classes_`.
+    n_matches_ : the matches tried, a measure of the work done.
+    """
+
+    _legal: ClassVar[dict[str, Any]] = {
+        "min_support": Between(0.0, 1.0),
+        "min_count": Between(1),
+        "embedded": (True, False),
+        "ordered": (True, False),
+        "max_size": Between(1),
+        "count": ("roots", "embeddings", "presence"),
+        "max_patterns": Between(1),
+        "max_matches": Between(1, optional=True),
+    }
+
+    def __init__(
+        self,
+        min_support: float = 0.5,
+        *,
+        min_count: int = 1,
+        embedded: bool = True,
+        ordered: bool = True,
+        max_size: int = 3,
+        count: Count = "roots",
+        max_patterns: int = 200_000,
+        max_matches: int | None = None,
+    ) -> None:
+        self.min_support = min_support
+        self.min_count = min_count
+        self.embedded = embedded
+        self.ordered = ordered
+        self.max_size = max_size
+        self.count = count
+        self.max_patterns = max_patterns
+        self.max_matches = max_matches
+
+    def fit(self, trees: Iterable[Tree], y: ArrayLike | None = None) -> TreeMiner:
+        self.fit_transform(trees, y)
+        return self
+
+    def fit_transform(self, trees: Iterable[Tree], y: ArrayLike | None = None) -> sparse.csr_matrix:
+        """Mine the patterns, and count each in each tree."""
+        check_parameters(self, self._legal)
+        forest = Forest(check_trees(trees), embedded=self.embedded)
+        self.classes_, membership = check_classes(y, forest.n_trees)
+        search = _Search(self, forest, membership)
+        columns = {pattern: self.column(lists) for pattern, lists in search.frequent_patterns()}
+        self.patterns_ = sorted(columns, key=lambda pattern: (len(pattern), pattern.nodes))
+        counts = to_matrix([columns[pattern] for pattern in self.patterns_], forest.n_trees)
+        self.class_support_ = (counts.T.astype(bool) @ membership).toarray()
+        self.support_ = self.class_support_.sum(axis=1)
+        self.n_matches_ = search.matches
+        return counts
+
+    def transform(self, trees: Iterable[Tree]) -> sparse.csr_matrix:
+        """One row per tree and one column per pattern."""
+        check_is_fitted(self)
+        forest = Forest(check_trees(trees), embedded=self.embedded)
+        return to_matrix([self.column(lists) for lists in self.find(self.patterns_, forest)], forest.n_trees)
+
+    def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
+        return np.array([str(pattern) for pattern in self.patterns_], dtype=object)
+
+    def find(self, patterns: Sequence[Subtree], forest: Forest) -> list[list[ScopeList]]:
+        """For each pattern, the scope lists of those of its orderings that occur in the forest."""
+        orderings = [[pattern] if self.ordered else sorted(pattern.orderings()) for pattern in patterns]
+        steps: dict[tuple, dict[int, set[int]]] = defaultdict(lambda: defaultdict(set))  # prefix, depth, next labels
+        for nodes in (ordering.nodes for group in orderings for ordering in group):
+            for size, (depth, label) in enumerate(nodes):
+                if label in forest.codes:
+                    steps[nodes[:size]][depth].add(forest.codes[label])
+        forest.use_labels({label for pattern in patterns for label in pattern.labels})
+        found = list(forest.single_nodes())
+        for prefix in found:  # the loop reaches what it appends
+            for depth, labels in steps[prefix.pattern.nodes].items():
+                found += prefix.grow(depth, lambda *_, wanted=labels: np.array(sorted(wanted)))
+        lists = {scopes.pattern: scopes for scopes in found}
+        return [[lists[ordering] for ordering in group if ordering in lists] for group in orderings]
+
+    def column(self, lists: list[ScopeList]) -> Column:
+        """The trees that a pattern occurs in, and its count in each."""
+        if not lists:
+            return np.empty(0, np.int32), np.empty(0, np.int32)
+        if self.count == "embeddings":
+            trees = np.concatenate([scopes.forest.trees[scopes.nodes] for scopes in lists])
+            trees, positions = np.unique(trees, return_inverse=True)
+            return trees, np.bincount(positions, np.concatenate([scopes.embeddings for scopes in lists]))
+        trees = lists[0].forest.trees[_roots(lists)]
+        starts = run_starts(trees)
+        counts = np.ones(len(starts), np.int32)
+        if self.count == "roots" and len(starts) < len(trees):
+            counts[:] = np.diff(starts, append=len(trees))
+        return trees[starts], counts
+
+
+class _Search:
+    """One run of the miner. An unordered pattern occurs wherever one of its orderings does, so all are grown."""
+
+    def __init__(self, miner: TreeMiner, forest: Forest, membership: sparse.csr_matrix) -> None:
+        self.miner, self.forest, self.classes = miner, forest, membership.indices
+        sizes = np.bincount(self.classes)
+        share = np.ceil(np.round(miner.min_support * sizes, 9))  # 0.07 * 100 is a hair above 7
+        self.needed = np.maximum(share, np.minimum(miner.min_count, sizes))
+        self.budget = miner.max_matches or LEAST_MATCH_BUDGET + MATCH_BUDGET_PER_NODE * len(forest.labels)
+        self.matches, self.held = len(forest.labels), 0
+
+    def frequent_patterns(self) -> Iterator[tuple[Subtree, list[ScopeList]]]:
+        level = [[scopes] for scopes in self.forest.single_nodes() if self._is_frequent([scopes])]
+        self.forest.use_labels(lists[0].pattern.labels[0] for lists in level)
+        self._hold(len(level))
+        yield from ((lists[0].pattern, lists) for lists in level)
+        for size in range(2, self.miner.max_size + 1):
+            prefixes, level = [scopes for lists in level for scopes in lists], []
+            for pattern, lists in self._grow(prefixes):
+                yield pattern, lists
+                if size < self.miner.max_size:
+                    level.append(lists)
+            if not level:
+                break
+
+    def _grow(self, prefixes: list[ScopeList]) -> Iterator[tuple[Subtree, list[ScopeList]]]:
+        unordered = defaultdict(list)
+        for prefix in prefixes:
+            for depth in range(1, prefix.depth + 2):
+                for scopes in prefix.grow(depth, self._promising_labels, self._spend):
+                    self._hold(1)
+                    if self.miner.ordered:
+                        yield scopes.pattern, [scopes]
+                    else:
+                        unordered[scopes.pattern.canonical()].append(scopes)
+        for pattern, lists in unordered.items():
+            if self._is_frequent(lists):
+                yield pattern, lists
+            else:
+                self._hold(-len(lists))
+
+    def _promising_labels(self, labels: Numbers, trees: Numbers) -> Numbers:
+        if not self.miner.ordered:  # a rare ordering may belong to a frequent pattern
+            return distinct(labels)
+        starts = run_starts(labels, trees)
+        pairs = labels[starts].astype(np.int64) * len(self.needed) + self.classes[trees[starts]]
+        pairs, support = np.unique(pairs, return_counts=True)
+        return distinct(pairs[support >= self.needed[pairs % len(self.needed)]] // len(self.needed))
+
+    def _is_frequent(self, lists: list[ScopeList]) -> bool:
+        trees = distinct(self.forest.trees[_roots(lists)])
+        return bool((np.bincount(self.classes[trees], minlength=len(self.needed)) >= self.needed).any())
+
+    def _spend(self, matches: int) -> None:
+        self.matches += matches
+        if self.matches > self.budget:
+            raise self._refusal(f"needs more than {self.budget:,} matches", "max_matches")
+
+    def _hold(self, patterns: int) -> None:
+        self.held += patterns
+        if self.held > self.miner.max_patterns:
+            raise self._refusal(f"found more than {self.miner.max_patterns:,} patterns", "max_patterns")
+
+    def _refusal(self, cause: str, budget: str) -> InputError:
+        return InputError(
+            f"The search for subtrees {cause}. Lower max_size (now {self.miner.max_size}), raise min_support "
+            f"(now {self.miner.min_support:g}){', set embedded=False' * self.miner.embedded} or raise {budget}."
+        )
+
+
+def check_trees(trees: Iterable[Tree]) -> list[Tree]:
+    """The trees as a list, refusing anything else."""
+    listed = list(trees)
+    for item in listed:
+        if not isinstance(item, Tree):
+            raise InputError(f"Expected trees, not {type(item).__name__}. Read XML with webclust.read_trees.")
+    return listed
+
+
+def check_classes(y: ArrayLike | None, n_trees: int) -> tuple[NDArray, sparse.csr_matrix]:
+    """The sorted classes, and a matrix with a 1 for each tree's class. Without `y` all trees form one class."""
+    if not n_trees:
+        raise InputError("There are no trees to learn from.")
+    given = np.zeros(n_trees, dtype=int) if y is None else np.asarray(y)
+    if given.shape != (n_trees,):
+        raise InputError(f"Give one class for each of the {n_trees:,} trees, not an array of shape {given.shape}.")
+    if given.dtype == object and None in given.tolist():
+        raise InputError("Some trees have no class. Put each file in its class's sub-folder, or leave it out.")
+    classes, codes = np.unique(given, return_inverse=True)
+    return classes, sparse.csr_matrix((np.ones(n_trees, dtype=np.int64), codes, np.arange(n_trees + 1)))
+
+
+def to_matrix(columns: Sequence[Column], n_trees: int) -> sparse.csr_matrix:
+    """The columns side by side."""
+    if not columns:
+        return sparse.csr_matrix((n_trees, 0))
+    trees, counts = zip(*columns, strict=True)
+    layout = np.concatenate(counts, dtype=float), np.concatenate(trees), np.cumsum([0, *map(len, trees)])
+    return sparse.csc_matrix(layout, shape=(n_trees, len(columns))).tocsr()
+
+
+def _roots(lists: list[ScopeList]) -> Numbers:
+    return distinct(lists[0].roots) if len(lists) == 1 else np.unique(np.hstack([scopes.roots for scopes in lists]))

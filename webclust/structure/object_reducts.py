@@ -1,0 +1,116 @@
+"""Object-related reducts: the few conditions that tell one object from all objects of other classes.
+
+A condition is an attribute with one of its intervals. It is stored as a set of objects, one bit each, so the objects
+that some conditions leave undiscerned are an AND, and no table of pairs is needed.
+"""
+
+import numpy as np
+from numba import njit
+from numba.extending import intrinsic
+from numpy.typing import NDArray
+
+from webclust.structure.discernibility import Codes, distinct_rows
+
+Bits = NDArray[np.uint64]
+
+
+def object_reducts(
+    codes: Codes,
+    offsets: Codes,
+    classes: Codes,
+    *,
+    n_reducts: int | None,
+    n_candidates: int,
+    max_conditions: int,
+    discern: float,
+    random: np.random.RandomState,
+) -> set[tuple[int, ...]]:
+    """Reducts as tuples of conditions. Attribute a in interval v is condition offsets[a] + v."""
+    n_classes, kinds = classes.max() + 1, distinct_rows(codes)[1]
+    _, firsts, twins, n_twins = np.unique(kinds * n_classes + classes, True, True, True)
+    hopeless = np.bincount(kinds)[kinds] - n_twins[twins]  # of another class, yet equal in every attribute
+    others = len(classes) - np.bincount(classes)[classes]
+    allowed = hopeless + ((1 - discern) * (others - hopeless) + 1e-9).astype(np.int64)
+    objects = firsts if n_reducts is None else np.resize(random.permutation(len(classes)), n_reducts)
+    if n_candidates >= codes.shape[1]:  # nothing is left to chance, so an object has one reduct
+        objects = np.unique(firsts[twins[objects]])
+    holders, rivals = to_bits(codes, offsets), _pack(classes != np.arange(n_classes)[:, None])
+    found = set()
+    for one, seed in zip(objects, random.randint(1, 2**31 - 1, len(objects)).tolist(), strict=True):
+        own, start = offsets[:-1] + codes[one], rivals[classes[one]]
+        found.add(tuple(sorted(_johnson(holders, own, start, allowed[one], n_candidates, max_conditions, seed))))
+    return found
+
+
+def to_bits(codes: Codes, offsets: Codes) -> Bits:
+    """For each condition, the objects that meet it."""
+    bits = np.empty((offsets[-1], -(-len(codes) // 64)), dtype=np.uint64)
+    sizes = np.diff(offsets)
+    for interval in range(sizes.max(initial=0)):
+        attributes = np.flatnonzero(sizes > interval)
+        bits[offsets[attributes] + interval] = _pack(codes.T[attributes] == interval)
+    return bits
+
+
+def _pack(members: NDArray[np.bool_]) -> Bits:
+    packed = np.zeros((len(members), -(-members.shape[1] // 64) * 8), dtype=np.uint8)
+    packed[:, : -(-members.shape[1] // 8)] = np.packbits(members, axis=1)
+    return packed.view(np.uint64)
+
+
+@intrinsic
+def _ones(typing_context, word):  # type: ignore[no-untyped-def]
+    """The processor's own count of set bits."""
+    return word(word), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
+
+
+@njit(cache=True, nogil=True)
+def _common(first: Bits, second: Bits) -> int:
+    count = 0
+    for word in range(len(first)):
+        count += np.int64(_ones(first[word] & second[word]))  # type: ignore[assignment, call-arg]
+    return count
+
+
+@njit(cache=True, nogil=True)
+def _johnson(
+    holders: Bits, own: Codes, rivals: Bits, allowed: int, n_candidates: int, most: int, seed: int
+) -> list[int]:
+    """Take the condition that shuts out the most rivals until `allowed` are left, then drop those made redundant.
+
+    Each step looks at `n_candidates` attributes drawn at random, and at more only if none of them helps.
+    """
+    remaining, left = rivals.copy(), _common(rivals, rivals)
+    order, bounds = np.arange(len(own)), np.full(len(own), left)  # a gain can only fall, so an old one is a bound
+    taken = [0][:0]
+    while left > allowed and len(taken) < most:
+        best, best_gain = -1, 0
+        for place in range(len(own)):
+            if n_candidates < len(own):
+                if place >= n_candidates and best >= 0:
+                    break
+                seed = seed * 48271 % 2147483647  # Park and Miller's generator: no state is shared between threads
+                drawn = place + seed % (len(own) - place)
+                order[place], order[drawn] = order[drawn], order[place]
+            attribute = order[place]
+            if bounds[attribute] > best_gain:
+                bounds[attribute] = left - _common(remaining, holders[own[attribute]])
+                if bounds[attribute] > best_gain:
+                    best, best_gain = own[attribute], bounds[attribute]
+        taken.append(best)
+        left -= best_gain
+        for word in range(len(rivals)):
+            remaining[word] &= holders[best, word]
+
+    after = np.empty((len(taken) + 1, len(rivals)), dtype=np.uint64)  # the rivals that meet all conditions from here on
+    for word in range(len(rivals)):
+        remaining[word] = after[len(taken), word] = rivals[word]
+        for step in range(len(taken) - 1, -1, -1):
+            after[step, word] = after[step + 1, word] & holders[taken[step], word]
+    kept = [0][:0]
+    for step in range(len(taken)):
+        if _common(remaining, after[step + 1]) > max(left, allowed):
+            kept.append(taken[step])
+            for word in range(len(rivals)):
+                remaining[word] &= holders[taken[step], word]
+    return kept

@@ -1,0 +1,295 @@
+"""A rule classifier built on rough sets, with the steps of Øhrn's ROSETTA."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from math import ceil
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
+from scipy.special import softmax
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from webclust.errors import InputError, unknown_name
+from webclust.structure.cuts import Discretisation, apply_cuts, find_cuts
+from webclust.structure.discernibility import Codes, full_reduct
+from webclust.structure.object_reducts import object_reducts, to_bits
+from webclust.structure.parameters import Between, check_parameters
+from webclust.structure.rules import Explanation, Rule, describe_intervals
+
+PSEUDO_OBJECTS = 2  # added to each rule's support in the classes' own proportions, so that no class is impossible
+MAX_CONDITION_BITS = 8 * 10**9
+_CELLS_AT_ONCE = 4_000_000
+_TABLE: dict[str, Any] = {"accept_sparse": "csc", "dtype": np.float64, "ensure_all_finite": "allow-nan"}
+
+
+class RoughSetClassifier(ClassifierMixin, BaseEstimator):
+    """Complete the table, cut its columns into intervals, find reducts, read rules off them, and let the rules vote.
+
+    The defaults are this project's: many short rules from a randomised search. `RoughSetClassifier.paper()` gives the
+    classical settings. Columns of a DataFrame that are not numbers are taken as categories.
+
+    Parameters
+    ----------
+    completion : a missing number becomes its column's "mean" or "mode"; or "drop" leaves out incomplete training rows.
+        A missing category becomes the commonest. A zero is a value, never missing.
+    discretisation : "mdl" (Fayyad and Irani), "boolean" (Boolean reasoning), "presence" (zero or not), "none" (each
+        distinct value is an interval) or "auto": MDL, and if that fails to discern the classes, a cut in every column.
+    reducts : "object" finds what discerns one object from the other classes; "full" finds one reduct for all pairs.
+    discern : the share of those pairs that a reduct must discern. Below 1, reducts are approximate and rules shorter.
+    n_reducts : how many object-related reducts to seek, for objects taken in random turn. None seeks one for each.
+    candidates : the share of the attributes, drawn at random, that each step of such a search may choose from.
+    max_conditions : such a search stops at this length, whatever is left undiscerned. None sets no limit.
+    voting : what a rule that fires gives each class. "support" is standard voting: its training objects of that class.
+        "simple" is one vote. "evidence" is ln(the class's share of the rule's objects / its share of all objects),
+        divided by the square of the rule's length and the square root of its objects. Long rules fit by chance, and
+        broad ones overlap, so that otherwise a crowd of them would drown a short, sharp one.
+    fallback : the class given when no rule fires. None is the largest, which also wins ties.
+
+    Attributes
+    ----------
+    cuts_ : each column's cuts.
+    reducts_ : for each rule, the columns that it uses.
+    support_, votes_ : one row per rule, one column per class in `classes_`.
+    """
+
+    _legal: ClassVar[dict[str, Any]] = {
+        "completion": ("mean", "mode", "drop"),
+        "discretisation": ("auto", "mdl", "boolean", "presence", "none"),
+        "reducts": ("object", "full"),
+        "discern": Between(0.0, 1.0),
+        "n_reducts": Between(1, optional=True),
+        "candidates": Between(0.0, 1.0),
+        "max_conditions": Between(1, optional=True),
+        "voting": ("evidence", "support", "simple"),
+    }
+
+    def __init__(
+        self,
+        *,
+        completion: Literal["mean", "mode", "drop"] = "mean",
+        discretisation: Discretisation = "auto",
+        reducts: Literal["object", "full"] = "object",
+        discern: float = 1.0,
+        n_reducts: int | None = 5000,
+        candidates: float = 0.05,
+        max_conditions: int | None = 8,
+        voting: Literal["evidence", "support", "simple"] = "evidence",
+        fallback: Any = None,
+        random_state: int | np.random.RandomState | None = 0,
+    ) -> None:
+        self.completion = completion
+        self.discretisation = discretisation
+        self.reducts = reducts
+        self.discern = discern
+        self.n_reducts = n_reducts
+        self.candidates = candidates
+        self.max_conditions = max_conditions
+        self.voting = voting
+        self.fallback = fallback
+        self.random_state = random_state
+
+    @classmethod
+    def paper(cls, **changes: Any) -> RoughSetClassifier:
+        """Boolean reasoning, one exact Johnson reduct for each object, and standard voting.
+
+        The paper names ROSETTA's steps but no algorithm for any of them, so this is a reconstruction.
+        """
+        exact = cls(n_reducts=None, candidates=1.0, max_conditions=None)
+        return exact.set_params(completion="drop", discretisation="boolean", voting="support").set_params(**changes)
+
+    def fit(self, X: Any, y: ArrayLike) -> RoughSetClassifier:
+        check_parameters(self, self._legal)
+        self.categories_ = _categories(X)
+        table, given = validate_data(self, self._numbers(X), y, **_TABLE)
+        check_classification_targets(given)
+        table = _columns(table)
+        self._find_fill(table)
+        if self.completion == "drop" and np.isnan(table.data).any():
+            complete = np.setdiff1d(np.arange(len(given)), table.indices[np.isnan(table.data)])
+            if not len(complete):
+                raise InputError("Every row has a missing value, so none would be left. Use completion='mean'.")
+            table, given = table[complete], given[complete]
+        self.classes_, classes = np.unique(given, return_inverse=True)
+        self.class_prior_ = np.bincount(classes) / len(classes)
+        if self.fallback is not None and self.fallback not in self.classes_.tolist():
+            raise unknown_name("fallback class", self.fallback, map(str, self.classes_))
+        table = self._completed(table)
+        self.cuts_ = find_cuts(table, classes, self.discretisation)
+        for column, categories in self.categories_.items():
+            self.cuts_[column] = np.arange(0.5, len(categories), dtype=np.float64)
+        self._attributes = [column for column, cuts in enumerate(self.cuts_) if len(cuts)]
+        self._offsets = np.cumsum([0, *(len(self.cuts_[column]) + 1 for column in self._attributes)])
+        if self._offsets[-1] * len(classes) > MAX_CONDITION_BITS:
+            raise InputError(
+                f"{self._offsets[-1]:,} intervals are too many. Use discretisation='mdl', or fewer columns."
+            )
+        self._find_rules(self._codes(table), classes)
+        return self
+
+    def predict(self, X: Any) -> NDArray:
+        best = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[best]
+
+    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+        """Each class's certainty, which is its share of the votes and not a calibrated probability."""
+        return self._certainty(*self._vote(X))
+
+    def predict_all(self, X: Any, min_certainty: float = 0.0) -> list[list[Any]]:
+        """For each row the predicted class, then every other class that its rules vote for with this certainty.
+
+        To train on a page that has several classes, repeat its row once for each.
+        """
+        votes, turnout = self._vote(X)
+        certainty = self._certainty(votes, turnout)
+        order = np.argsort(-certainty, axis=1, kind="stable")
+        wanted = np.take_along_axis((votes > 0) & (certainty >= min_certainty - 1e-6), order, axis=1)
+        wanted[:, 0] = True
+        return [self.classes_[ranked[kept]].tolist() for ranked, kept in zip(order, wanted, strict=True)]
+
+    def fallback_share(self, X: Any) -> float:
+        """The share of these rows for which no rule fires."""
+        return float(np.mean(self._vote(X)[1] == 0))
+
+    def rules(self, names: Sequence[str] | None = None) -> list[Rule]:
+        """The rules, best supported first. `names` are the columns', such as a vectorizer's get_feature_names_out()."""
+        check_is_fitted(self)
+        if names is None:
+            names = getattr(self, "feature_names_in_", [f"x{column}" for column in range(self.n_features_in_)])
+        if len(names) != self.n_features_in_:
+            raise InputError(f"Give a name for each of the {self.n_features_in_:,} columns, not {len(names):,}.")
+        described = (describe_intervals(names[i], self.cuts_[i], self.categories_.get(i)) for i in self._attributes)
+        texts, classes = list(chain.from_iterable(described)), self.classes_.tolist()
+        return [
+            Rule(
+                tuple(texts[condition] for condition in conditions),
+                {name: count for name, count in zip(classes, support, strict=True) if count},
+                dict(zip(classes, votes, strict=True)),
+            )
+            for conditions, support, votes in zip(
+                self._rules, self.support_.tolist(), self.votes_.tolist(), strict=True
+            )
+        ]
+
+    def explain(self, X: Any, names: Sequence[str] | None = None) -> list[Explanation]:
+        """Each row's prediction, with the rules that fired."""
+        rules, certainty = self.rules(names), self.predict_proba(X)
+        fired = (np.flatnonzero(row) for _, matches in self._fire(self._read(X)) for row in matches)
+        explanations = []
+        for numbers, row in zip(fired, certainty, strict=True):
+            ranked = numbers[np.argsort(-self.votes_[numbers, row.argmax()], kind="stable")]
+            explanations.append(
+                Explanation(self.classes_.tolist()[row.argmax()], row.max(), [rules[i] for i in ranked])
+            )
+        return explanations
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.input_tags.allow_nan = True
+        return tags
+
+    def _find_rules(self, codes: Codes, classes: Codes) -> None:
+        if self.reducts == "full":
+            reduct = full_reduct(codes, classes, self.discern)
+            found = set(map(tuple, (codes[:, reduct] + self._offsets[reduct]).tolist()))
+        else:
+            found = object_reducts(
+                codes,
+                self._offsets,
+                classes,
+                n_reducts=self.n_reducts,
+                n_candidates=ceil(self.candidates * codes.shape[1]),
+                max_conditions=self.max_conditions or codes.shape[1],
+                discern=self.discern,
+                random=check_random_state(self.random_state),
+            )
+        self._rules = sorted(found - {()})
+        membership, support = np.eye(len(self.classes_)), np.zeros((len(self._rules), len(self.classes_)))
+        for rows, matches in self._fire(codes):
+            support += matches.T @ membership[classes[rows]]
+        order = np.argsort(-support.sum(axis=1), kind="stable")
+        self._rules, self.support_ = [self._rules[rule] for rule in order], support[order].astype(np.int64)
+        column_of = np.repeat(self._attributes, np.diff(self._offsets)).tolist()
+        self.reducts_ = [tuple(column_of[condition] for condition in rule) for rule in self._rules]
+        objects = self.support_.sum(axis=1, keepdims=True)
+        if self.voting == "evidence":
+            shares = (self.support_ + PSEUDO_OBJECTS * self.class_prior_) / (objects + PSEUDO_OBJECTS)
+            self._weights = 1 / (np.sqrt(objects[:, 0]) * np.square(list(map(len, self._rules))))
+            self.votes_ = np.log(shares / self.class_prior_) * self._weights[:, None]
+        else:
+            self.votes_ = self.support_ / (objects if self.voting == "simple" else 1)
+            self._weights = self.votes_.sum(axis=1)
+
+    def _fire(self, codes: Codes) -> Iterator[tuple[slice, NDArray[np.uint8]]]:
+        """For a few rows at a time, which rules each matches."""
+        conditions = np.fromiter(chain.from_iterable(self._rules), np.int64)
+        starts = np.cumsum([0, *map(len, self._rules)])[:-1]
+        holders, step = to_bits(codes, self._offsets), max(1, _CELLS_AT_ONCE // (64 * len(self._rules) + 1))
+        for word in range(0, holders.shape[1], step):
+            bits = np.bitwise_and.reduceat(holders[conditions, word : word + step], starts)
+            rows = slice(64 * word, min(64 * (word + step), len(codes)))
+            yield rows, np.unpackbits(np.ascontiguousarray(bits).view(np.uint8), axis=1)[:, : rows.stop - rows.start].T
+
+    def _vote(self, X: Any) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """Each row's votes for each class, and the summed weight of the rules that cast them."""
+        codes = self._read(X)
+        ballots = np.column_stack([self.votes_, self._weights])
+        totals = np.vstack([matches @ ballots for _, matches in self._fire(codes)]).round(12)
+        return totals[:, :-1], totals[:, -1]
+
+    def _certainty(self, votes: NDArray[np.float64], turnout: NDArray[np.float64]) -> NDArray[np.float64]:
+        shares = votes / np.where(turnout, turnout, 1)[:, None]
+        certainty = softmax(shares, axis=1) if self.voting == "evidence" else shares
+        certainty[turnout == 0] = self.class_prior_ if self.fallback is None else self.classes_ == self.fallback
+        return certainty * (1 - 1e-10) + self.class_prior_ * 1e-10  # a tie goes to the larger class
+
+    def _read(self, X: Any) -> Codes:
+        check_is_fitted(self)
+        return self._codes(self._completed(_columns(validate_data(self, self._numbers(X), reset=False, **_TABLE))))
+
+    def _codes(self, table: sparse.csc_matrix) -> Codes:
+        return apply_cuts(table[:, self._attributes], [self.cuts_[column] for column in self._attributes])
+
+    def _numbers(self, X: Any) -> Any:
+        """Categories as 1, 2, ..., and 0 for one that training never met."""
+        if not self.categories_ or not isinstance(X, pd.DataFrame) or X.shape[1] <= max(self.categories_):
+            return X
+        X = X.copy()
+        for column, categories in self.categories_.items():
+            values = X.iloc[:, column]
+            X.isetitem(column, np.where(values.isna(), np.nan, pd.Index(categories).get_indexer(values) + 1))
+        return X
+
+    def _find_fill(self, table: sparse.csc_matrix) -> None:
+        missing = np.isnan(table.data)
+        columns = np.repeat(np.arange(table.shape[1]), np.diff(table.indptr))
+        n_known = table.shape[0] - np.bincount(columns[missing], minlength=table.shape[1])
+        self.fill_ = np.bincount(columns[~missing], table.data[~missing], table.shape[1]) / np.maximum(n_known, 1)
+        for column in range(table.shape[1]) if self.completion == "mode" else self.categories_:
+            modes = pd.Series(table[:, column].toarray().ravel()).mode()
+            self.fill_[column] = modes.iloc[0] if len(modes) else 0
+
+    def _completed(self, table: sparse.csc_matrix) -> sparse.csc_matrix:
+        missing = np.flatnonzero(np.isnan(table.data))
+        table.data[missing] = self.fill_[table.indptr.searchsorted(missing, side="right") - 1]
+        return table
+
+
+def _categories(X: Any) -> dict[int, list[Any]]:
+    if not isinstance(X, pd.DataFrame):
+        return {}
+    columns = enumerate(values for _, values in X.infer_objects().items())
+    return {i: sorted(values.dropna().unique(), key=str) for i, values in columns if values.dtype.kind not in "biuf"}
+
+
+def _columns(table: Any) -> sparse.csc_matrix:
+    columns = sparse.csc_matrix(table, copy=True)
+    columns.sum_duplicates()
+    return columns
