@@ -19,7 +19,7 @@ from webclust.clustering.direct import prepare_trials
 
 _COUNTS = (2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 26, 33, 42, 54, 70, 90)
 _USUAL_COUNTS = 14  # larger counts are tried only while agreement is still at its best
-_OFTEN = 0.4
+_OFTEN = 0.3
 _ITEMS_TO_CHOOSE_BY = 1_000
 _PRICE_OF_DETAIL = 0.08  # agreement that must be gained for each e-fold of clusters: small groups agree more easily
 

@@ -22,7 +22,7 @@ _MERGES = {"stc": "overlap", "stcc": "chameleon"}
 METHODS = ("auto", *map(short_name, WEIGHTINGS), "ksc", *_MERGES)
 MAX_CLUSTERS = 1_000
 _PAGE_BYTES = 600  # the median text of whole pages is longer than this, and that of snippets and abstracts shorter
-_FEWEST_TO_COUNT = 40  # with fewer pages, trials agree on anything, so their agreement cannot choose a count
+_FEWEST_TO_COUNT = 12  # with fewer pages, trials agree on anything, so their agreement cannot choose a count
 
 
 def cluster(

@@ -30,12 +30,14 @@ def lay_out(names: Sequence[str], sizes: Sequence[int], likeness: np.ndarray) ->
     plane = np.c_[(vectors * np.sqrt(values.clip(0)))[:, ::-1], np.zeros(n)][:, :2]
     places = plane / (np.abs(plane).max(axis=0) + 1e-9) * (420, 170) + np.random.default_rng(0).normal(size=(n, 2))
     for step in range(600):
-        places *= (0.997, 0.99) if step < 150 else 1
+        places *= (0.996, 0.994) if step < 150 else 1
         offsets = places[:, None] - places
         overlaps = (halves[:, None] + halves - np.abs(offsets)).clip(0) * (1 - np.eye(n))[:, :, None]
-        # Overlapping boxes part along the axis that takes the smaller move, which favours a wide map.
-        sideways = overlaps[:, :, 0] < 2.5 * overlaps[:, :, 1]
+        # Overlapping boxes part along the axis that takes the smaller move.
+        sideways = overlaps[:, :, 0] < 1.2 * overlaps[:, :, 1]
         places += 0.4 * (np.sign(offsets) * overlaps * np.stack([sideways, ~sideways], axis=2)).sum(axis=1)
+    crowding = ((halves[:, None] + halves) / np.abs(places[:, None] - places).clip(1e-3)).min(axis=2)
+    places *= np.triu(crowding, 1).max(initial=1)  # whatever overlap is left
     (left, top), (right, bottom) = (places - halves).min(axis=0), (places + halves).max(axis=0)
     bubbles = zip(*(places - (0, _LINE / 2)).T.round(1).tolist(), radii.round(1).tolist(), labels, sizes, strict=True)
     return Chart((round(left), round(top), round(right - left), round(bottom - top)), list(bubbles))
