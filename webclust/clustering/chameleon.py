@@ -91,7 +91,8 @@ def build_dendrogram(graph: sparse.csr_array, largest_part: int, alpha: float = 
         borders[one][other] = borders[other][one] = border
         # A lone point has no inner edges to compare with, so it goes first, to whichever group is closest.
         measurable = bool(groups[one].connectivity and groups[other].connectivity)
-        score = merge_score(groups[one], groups[other], *border, alpha) if measurable else border[0] / border[1]
+        weight, n_edges = border
+        score = merge_score(groups[one], groups[other], weight, n_edges, alpha) if measurable else weight / n_edges
         heapq.heappush(queue, (measurable, -score, one, other))
 
     for one, other, *border in zip(weights.row.tolist(), weights.col.tolist(), weights.data, edges.data, strict=True):
@@ -164,7 +165,7 @@ class Chameleon(ClusterMixin, BaseEstimator):
         n_clusters: int = 2,
         *,
         affinity: str = "euclidean",
-        n_neighbours: int = 10,
+        n_neighbours: int = 15,
         part_share: float = 0.02,
         alpha: float = 2.0,
     ) -> None:
@@ -181,12 +182,14 @@ class Chameleon(ClusterMixin, BaseEstimator):
         self._check_parameters(n)
         # Ties are broken by position, so the points are first put in an order of their own.
         if self.affinity == "precomputed":
+            if X.min() < 0:
+                raise InputError("Negative values in data: precomputed similarities must be 0 or more.")
             X = adjacency(X)
             order = np.lexsort((X.power(2).sum(axis=1).round(9), X.sum(axis=1).round(9)))
             X = X[order][:, order]
             graph = strongest_edges(X, self.n_neighbours)
         else:
-            order = np.argsort(X @ np.sqrt(np.arange(2, X.shape[1] + 2)), kind="stable")
+            order = np.argsort(X @ np.random.default_rng(0).random(X.shape[1]), kind="stable")
             X = X[order]
             graph = _neighbour_graph(X, self.n_neighbours)
         largest_part = min(max(5, ceil(self.part_share * n)), n // self.n_clusters)
@@ -235,10 +238,10 @@ class Chameleon(ClusterMixin, BaseEstimator):
 
 
 def _neighbour_graph(points: Any, n_neighbours: int) -> sparse.csr_array:
-    """Edges to the nearest points, weighing 1 / (1 + distance) with the mean such distance as the unit."""
+    """Edges to the nearest points, weighing 1 / (1 + distance²) with the mean such distance as the unit."""
     if points.shape[0] < 2:
         return sparse.csr_array((1, 1))
     search = NearestNeighbors(n_neighbors=min(n_neighbours, points.shape[0] - 1)).fit(points)
     graph = search.kneighbors_graph(mode="distance")
-    graph.data = 1 / (1 + graph.data / (graph.data.mean() or 1))
+    graph.data = 1 / (1 + (graph.data / (graph.data.mean() or 1)) ** 2)
     return adjacency(graph)

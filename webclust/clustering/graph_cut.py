@@ -7,7 +7,7 @@ import numpy as np
 from numba import njit
 from scipy import sparse
 
-_STARTS = 6
+_STARTS = 10
 _PATIENCE = 100  # moves that may fail to improve a cut before a pass gives up
 
 

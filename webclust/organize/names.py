@@ -22,14 +22,14 @@ _CANDIDATES = 30
 _ADVERBS = ("ally", "ely", "nly", "tly", "sly", "mente")
 _WIDEST_GAP = len(" and ")  # between two terms of a name; with more function words it would be a clause
 # Lemmas that can be frequent in one cluster and still say nothing about it.
-_VAGUE = frozenset(
-    """
-    use make get take know call say see go come give start base refer consider describe implement contain locate need
-    one two three first second last many various good best great high large small well like way time year term type
-    término llamar conocido conocer denominar utilizar usar forma tipo año nombre situar referir
-    可能 正式 明显 表示 今日 今年 昨日 进行 成为 出现 继续 没有 不会 问题 相关 最新 目前 已经 首次 揭秘 发布 公布 宣布 曝光
-    """.split()
-)
+_VAGUE_WORDS = """
+use make get take know call say see go come give start base refer consider describe implement contain locate need
+one two three first second last many various additional good best great high large small well like way time year term
+type término llamar conocido conocer denominar utilizar usar forma tipo año nombre situar referir
+可能 正式 明显 表示 今日 今年 昨日 进行 成为 出现 继续 没有 不会 问题 相关 最新 目前 已经 首次
+揭秘 揭晓 发现 发布 公布 宣布 曝光
+"""
+_VAGUE = frozenset(_VAGUE_WORDS.split())
 
 
 def name_clusters(
@@ -100,6 +100,7 @@ def _offers(sentences: Sentences, owners: np.ndarray, query: set[str]) -> list[t
         tokens
     ]  # a poor first or last word
     telling = np.concatenate([[0], np.cumsum(~(dull | lone)[tokens])])
+    vague = np.concatenate([[0], np.cumsum(np.array([term in _VAGUE for term in sentences.terms])[tokens])])
 
     offers, starts, phrases = [], np.flatnonzero(tokens), tokens[tokens > 0]
     for length in range(1, len(_LENGTH_WEIGHTS) + 1):
@@ -123,6 +124,7 @@ def _offers(sentences: Sentences, owners: np.ndarray, query: set[str]) -> list[t
         scores = np.add.reduceat(weights[places], first) / sizes[group] * (inside / (inside + 2 * outside)) ** 2
         scores *= np.array([0, *_LENGTH_WEIGHTS])[n_telling] * 1.1 ** (length - n_telling)
         scores *= np.where(holders > 1, 1, 0.1) * np.where(loose[place] | loose[place + length - 1], 0.4, 1)
+        scores *= 0.5 ** (vague[place + length] - vague[place])
         best = np.lexsort((-scores, group))
         best = best[
             (np.arange(len(best)) - np.searchsorted(group[best], group[best]) < _CANDIDATES) & (scores[best] > 0)

@@ -8,6 +8,9 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from webclust.clustering.communities import adjacency, by_size, find_communities, membership
+from webclust.clustering.direct import DirectClustering
+from webclust.phrases import SuffixTreeClustering
+from webclust.phrases.filler import WEB_WORDS
 from webclust.records import Document
 from webclust.text import Language
 from webclust.text.chinese import HAS_HAN
@@ -21,7 +24,7 @@ _QUERY_SHARE = 0.7
 
 
 class _ShortTextRecipe:
-    """Log TF-IDF of words, and of the characters of Chinese words, without the query."""
+    """Log TF-IDF of words, and of the characters of Chinese words, without the query and the web's filler."""
 
     def __init__(
         self,
@@ -54,7 +57,7 @@ class _ShortTextRecipe:
         if spread[everywhere].sum() < total.nnz / 2:
             wanted &= ~everywhere
         asked = {feature for term in self.language_.terms(self.query or "") for feature in _split(term)}
-        wanted &= np.array([term not in asked for term in terms], dtype=bool)
+        wanted &= np.array([term not in asked and term not in WEB_WORDS for term in terms], dtype=bool)
         if not wanted.any():
             wanted[:] = True
         self.terms_, self._rarity = terms[wanted], np.log((n + 1) / spread[wanted])
@@ -109,14 +112,13 @@ class SnippetRecipe(_ShortTextRecipe):
             if groups.max() + 1 >= (wanted or 0):
                 break
         if wanted and groups.max() + 1 < wanted:
-            from webclust.clustering.direct import DirectClustering
-
             return DirectClustering(min(wanted, n), random_state=self.random_state).fit_predict(vectors)
         if groups.max() < 0:  # no pair stands out, as among copies of one text
             groups = _without_crumbs(connected_components(graph, directed=False)[1])
         labels = np.full(n, -1)
-        labels[sample] = _merge(graph, groups, wanted) if wanted else groups
-        return _settle(rows, labels, float(np.mean(_RESOLUTIONS) * mean), random, keep_count=bool(wanted))
+        labels[sample] = groups
+        labels = _settle(rows, labels, float(np.mean(_RESOLUTIONS) * mean), random, keep_count=bool(wanted))
+        return _merge(vectors, labels, wanted) if wanted else labels
 
     def _consensus(self, graph: sparse.csr_array, unit: float) -> np.ndarray:
         runs = [
@@ -147,10 +149,10 @@ def _without_crumbs(labels: np.ndarray) -> np.ndarray:
     return result
 
 
-def _merge(graph: sparse.csr_array, groups: np.ndarray, wanted: int) -> np.ndarray:
-    """Join groups until `wanted` are left, each time the two whose union costs the least of sum_r |links in r|^½."""
-    member = membership(groups)
-    links, alive = (member @ graph @ member.T).toarray(), np.arange(member.shape[0])
+def _merge(vectors: sparse.csr_array, groups: np.ndarray, wanted: int) -> np.ndarray:
+    """Join groups until `wanted` are left, each time the two that least lower the total length of the sums."""
+    sums = membership(groups) @ vectors
+    links, alive = (sums @ sums.T).toarray(), np.arange(sums.shape[0])
     while len(alive) > wanted:
         inner = links[alive, alive]
         gains = np.sqrt(inner[:, None] + inner + 2 * links[np.ix_(alive, alive)]) - inner[:, None] ** 0.5 - inner**0.5
@@ -208,8 +210,6 @@ class PhraseRecipe(_ShortTextRecipe):
         self.merge = merge
 
     def fit(self, items: Sequence[Document]) -> Self:
-        from webclust.phrases import SuffixTreeClustering
-
         self._fit_vectors(items)
         model = SuffixTreeClustering(self.merge, query=self.query, language=self.language_)
         if self.n_clusters:

@@ -96,7 +96,7 @@ class SuffixTreeClustering(ClusterMixin, BaseEstimator):
         """Cluster strings or Documents."""
         self._check_parameters()
         texts = _texts(X)
-        language = get_language(self.language, texts)
+        language = get_language(self.language, sorted(texts)[:: min(max(len(texts) // 25, 1), 4)])  # a sample will do
         options: dict[str, Any] = {name: getattr(self, name) for name in ("tokens", "chinese_only", "boilerplate")}
         ignored = WEB_WORDS.union(prepare([self.query], language, **options).terms if self.query else ())
         bases = self.base_clusters_ = self._base_clusters(prepare(texts, language, **options), ignored)
@@ -138,7 +138,7 @@ class SuffixTreeClustering(ClusterMixin, BaseEstimator):
         optional = {"max_clusters": 1, "n_groups": 1, "min_documents": 2}
         for name, least in (optional | {"n_neighbours": 1, "max_base_clusters": 1}).items():
             value = getattr(self, name)
-            if not (value is None and name in optional) and not (isinstance(value, Integral) and value >= least):
+            if not (value is None and name in optional) and not (isinstance(value, Integral) and int(value) >= least):
                 raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}.")
         if self.max_base_clusters > MOST_BASE_CLUSTERS:
             raise InputError(f"max_base_clusters can be at most {MOST_BASE_CLUSTERS:,}, since all pairs are compared.")

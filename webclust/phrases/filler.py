@@ -1,16 +1,16 @@
 """Words that turn up on the web whatever the topic is."""
 
 # What Chinese sites and search engines print around their content: "next page", "click", "cached copy" and the like.
-BOILERPLATE = tuple("下一页 上一页 点击 首页 百度快照 网页快照 查看更多 阅读全文 版权所有 组图 图文 (图)".split())
+_BOILERPLATE = "下一页 上一页 点击 首页 百度快照 网页快照 查看更多 阅读全文 版权所有 组图 图文 (图)"
+BOILERPLATE = tuple(_BOILERPLATE.split())
 
 # These stay in a phrase, as in "New York", but add nothing to its score.
-WEB_WORDS = frozenset(
-    """
-    www com org net http https html htm wikipedia encyclopedia free site website web page home homepage official
-    information info online click welcome find include provide offer feature contact copyright read search link news
-    review new inicio página sitio oficial información enciclopedia libre gratis noticia bienvenido
-    """.split()
-)
+_WEB_WORDS = """
+www com org net http https html htm wikipedia encyclopedia free site website web page home homepage official
+information info online click welcome find include provide offer feature contact copyright read search link news
+review new inicio página sitio oficial información enciclopedia libre gratis noticia bienvenido
+"""
+WEB_WORDS = frozenset(_WEB_WORDS.split())
 
 # The 250 commonest characters by the counts in jieba's dictionary. Each is in too many words to be a phrase by itself.
 COMMON_CHARACTERS = frozenset(

@@ -7,8 +7,7 @@ from math import ceil
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
+from numba import njit
 
 from webclust.clustering.chameleon import Dendrogram, build_dendrogram, strongest_edges
 from webclust.phrases.base_clusters import BaseClusters
@@ -40,33 +39,38 @@ class Branch(NamedTuple):
 
 
 def merge_by_overlap(bases: BaseClusters, threshold: float, weak_links: bool) -> list[Branch]:
-    """The connected components of the graph that links base clusters which overlap by more than `threshold`."""
+    """The connected components of the graph that links base clusters which overlap by more than `threshold`.
+
+    Weak links then join small components whose phrases meet far more often than chance, greatest overlap first.
+    """
+    sizes, n_documents = bases.sizes, bases.members.shape[1]
     overlap = bases.overlap()
-    groups = connected_components(sparse.csr_array(overlap > threshold), directed=False)[1]
-    if weak_links:
-        groups = _follow_weak_links(bases, overlap, groups)
+    strong = overlap > threshold
+    expected = np.outer(sizes / n_documents, sizes)
+    weak = weak_links & (bases.shared > 2) & (bases.shared - expected > _SURPRISE * np.sqrt(expected))
+    ones, others = np.nonzero(np.triu(strong | weak))
+    order = np.argsort(-overlap[ones, others], kind="stable")
+    holds = np.zeros((len(bases), n_documents), dtype=bool)
+    holds[np.repeat(np.arange(len(bases)), sizes), bases.members.indices] = True
+    groups = _join(ones[order], others[order], strong, holds, _WEAK_LINK_SHARE * n_documents)
     return [Branch(members) for members in _members(groups).values()]
 
 
-def _follow_weak_links(bases: BaseClusters, overlap: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    """Join small groups whose phrases meet far more often than chance would have it, greatest overlap first."""
-    n_documents = bases.members.shape[1]
-    ones, others = np.nonzero((bases.shared > 2) & (groups[:, None] < groups))
-    expected = bases.sizes[ones] * (bases.sizes[others] / n_documents)
-    surprising = bases.shared[ones, others] - expected > _SURPRISE * np.sqrt(expected)
-    ones, others = np.sort([ones[surprising], others[surprising]], axis=0)
-    holds = np.zeros((len(groups), n_documents), dtype=bool)
-    holds[np.repeat(groups, bases.sizes), bases.members.indices] = True
-    order = np.lexsort((others, ones, -overlap[ones, others]))
-    refused = set()  # groups only grow, so a refusal is final
-    for one, other in zip(ones[order].tolist(), others[order].tolist(), strict=True):
-        pair = kept, joined = groups[one], groups[other]
-        if kept == joined or pair in refused:
+@njit(cache=True, nogil=True)
+def _join(ones: np.ndarray, others: np.ndarray, strong: np.ndarray, holds: np.ndarray, largest: float) -> np.ndarray:
+    """Follow links in order: a strong one always, a weak one only if the union holds at most `largest` documents."""
+    groups = np.arange(len(holds))
+    refused = np.zeros_like(strong)  # groups only grow, so a refusal is final
+    for link in range(len(ones)):
+        kept, joined = groups[ones[link]], groups[others[link]]
+        if kept == joined or refused[kept, joined]:
             continue
-        if np.count_nonzero(both := holds[kept] | holds[joined]) <= _WEAK_LINK_SHARE * n_documents:
-            holds[kept], groups[groups == joined] = both, kept
+        both = holds[kept] | holds[joined]
+        if strong[ones[link], others[link]] or both.sum() <= largest:
+            holds[kept] = both
+            groups[groups == joined] = kept
         else:
-            refused.add(pair)
+            refused[kept, joined] = refused[joined, kept] = True
     return groups
 
 

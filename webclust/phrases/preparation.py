@@ -1,10 +1,11 @@
 """From texts to one sequence of terms, cut into sentences, that remembers how each term was spelt."""
 
-from collections import Counter
+from array import array
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain, pairwise
+from itertools import count, pairwise
 
 import numpy as np
 
@@ -18,7 +19,7 @@ BREAK = ""  # the term that stands between two sentences
 LONGEST_SPELLING = 60  # characters
 
 _JOINERS = frozenset(["", "-", "‑", "'", "’", "_", "&", "·", "/", "%"])  # marks that do not end a sentence
-_Reading = tuple[tuple[str, ...], tuple[int, ...]]  # terms, and the start and end of each one's word
+_CHUNKS_REMEMBERED = 200_000
 
 
 @dataclass(frozen=True)
@@ -47,10 +48,12 @@ class Sentences:
 
         A lone Chinese character is used only if it is all there is.
         """
-        spans = zip(self.spans[starts, 0].tolist(), self.spans[starts + length - 1, 1].tolist(), strict=True)
-        counts = Counter([self.text[start : min(end, start + LONGEST_SPELLING + 1)] for start, end in spans])
-        best = min(counts, key=lambda text: (len(text) < 2, -counts[text], len(text), text))
-        return shorten(best)
+        counts: dict[str, int] = defaultdict(int)
+        for start, end in zip(
+            self.spans[starts, 0].tolist(), self.spans[starts + (length - 1), 1].tolist(), strict=True
+        ):
+            counts[self.text[start : end if end - start <= LONGEST_SPELLING else start + LONGEST_SPELLING + 1]] += 1
+        return shorten(min([(len(text) < 2, -times, len(text), text) for text, times in counts.items()])[-1])
 
 
 def shorten(text: str, limit: int = LONGEST_SPELLING) -> str:
@@ -73,51 +76,59 @@ def prepare(
     if tokens not in TOKENS:
         raise unknown_name("kind of token", tokens, TOKENS)
     text = "".join(f"{text} \n " for text in texts)
-    folded = fold(text)
+    folded = "".join(f"{fold(text)} \n " for text in texts)
     phrases = [boilerplate] if isinstance(boilerplate, str) else boilerplate
     for phrase in sorted(filter(None, map(fold, phrases)), key=lambda phrase: (-len(phrase), phrase)):
         folded = folded.replace(phrase, "|" * len(phrase))
     chunks = folded.replace("\t", " ").replace("\xa0", " ").split(" ")
-    terms, spans = zip(*map(_reader(language, tokens, chinese_only).__getitem__, chunks), strict=True)
+    reader = _reader(language, tokens, chinese_only)
+    codes, starts, ends = np.frombuffer(b"".join(map(reader.__getitem__, chunks)), np.intc).reshape(-1, 3).T
+    if len(reader) > _CHUNKS_REMEMBERED or len(text) > 20 * _CHUNKS_REMEMBERED:
+        _reader.cache_clear()
 
-    widths = np.fromiter(map(len, chunks), np.int64) + 1
-    offsets = np.repeat(np.cumsum(widths) - widths, np.fromiter(map(len, terms), np.int64))
-    places = np.fromiter(chain.from_iterable(spans), np.int64).reshape(-1, 2) + offsets[:, None]
-    sequence = list(chain.from_iterable(terms))
-    numbers = {term: number for number, term in enumerate(sorted({BREAK, *sequence}))}
-    ids = np.fromiter(map(numbers.__getitem__, sequence), np.int64)
-    kept = (ids > 0) | (np.roll(ids, 1) > 0)  # one break is enough
-    documents = np.searchsorted(np.cumsum([len(text) + 3 for text in texts]), offsets[kept], side="right")
-    return Sentences(list(numbers), ids[kept], documents, places[kept], text, len(texts))
+    offsets = np.cumsum(ends * (codes < 0), dtype=np.int64)
+    kept = np.flatnonzero(codes >= 0)
+    kept = kept[(codes[kept] > 0) | (np.roll(codes[kept], 1) > 0)]  # one break is enough
+    codes, offsets = codes[kept], offsets[kept]
+    present = sorted(np.flatnonzero(np.bincount(codes)).tolist() or [0], key=reader.terms.__getitem__)
+    numbers = np.zeros(max(present) + 1, np.int64)
+    numbers[present] = np.arange(len(present))
+    documents = np.searchsorted(np.cumsum([len(text) + 3 for text in texts]), offsets, side="right")
+    spans = np.column_stack([starts[kept] + offsets, ends[kept] + offsets])
+    return Sentences(list(map(reader.terms.__getitem__, present)), numbers[codes], documents, spans, text, len(texts))
 
 
-class _Reader(dict[str, _Reading]):
-    """Reads the chunks between spaces, and remembers those that are likely to come again."""
+class _Reader(dict[str, bytes]):
+    """Reads each chunk between spaces once. Readings are packed, so that joining them runs at the speed of C.
+
+    A reading is (code, start, end) for each token, then (-1, 0, the chunk's width).
+    """
 
     def __init__(self, language: Language, tokens: str, chinese_only: bool) -> None:
         self.language, self.by_character, self.chinese_only = language, tokens == "characters", chinese_only
+        self.terms = {0: BREAK}
+        self._codes: dict[str, int] = defaultdict(count(1).__next__)
 
-    def __missing__(self, chunk: str) -> _Reading:
-        found, last = [], 0
+    def __missing__(self, chunk: str) -> bytes:
+        found: list[int] = []
+        last = 0
         for start, end, term in self.language.spans(chunk):
             if chunk[last:start] not in _JOINERS:
-                found.append((BREAK, start, start))
+                found += 0, start, start
             last = end
-            if HAS_HAN.match(term):
-                while len(term) == 1 and chunk[start - 1 : start].isdigit():  # a unit is spelt with its number
-                    start -= 1
-                found += [(token, start, end) for token in (term if self.by_character else [term])]
-            elif term and not self.chinese_only:
-                found.append((term, start, end))
+            is_chinese = not term.isascii() and HAS_HAN.match(term)
+            if not term or (self.chinese_only and not is_chinese):
+                continue
+            while len(term) == 1 and chunk[start - 1 : start].isdigit():  # a Chinese unit is spelt with its number
+                start -= 1
+            for token in term if is_chinese and self.by_character else [term]:
+                self.terms[code := self._codes[token]] = token
+                found += code, start, end
         # Between Chinese words a space is punctuation.
         if chunk[last:] not in ("", "&", "%") or HAS_HAN.match(chunk[-1:]):
-            found.append((BREAK, last, last))
-        reading = tuple([term for term, _, _ in found]), tuple([place for token in found for place in token[1:]])
-        if len(chunk) <= 30 and not HAS_HAN.search(chunk):
-            if len(self) > 200_000:
-                self.clear()
-            self[chunk] = reading
-        return reading
+            found += 0, last, last
+        self[chunk] = array("i", [*found, -1, 0, len(chunk) + 1]).tobytes()
+        return self[chunk]
 
 
 _reader = lru_cache(maxsize=4)(_Reader)

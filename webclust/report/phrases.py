@@ -1,0 +1,90 @@
+"""Drawings for the suffix tree notebook."""
+
+from collections.abc import Sequence
+from itertools import count
+from typing import Any
+
+import matplotlib.pyplot as plt
+import networkx as nx
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from webclust.phrases.preparation import shorten
+from webclust.report.figures import PALETTE
+
+_GREY = "#b5b5b5"
+_ON_WHITE = {"boxstyle": "round,pad=0.15", "facecolor": "white", "edgecolor": "none", "alpha": 0.85}
+
+
+def draw_suffix_tree(tree: dict[tuple, Any]) -> Figure:
+    """A tree given as {edge: subtree}. An edge is a tuple of words, and a leaf's edge ends with its document."""
+    figure, axes = plt.subplots(figsize=(8.5, 5))
+    rows = count()
+
+    def draw(node: dict[tuple, Any], depth: int) -> float:
+        heights = {edge: draw(below, depth + 1) if below else float(next(rows)) for edge, below in node.items()}
+        middle = float(np.mean(list(heights.values())))
+        for edge, height in heights.items():
+            words = edge if node[edge] else edge[:-1]
+            axes.plot([depth, depth + 0.25, depth + 1], [middle, height, height], color=_GREY, zorder=1)
+            axes.text(depth + 0.58, height - 0.12, " ".join(words), ha="center", va="bottom")
+            if not node[edge]:
+                box = {"boxstyle": "square,pad=0.25", "facecolor": "white", "edgecolor": PALETTE[6]}
+                axes.text(depth + 1, height, str(edge[-1]), ha="center", va="center", bbox=box)
+        axes.scatter(depth, middle, s=170, color=PALETTE[0 if depth else 6], zorder=2)
+        return middle
+
+    draw(tree, 0)
+    axes.invert_yaxis()
+    axes.set_axis_off()
+    return figure
+
+
+def draw_links(axes: Axes, links: np.ndarray, names: Sequence[str], sizes: np.ndarray, groups: Sequence[int]) -> None:
+    """Base clusters as dots coloured by group, with a line for each link. The longest chain is drawn heavily."""
+    graph = nx.from_numpy_array(links.astype(int))
+    places = nx.kamada_kawai_layout(graph)
+    chain = longest_chain(links)
+    nx.draw_networkx_edges(graph, places, ax=axes, edge_color=_GREY)
+    nx.draw_networkx_edges(graph, places, list(nx.utils.pairwise(chain)), ax=axes, width=2.5, edge_color=PALETTE[6])
+    colours = [PALETTE[group % len(PALETTE)] for group in np.unique(groups, return_inverse=True)[1]]
+    x, y = np.array(list(places.values())).T
+    axes.scatter(x, y, s=50 + 250 * sizes / sizes.max(), c=colours, zorder=2)
+    for node in graph if len(graph) <= 20 else chain:
+        offset: dict[str, Any] = {"xytext": (0, 10), "textcoords": "offset points"}
+        axes.annotate(shorten(names[node], 28), places[node], ha="center", bbox=_ON_WHITE, **offset)
+    axes.margins(0.15)
+    axes.set_axis_off()
+
+
+def longest_chain(links: np.ndarray) -> list[int]:
+    """The shortest path between the two connected nodes that are farthest apart."""
+    paths = nx.all_pairs_shortest_path(nx.from_numpy_array(links.astype(int)))
+    return max((path for _, reached in paths for path in reached.values()), key=len)
+
+
+def draw_dendrogram(names: Sequence[str], merges: Sequence[tuple[int, int]], groups: Sequence[int]) -> Figure:
+    """A forest over named leaves, coloured by group. Merge i joins two nodes into node len(names) + i."""
+    n = len(names)
+    figure, axes = plt.subplots(figsize=(8.5, 1 + 0.2 * n))
+    leaves = [[leaf] for leaf in range(n)]
+    for one, other in merges:
+        leaves.append(leaves[one] + leaves[other])
+    joined = {node for pair in merges for node in pair}
+    order = [leaf for node in reversed(range(len(leaves))) if node not in joined for leaf in leaves[node]]
+    heights, steps = np.argsort(order).astype(float).tolist(), [0] * n
+    in_order = list(dict.fromkeys(groups[leaf] for leaf in order))
+    colours = [PALETTE[in_order.index(group) % len(PALETTE)] for group in groups]
+    for step, (one, other) in enumerate(merges, 1):
+        within = len({groups[leaf] for leaf in leaves[n + step - 1]}) == 1
+        corners = [steps[one], step, step, steps[other]], [heights[one], heights[one], heights[other], heights[other]]
+        axes.plot(*corners, color=colours[leaves[one][0]] if within else _GREY)
+        heights.append((heights[one] + heights[other]) / 2)
+        steps.append(step)
+    axes.set_yticks(range(n), [shorten(names[leaf], 45) for leaf in order])
+    for text, leaf in zip(axes.get_yticklabels(), order, strict=True):
+        text.set_color(colours[leaf])
+    axes.set(xlabel="order of merging", xlim=(0, len(merges) + 0.5), ylim=(n - 0.3, -0.7))
+    axes.grid(False)
+    return figure
