@@ -32,7 +32,7 @@ constraints: $(READY)  ## pin what is now installed in .venv
 	mv constraints.new constraints.txt
 
 $(READY): pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "webclust needs Python 3.11 or later. Try: make PYTHON=python3.12")'
+	@$(PYTHON) -c 'import sys; sys.exit(0 if (3, 11) <= sys.version_info < (3, 15) else "The pinned versions need Python 3.11 to 3.14. Try: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
 	@echo "Installing the dependencies; this takes a minute or two."
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[dev]"

@@ -3,12 +3,12 @@ import re
 import warnings
 
 import matplotlib.pyplot as plt
+import mistune
 import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
 from hypothesis import given
 from hypothesis import strategies as st
-from nbconvert.filters import markdown2html_mistune
 
 from webclust.evaluation import judge
 from webclust.outputs import write_csv
@@ -43,7 +43,7 @@ def test_sentences_and_verdicts_follow_the_results(case, words, verdict, shown):
 
 @given(st.lists(st.sampled_from(PIECES), min_size=1, max_size=8).map("".join))
 def test_plain_text_survives_markdown(text):
-    page = BeautifulSoup(markdown2html_mistune(plain(text)), "html.parser")
+    page = BeautifulSoup(mistune.html(plain(text)), "html.parser")
     assert page.get_text().split() == text.split()
     assert {tag.name for tag in page.find_all()} <= {"p", "span"}
     assert not any(re.search(r"\$.|.\$|\\.", string) for string in page.strings)
