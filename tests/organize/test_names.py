@@ -34,6 +34,11 @@ def test_neither_the_query_nor_a_sites_name():
     assert named(cars, cats, query="jaguar") == ["engine", "cubs"]
 
 
+def test_a_broad_cluster_gets_further_phrases():
+    titles = [f"{word} w{n}" for word, times in [("film", 8), ("novel", 6), ("opera", 3)] for n in range(times)]
+    assert named(titles + [f"x{n}" for n in range(5)], ["engine oil", "engine"])[0] == "film, novel"
+
+
 def test_a_pages_menu_is_passed_over():
     menu = "Sign in\nShopping basket\nGift cards\n" * 10
     prose = [f"{word} volcanoes " + " ".join(f"{word}{n}" for n in range(30)) for word in ("Tall", "Cold", "Young")]

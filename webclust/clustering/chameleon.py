@@ -14,7 +14,7 @@ from sklearn.neighbors import NearestNeighbors
 from sklearn.utils.validation import validate_data
 
 from webclust.clustering.communities import adjacency, by_size, membership
-from webclust.clustering.graph_cut import bisect
+from webclust.clustering.graph_cut import bisect, subgraph
 from webclust.errors import InputError, unknown_name
 
 _STRAY_SHARE = 0.01  # an island with less than this share of the points does not use up one of n_clusters
@@ -65,8 +65,9 @@ class Group(NamedTuple):
 def merge_score(one: Group, other: Group, weight: float, edges: float, alpha: float) -> float:
     """Relative interconnectivity times relative closeness to the power alpha, given the edges between two groups."""
     interconnectivity = weight / ((one.connectivity + other.connectivity) / 2)
-    usual = np.average([one.closeness, other.closeness], weights=[len(one.points), len(other.points)])
-    return float(interconnectivity * (weight / edges / usual) ** alpha)
+    m, n = len(one.points), len(other.points)
+    usual_closeness = (m * one.closeness + n * other.closeness) / (m + n)
+    return interconnectivity * (weight / edges / usual_closeness) ** alpha
 
 
 def strongest_edges(similarities: Any, n_neighbours: int) -> sparse.csr_array:
@@ -91,7 +92,7 @@ def build_dendrogram(graph: sparse.csr_array, largest_part: int, alpha: float = 
         borders[one][other] = borders[other][one] = border
         # A lone point has no inner edges to compare with, so it goes first, to whichever group is closest.
         measurable = bool(groups[one].connectivity and groups[other].connectivity)
-        weight, n_edges = border
+        weight, n_edges = border.tolist()
         score = merge_score(groups[one], groups[other], weight, n_edges, alpha) if measurable else weight / n_edges
         heapq.heappush(queue, (measurable, -score, one, other))
 
@@ -114,6 +115,8 @@ def build_dendrogram(graph: sparse.csr_array, largest_part: int, alpha: float = 
 
 def _partition(graph: sparse.csr_array, largest_part: int) -> np.ndarray:
     """Bisect until every part is small. A side that falls into pieces gives one part for each."""
+    if largest_part == 1:
+        return np.arange(graph.shape[0])
     parts, n_parts = np.zeros(graph.shape[0], dtype=np.int64), 0
     waiting = _pieces(graph, np.arange(len(parts)))
     while waiting:
@@ -121,20 +124,20 @@ def _partition(graph: sparse.csr_array, largest_part: int) -> np.ndarray:
         if len(points) <= largest_part:
             parts[points], n_parts = n_parts, n_parts + 1
         else:
-            side = bisect(graph[points][:, points]).side
+            side = bisect(subgraph(graph, points)).side
             waiting += _pieces(graph, points[side]) + _pieces(graph, points[~side])
     return by_size(parts)
 
 
 def _pieces(graph: sparse.csr_array, points: np.ndarray) -> list[np.ndarray]:
-    member = membership(connected_components(graph[points][:, points], directed=False)[1])
-    return np.split(points[member.indices], member.indptr[1:-1])
+    pieces = connected_components(subgraph(graph, points), connection="strong")[1]  # needs no transpose
+    return np.split(points[np.argsort(pieces, kind="stable")], np.cumsum(np.bincount(pieces))[:-1])
 
 
 def _measure(graph: sparse.csr_array, points: np.ndarray) -> Group:
     if len(points) < 2:
         return Group(points, 0.0, 0.0)
-    cut = bisect(graph[points][:, points])
+    cut = bisect(subgraph(graph, points))
     return Group(points, cut.weight, cut.weight / cut.edges)
 
 

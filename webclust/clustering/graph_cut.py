@@ -22,20 +22,48 @@ def bisect(graph: sparse.csr_array) -> Cut:
 
     Each cut is grown outwards from one node, then refined by the method of Fiduccia and Mattheyses (1982).
     """
-    n = graph.shape[0]
-    if n < 2:
-        return Cut(np.zeros(n, dtype=bool), 0.0, 0)
-    arrays = graph.indptr.astype(np.int64), graph.indices.astype(np.int64), graph.data.astype(float)
-    least = -(-n // 4)
-    owners = np.repeat(np.arange(n), np.diff(graph.indptr))
-    cuts = []
+    return Cut(*_lightest_cut(*_arrays(graph)))
+
+
+def subgraph(graph: sparse.csr_array, nodes: np.ndarray) -> sparse.csr_array:
+    """graph[nodes][:, nodes] for sorted nodes, in time that does not depend on the size of the rest."""
+    return sparse.csr_array(_extract(*_arrays(graph), nodes.astype(np.int32)), shape=(len(nodes), len(nodes)))
+
+
+def _arrays(graph: sparse.csr_array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    return graph.indptr, graph.indices, graph.data.astype(float, copy=False)
+
+
+@njit(cache=True, nogil=True)
+def _extract(indptr: np.ndarray, ends: np.ndarray, weights: np.ndarray, nodes: np.ndarray) -> tuple:
+    most = (indptr[nodes + 1] - indptr[nodes]).sum()
+    new_weights, new_ends, pointers = np.empty(most), np.empty(most, np.int32), np.zeros(len(nodes) + 1, np.int32)
+    kept = 0
+    for row, node in enumerate(nodes):
+        for edge in range(indptr[node], indptr[node + 1]):
+            column = np.searchsorted(nodes, ends[edge])
+            if column < len(nodes) and nodes[column] == ends[edge]:
+                new_weights[kept], new_ends[kept], kept = weights[edge], column, kept + 1
+        pointers[row + 1] = kept
+    return new_weights[:kept], new_ends[:kept], pointers
+
+
+@njit(cache=True, nogil=True)
+def _lightest_cut(indptr: np.ndarray, ends: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, float, int]:
+    n = len(indptr) - 1
+    least, best = -(-n // 4), (np.zeros(n, np.bool_), np.inf, 0)
     for start in range(0, n, -(-n // _STARTS)):
-        side = _grow(*arrays, start, least)
-        while _refine(*arrays, side, least):
+        side = _grow(indptr, ends, weights, start, least)
+        while _refine(indptr, ends, weights, side, least):
             pass
-        crossing = side[owners] > side[graph.indices]
-        cuts.append(Cut(side, float(graph.data[crossing].sum()), int(crossing.sum())))
-    return min(cuts, key=lambda cut: cut.weight)
+        weight, edges = 0.0, 0
+        for node in np.flatnonzero(side):
+            for edge in range(indptr[node], indptr[node + 1]):
+                if not side[ends[edge]]:
+                    weight, edges = weight + weights[edge], edges + 1
+        if weight < best[1]:
+            best = side, weight, edges
+    return best
 
 
 @njit(cache=True, nogil=True)
@@ -68,7 +96,7 @@ def _refine(indptr: np.ndarray, ends: np.ndarray, weights: np.ndarray, side: np.
     """Move nodes across, cheapest first and each at most once, then keep the best run of moves. True if it helped."""
     n = len(side)
     cost = np.zeros(n)  # what moving each node would add to the cut
-    heap = [(0.0, 0)][:0]
+    heap: list = [(0.0, 0)][:0]  # numba needs to see the type
     for node in range(n):
         on_border = False
         for edge in range(indptr[node], indptr[node + 1]):
@@ -94,7 +122,7 @@ def _refine(indptr: np.ndarray, ends: np.ndarray, weights: np.ndarray, side: np.
             other = ends[edge]
             if not locked[other]:
                 cost[other] += 2 * weights[edge] if side[other] == side[node] else -2 * weights[edge]
-                heapq.heappush(heap, (cost[other], other))
+                heapq.heappush(heap, (cost[other], np.int64(other)))
     for node in moved[n_kept:n_moved]:
         side[node] = not side[node]
     return n_kept > 0

@@ -1,6 +1,6 @@
 """A name for each cluster: a phrase that many of its documents use, in different sentences, and that others do not."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from zlib import crc32
 
@@ -19,6 +19,8 @@ _EXCERPT = 250
 _LENGTH_WEIGHTS = (1.0, 1.7, 1.9, 1.9)  # for phrases of one to four terms
 _TITLE_WEIGHT = 2.0
 _CANDIDATES = 30
+# A cluster this large gets further phrases, up to three, until they cover this share of it.
+_BROAD_SIZE, _MOST_PHRASES, _ENOUGH = 20, 3, 0.45
 _ADVERBS = ("ally", "ely", "nly", "tly", "sly", "mente")
 _WIDEST_GAP = len(" and ")  # between two terms of a name; with more function words it would be a clause
 # Lemmas that can be frequent in one cluster and still say nothing about it.
@@ -35,15 +37,18 @@ _VAGUE = frozenset(_VAGUE_WORDS.split())
 def name_clusters(
     documents: Sequence[Document], labels: ArrayLike, language: str | Language | None, query: str | None = None
 ) -> dict[int, str]:
-    """A different name for every label but -1. The names do not depend on the order or the numbering."""
+    """A different name for every label but -1. The names do not depend on the order of the documents.
+
+    A name is one phrase, or up to three with commas between them where one would describe little of a large cluster.
+    """
     members: dict[int, list[Document]] = {}
     for document, label in zip(documents, np.asarray(labels).tolist(), strict=True):
         members.setdefault(label, []).append(document)
     if not members:
         return {}
     are_pages = np.mean([len(document.text) for document in documents]) > 4 * _EXCERPT
-    most = max(_FEWEST_DOCUMENTS, (_PAGES_READ if are_pages else _SHORT_TEXTS_READ) // len(members))
-    excerpts = {label: _sample(items, most) for label, items in members.items()}
+    quota = max(_FEWEST_DOCUMENTS, (_PAGES_READ if are_pages else _SHORT_TEXTS_READ) // len(members))
+    excerpts = {label: _sample(items, quota) for label, items in members.items()}
     order = sorted(excerpts, key=lambda label: (-len(members[label]), excerpts[label]))
     texts = [field for label in order for excerpt in excerpts[label] for field in excerpt]
     language = get_language(language, texts)
@@ -51,15 +56,27 @@ def name_clusters(
     sentences = prepare(texts, language)
     offers = _offers(sentences, owners, set(language.terms(query or "")))
 
-    names, used = {-1: ""}, set[frozenset[str]]()
-    for _, group, starts, length in offers:
-        label, terms = order[group], frozenset(sentences.phrase(starts[0], length))
-        if label not in names and terms not in used:
-            name = sentences.spell(starts, length)
-            if name.casefold() not in map(str.casefold, names.values()):
-                names[label] = name
+    phrases: dict[int, list[str]] = {label: [] for label in order}
+    taken, used = set[str](), set[frozenset[str]]()
+    covered, said = defaultdict[int, set[int]](set), defaultdict[int, set[str]](set)
+    for most in (1, _MOST_PHRASES):  # every cluster gets its first phrase before any gets a second
+        for _, group, starts, length in offers:
+            label, terms = order[group], frozenset(sentences.phrase(starts[0], length))
+            if label == -1 or len(phrases[label]) >= most or terms in used:
+                continue
+            holders, read = set((sentences.documents[starts] // 2).tolist()), len(excerpts[label])
+            is_broad = len(members[label]) >= _BROAD_SIZE and len(covered[label]) < _ENOUGH * read
+            adds = said[label].isdisjoint(terms) and len(holders - covered[label]) > max(len(holders) / 2, 1)
+            if phrases[label] and not (is_broad and adds):
+                continue
+            if (phrase := sentences.spell(starts, length)).casefold() not in taken:
+                phrases[label].append(phrase)
+                taken.add(phrase.casefold())
                 used.add(terms)
-    taken = {name.casefold() for name in names.values()}
+                covered[label] |= holders
+                said[label] |= terms
+    names = {label: ", ".join(chosen) for label, chosen in phrases.items() if chosen or label == -1}
+    taken |= {name.casefold() for name in names.values()}
     for label in order:
         if label not in names:
             names[label] = _fallback(excerpts[label], taken)

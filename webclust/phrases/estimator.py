@@ -34,7 +34,7 @@ class SuffixTreeClustering(ClusterMixin, BaseEstimator):
     weak_links : for STC, also join small clusters whose phrases meet far more often than chance. This is our addition,
         for texts as short as headlines, where few phrases overlap by half. False gives the published algorithm.
     n_groups : for STCC, how many groups are left when merging stops. None means a third of the base clusters, and at
-        least `max_clusters`. With much fewer, one group tends to swallow the rest.
+        least `max_clusters`, besides those that overlap no other. With much fewer, one group tends to swallow the rest.
     n_neighbours : for STCC, the edges that each base cluster chooses.
     max_base_clusters : how many of the best base clusters are merged.
     min_documents : the size of the smallest base cluster. None means 4, or fewer below 60 texts.
@@ -108,7 +108,7 @@ class SuffixTreeClustering(ClusterMixin, BaseEstimator):
             branches = merge_by_overlap(bases, self.threshold, self.weak_links)
         else:
             n_groups = self.n_groups or max(self.max_clusters or 15, len(bases) // 3)
-            branches, self.dendrogram_ = merge_by_chameleon(bases, n_groups, self.n_neighbours)
+            branches, self.dendrogram_ = merge_by_chameleon(bases, n_groups, self.n_neighbours, bool(self.n_groups))
         self.clusters_ = make_clusters(bases, branches, self.max_clusters)
         self.labels_ = np.full(len(texts), -1)
         for number, cluster in reversed(list(enumerate(self.clusters_))):

@@ -74,8 +74,10 @@ def _join(ones: np.ndarray, others: np.ndarray, strong: np.ndarray, holds: np.nd
     return groups
 
 
-def merge_by_chameleon(bases: BaseClusters, n_groups: int, n_neighbours: int) -> tuple[list[Branch], Dendrogram]:
-    """Chameleon on the Jaccard graph, stopped at `n_groups`, not counting islands that are a single part."""
+def merge_by_chameleon(
+    bases: BaseClusters, n_groups: int, n_neighbours: int, count_islands: bool
+) -> tuple[list[Branch], Dendrogram]:
+    """Chameleon on the Jaccard graph, stopped at `n_groups`. An island is a part with no edge to any other."""
     largest_part = max(1, min(max(5, ceil(0.02 * len(bases))), len(bases) // n_groups))
     tree = build_dendrogram(strongest_edges(bases.jaccard(), n_neighbours), largest_part)
     n_parts, members = tree.n_parts, _members(tree.parts)
@@ -90,7 +92,7 @@ def merge_by_chameleon(bases: BaseClusters, n_groups: int, n_neighbours: int) ->
             inside += tree.merges[last - n_parts]
         return Branch(members[node], [branch(child) for child in inside if child != node])
 
-    return [branch(node) for node in _members(tree.cut(n_groups, largest_part + 1))], tree
+    return [branch(node) for node in _members(tree.cut(n_groups, 0 if count_islands else largest_part + 1))], tree
 
 
 def _members(groups: np.ndarray) -> dict[int, list[int]]:

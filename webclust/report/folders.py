@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 from html import escape
 
+from webclust.outputs import no_maths
 from webclust.phrases import Cluster
 from webclust.phrases.preparation import shorten
 from webclust.records import Document
-from webclust.report.commentary import no_maths
 
 _LINK = re.compile(r"https?://", re.IGNORECASE)
 _STYLE = """<style>
