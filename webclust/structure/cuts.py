@@ -1,6 +1,7 @@
 """Discretisation: the cuts that turn each column of numbers into a few intervals [lower, upper)."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ from numba import njit
 from numpy.typing import NDArray
 from scipy import sparse
 
-from webclust.structure.discernibility import Codes, distinct_rows, johnson, undiscerned
+from webclust.structure.discernibility import Codes, distinct_rows, johnson, refined, undiscerned
 
 Discretisation = Literal["auto", "mdl", "boolean", "presence", "none"]
 Cuts = NDArray[np.float64]
@@ -17,7 +18,7 @@ TOLERATED_PAIRS = 0.02  # the share of pairs from different classes that MDL's c
 
 
 class _Column(NamedTuple):
-    """A column's distinct values, ascending; its stored rows; and the rank among those values of each, and of 0."""
+    """A column's distinct values, ascending; its stored rows in that order; each row's rank among them, and 0's."""
 
     values: NDArray[np.float64]
     rows: Codes
@@ -57,11 +58,12 @@ def apply_cuts(table: sparse.csc_matrix, cuts: list[Cuts]) -> NDArray[np.unsigne
 
 
 def _columns(table: sparse.csc_matrix) -> Iterator[_Column]:
-    for start, stop in zip(table.indptr, table.indptr[1:], strict=False):
-        stored = table.data[start:stop]
+    for start, stop in pairwise(table.indptr):
+        order = table.data[start:stop].argsort() + start
+        stored = table.data[order]
         values = np.unique(stored if stop - start == table.shape[0] else np.append(stored, 0))
         zero = min(int(values.searchsorted(0)), len(values) - 1)
-        yield _Column(values, table.indices[start:stop], values.searchsorted(stored), zero)
+        yield _Column(values, table.indices[order], values.searchsorted(stored), zero)
 
 
 def _discerns_nearly_all(table: sparse.csc_matrix, cuts: list[Cuts], classes: Codes) -> bool:
@@ -130,9 +132,15 @@ def _information(below: Codes, start: int, stop: int) -> tuple[float, int, int]:
 def _boolean_cuts(columns: list[_Column], classes: Codes) -> list[Cuts]:
     """Boolean reasoning (Nguyen and Skowron 1995): the few cuts that Johnson's search needs to discern the classes."""
 
-    def offer(number: int, blocks: Codes, _: int) -> tuple[int, tuple[int, int]]:
-        gains = _pairs_parted(columns[number], blocks) - _pairs_parted(columns[number], blocks * n_classes + classes)
-        return int(gains.max()), (number, int(gains.argmax()))
+    def offers(blocks: Codes) -> Callable[[int], tuple[int, tuple[int, int]]]:
+        groups = np.stack([blocks, refined(blocks, classes) + len(blocks)])
+        sizes = np.bincount(groups.ravel())
+
+        def offer(number: int) -> tuple[int, tuple[int, int]]:
+            gain, split = _best_split(*columns[number][1:], groups, sizes)
+            return gain, (number, split)
+
+        return offer
 
     def sides(cut: tuple[int, int]) -> Codes:
         column = columns[cut[0]]
@@ -140,28 +148,30 @@ def _boolean_cuts(columns: list[_Column], classes: Codes) -> list[Cuts]:
         ranks[column.rows] = column.ranks
         return (ranks > cut[1]).astype(np.int64)
 
-    n_classes = classes.max() + 1
     splits: list[list[int]] = [[] for _ in columns]
-    for number, split in sorted(johnson(len(columns), offer, sides, classes)):
+    for number, split in sorted(johnson(len(columns), offers, sides, classes)):
         splits[number].append(split)
     return [_midpoints(column.values, np.array(own, dtype=int)) for column, own in zip(columns, splits, strict=True)]
 
 
-def _pairs_parted(column: _Column, groups: Codes) -> Codes:
-    """For a cut after each value, the pairs that it parts within groups.
+@njit(cache=True, nogil=True)
+def _best_split(rows: Codes, ranks: Codes, zero: int, groups: Codes, sizes: Codes) -> tuple[int, int]:
+    """The most pairs that one cut parts within blocks (groups[0]) but not classes (groups[1]), and the rank below it.
 
-    When the k-th of a group's n objects crosses the cut, k(n - k) pairs are parted: n - 2k + 1 more than before.
+    When an object crosses the cut it is parted from those of its group that have yet to, and joins those that have.
     Objects cross from both ends towards 0, so the zeros of a sparse column are never visited.
     """
-    sizes, parted = np.bincount(groups), np.zeros(len(column.values), dtype=np.int64)
-    for side, direction in ((column.ranks < column.zero, 1), (column.ranks > column.zero, -1)):
-        ranks, crossing = column.ranks[side], groups[column.rows[side]]
-        order = np.lexsort((direction * ranks, crossing))
-        ranks, crossing = ranks[order], crossing[order]
-        k = np.arange(1, len(order) + 1) - crossing.searchsorted(crossing)
-        steps = np.bincount(ranks, sizes[crossing] - 2 * k + 1, len(parted)).astype(np.int64)
-        if direction > 0:
-            parted[: column.zero] = steps.cumsum()[: column.zero]
-        else:
-            parted[column.zero : -1] = steps[::-1].cumsum()[::-1][column.zero + 1 :]
-    return parted
+    most, best = 0, 0
+    for step in 1, -1:
+        entry, parted, balance = 0 if step > 0 else len(rows) - 1, 0, sizes.copy()
+        while 0 <= entry < len(rows) and step * (zero - ranks[entry]) > 0:
+            block, kin, rank = groups[0, rows[entry]], groups[1, rows[entry]], ranks[entry]
+            parted += balance[block] - balance[kin]
+            balance[block] -= 2
+            balance[kin] -= 2
+            entry += step
+            split = rank if step > 0 else rank - 1
+            is_between_values = not 0 <= entry < len(rows) or ranks[entry] != rank
+            if is_between_values and (parted > most or (parted == most and split < best)):
+                most, best = parted, split
+    return most, best

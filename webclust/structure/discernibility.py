@@ -5,6 +5,7 @@ everything taken so far, and they can be counted from the blocks' sizes.
 """
 
 from collections.abc import Callable
+from heapq import heapreplace
 from typing import TypeVar
 
 import numpy as np
@@ -19,48 +20,52 @@ def full_reduct(codes: Codes, classes: Codes, discern: float = 1.0) -> list[int]
     whole = undiscerned(distinct_rows(codes)[1], classes)
     allowed = whole + int((1 - discern) * (undiscerned(np.zeros_like(classes), classes) - whole))
 
-    def offer(attribute: int, blocks: Codes, left: int) -> tuple[int, int]:
-        return left - undiscerned(_refined(blocks, codes[:, attribute]), classes), attribute
+    def offers(blocks: Codes) -> Callable[[int], tuple[int, int]]:
+        left = undiscerned(blocks, classes)
+        return lambda attribute: (left - undiscerned(refined(blocks, codes[:, attribute]), classes), attribute)
 
-    return sorted(johnson(codes.shape[1], offer, lambda attribute: codes[:, attribute], classes, allowed))
+    return sorted(johnson(codes.shape[1], offers, lambda attribute: codes[:, attribute], classes, allowed))
 
 
 def johnson(
     n_columns: int,
-    offer: Callable[[int, Codes, int], tuple[int, Choice]],
+    offers: Callable[[Codes], Callable[[int], tuple[int, Choice]]],
     values: Callable[[Choice], Codes],
     classes: Codes,
     allowed: int = 0,
 ) -> list[Choice]:
     """Take the choice that discerns the most pairs until only `allowed` are left, then drop those made redundant.
 
-    `offer(column, blocks, pairs left)` gives a column's best gain and choice; `values(choice)`, how it parts objects.
+    `offers(blocks)(column)` gives a column's best gain and choice; `values(choice)`, how the choice parts the objects.
     """
     blocks = np.zeros_like(classes)
-    left, taken = undiscerned(blocks, classes), []
-    gains = np.full(n_columns, np.inf)  # a gain can only fall, so an old one is a bound, and most need no update
+    left, offer, taken = undiscerned(blocks, classes), offers(blocks), []
+    # Gains are negated for the heap. A gain can only fall, so an old one is a bound, and most need no update.
+    queue = [(-left, column) for column in range(n_columns)]
     fresh: dict[int, Choice] = {}
-    while left > allowed and gains.max(initial=0) > 0:
-        column = int(gains.argmax())
+    while left > allowed and queue and queue[0][0] < 0:
+        negated_gain, column = queue[0]
         if column in fresh:
             taken.append(fresh[column])
-            blocks, left, fresh = _refined(blocks, values(fresh[column])), left - int(gains[column]), {}
+            blocks = refined(blocks, values(fresh[column]))
+            left, offer, fresh = left + negated_gain, offers(blocks), {}
         else:
-            gains[column], fresh[column] = offer(column, blocks, left)
+            gain, fresh[column] = offer(column)
+            heapreplace(queue, (-gain, column))
     later = [np.zeros_like(classes)]
     for choice in reversed(taken):
-        later.append(_refined(later[-1], values(choice)))
+        later.append(refined(later[-1], values(choice)))
     blocks, kept = later[0], []
     for choice, rest in zip(taken, reversed(later[:-1]), strict=True):
-        if undiscerned(_refined(blocks, rest), classes) > max(left, allowed):
-            blocks = _refined(blocks, values(choice))
+        if undiscerned(refined(blocks, rest), classes) > max(left, allowed):
+            blocks = refined(blocks, values(choice))
             kept.append(choice)
     return kept
 
 
 def undiscerned(blocks: Codes, classes: Codes) -> int:
     """The pairs of objects that share a block but not a class."""
-    return int((np.bincount(blocks) ** 2).sum() - (np.bincount(_refined(blocks, classes)) ** 2).sum()) // 2
+    return int((np.bincount(blocks) ** 2).sum() - (np.bincount(refined(blocks, classes)) ** 2).sum()) // 2
 
 
 def distinct_rows(codes: Codes) -> tuple[Codes, Codes]:
@@ -70,5 +75,6 @@ def distinct_rows(codes: Codes) -> tuple[Codes, Codes]:
     return np.unique(kind, return_index=True)[1], kind
 
 
-def _refined(blocks: Codes, values: Codes) -> Codes:
+def refined(blocks: Codes, values: Codes) -> Codes:
+    """The blocks that remain when objects must also agree on `values`."""
     return np.unique(blocks.astype(np.int64) * (int(values.max()) + 1) + values, return_inverse=True)[1]

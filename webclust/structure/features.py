@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from webclust.errors import InputError
 from webclust.records import TEXT_LABEL, Tree
-from webclust.structure.keywords import count_keywords, node_terms, position_weights
+from webclust.structure.keywords import count_keywords, find_words, position_weights
 from webclust.structure.mining import Count, TreeMiner, check_classes, check_trees, to_matrix
 from webclust.structure.parameters import Between, check_parameters
 from webclust.structure.scopes import Forest, Numbers, ScopeList
@@ -143,9 +143,9 @@ class StructureVectorizer(TransformerMixin, BaseEstimator):
         if self.use != "structure":
             texts, lemmas = (tree.text for tree in trees), self.terms == "lemmas"
             self.language_ = get_language(self.language, texts, stop_words=None if lemmas else (), lemmatise=lemmas)
-            terms = node_terms(trees, self.language_)
-            vocabulary = sorted(set(chain.from_iterable(terms)))
-            counts = _by_tree(trees) @ count_keywords(terms, {term: i for i, term in enumerate(vocabulary)})
+            words = [find_words(tree, self.language_) for tree in trees]
+            vocabulary = sorted(set(chain.from_iterable(own.terms for own in words)))
+            counts = count_keywords(words, vocabulary)
             kept = _choose(counts, membership, self.n_keywords, (1 - mix) / max(mix, 1 - mix))
             self.keywords_ = [vocabulary[column] for column in kept]
             self.keyword_idf_ = np.log(len(trees) / counts.getnnz(axis=0)[kept])
@@ -163,16 +163,19 @@ class StructureVectorizer(TransformerMixin, BaseEstimator):
                 structures = to_matrix([self.miner_.column(lists) for lists in found], len(trees))
             blocks.append(self._scaled(structures, self.structure_idf_))
         if self.use != "structure":
-            columns = {term: column for column, term in enumerate(self.keywords_)}
-            in_nodes = count_keywords(node_terms(trees, self.language_), columns)
-            is_paper = self.weighting == "paper"
-            weights = np.hstack([[], *map(position_weights, trees)]) if is_paper else np.ones(in_nodes.shape[0])
-            if self._is_formula_4:
-                mix = self.structure_weight
-                weights = weights * (1 - mix + mix * _cover(trees, found, blocks[0]))
-                return _by_tree(trees, weights) @ in_nodes
-            content = self._scaled(_by_tree(trees, weights) @ in_nodes, self.keyword_idf_)
-            blocks.append(_unit_rows(content) if is_paper else content)
+            words = [find_words(tree, self.language_) for tree in trees]
+            if self.weighting == "paper":
+                weights = np.hstack([[], *map(position_weights, trees)])
+                if self._is_formula_4:
+                    weights *= 1 - self.structure_weight + self.structure_weight * _cover(trees, found, blocks[0])
+                    joint = count_keywords(words, self.keywords_, weights)
+                    joint.eliminate_zeros()
+                    return joint
+                blocks.append(
+                    _unit_rows(self._scaled(count_keywords(words, self.keywords_, weights), self.keyword_idf_))
+                )
+            else:
+                blocks.append(self._scaled(count_keywords(words, self.keywords_), self.keyword_idf_))
         if self.use == "joint" and self.weighting == "log":
             blocks = [blocks[0] * self.structure_weight**0.5, blocks[1] * (1 - self.structure_weight) ** 0.5]
         return sparse.hstack(blocks, format="csr")
@@ -212,13 +215,6 @@ def _cover(trees: list[Tree], found: list[list[ScopeList]], weights: sparse.csr_
         is_text = forest.labels == forest.codes[TEXT_LABEL]
         cover[is_text] = cover[forest.parents[is_text]]
     return cover
-
-
-def _by_tree(trees: list[Tree], weights: NDArray[np.float64] | None = None) -> sparse.csr_matrix:
-    """The matrix that adds up each tree's nodes."""
-    bounds = np.cumsum([0, *(len(tree.labels) for tree in trees)])
-    layout = np.ones(bounds[-1]) if weights is None else weights, np.arange(bounds[-1]), bounds
-    return sparse.csr_matrix(layout, shape=(len(trees), bounds[-1]))
 
 
 def _unit_rows(matrix: sparse.csr_matrix) -> sparse.csr_matrix:

@@ -1,7 +1,8 @@
 """The words in a tree's leaves, and what each leaf weighs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import chain, repeat
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -11,8 +12,18 @@ from scipy import sparse
 from webclust.records import Tree
 from webclust.text import Language
 
+
+class Words(NamedTuple):
+    """A tree's distinct terms; and for each occurrence of one, its number among them and its node."""
+
+    terms: list[str]
+    numbers: NDArray[np.int32]
+    nodes: NDArray[np.int32]
+    n_nodes: int
+
+
 # Finding terms is the slow step, and cross-validation meets each tree many times. An entry goes when its tree does.
-_known_terms: WeakKeyDictionary[Tree, tuple[Language, list[list[str]]]] = WeakKeyDictionary()
+_known_words: WeakKeyDictionary[Tree, dict[Language, Words]] = WeakKeyDictionary()
 
 
 def position_weights(tree: Tree) -> NDArray[np.float64]:
@@ -24,20 +35,30 @@ def position_weights(tree: Tree) -> NDArray[np.float64]:
     return np.array(weights)
 
 
-def node_terms(trees: Sequence[Tree], language: Language) -> list[list[str]]:
-    """The terms in each node of each tree."""
-    found = []
-    for tree in trees:
-        known = _known_terms.get(tree)
-        if known is None or known[0] != language:
-            none: list[str] = []
-            known = _known_terms[tree] = language, [language.terms(text) if text else none for text in tree.texts]
-        found += known[1]
-    return found
+def find_words(tree: Tree, language: Language) -> Words:
+    known = _known_words.setdefault(tree, {})
+    if language not in known:
+        by_node = [language.terms(text) if text else [] for text in tree.texts]
+        terms: dict[str, int] = {}
+        numbers = np.array([terms.setdefault(term, len(terms)) for term in chain.from_iterable(by_node)], np.int32)
+        nodes = np.repeat(np.arange(len(by_node), dtype=np.int32), list(map(len, by_node)))
+        known[language] = Words(list(terms), numbers, nodes, len(by_node))
+    return known[language]
 
 
-def count_keywords(terms: Sequence[list[str]], columns: Mapping[str, int]) -> sparse.csr_matrix:
-    """One row per node and one column per keyword."""
-    found = np.fromiter(map(columns.get, chain.from_iterable(terms), repeat(-1)), np.int64)
-    rows = np.repeat(np.arange(len(terms)), list(map(len, terms)))[found >= 0]
-    return sparse.csr_matrix((np.ones(len(rows)), (rows, found[found >= 0])), shape=(len(terms), len(columns)))
+def count_keywords(
+    texts: Sequence[Words], keywords: Sequence[str], weights: NDArray[np.float64] | None = None
+) -> sparse.csr_matrix:
+    """One row per tree and one column per keyword. `weights` has one value for each node of each tree in turn."""
+    column_of = {term: column for column, term in enumerate(keywords)}
+    columns, first_node = [np.empty(0, np.int32)], 0
+    counts: list[NDArray] = [np.empty(0)]
+    for words in texts:
+        own = np.fromiter(map(column_of.get, words.terms, repeat(-1)), np.int32)
+        columns.append(own[own >= 0])
+        counts.append(
+            np.bincount(words.numbers, None if weights is None else weights[first_node + words.nodes])[own >= 0]
+        )
+        first_node += words.n_nodes
+    layout = np.concatenate(counts), np.concatenate(columns), np.cumsum(list(map(len, columns)))
+    return sparse.csr_matrix(layout, shape=(len(texts), len(keywords))).sorted_indices()
