@@ -83,7 +83,7 @@ def _in_threads(kernel: Callable, n_rows: int, *arguments: Any) -> list[np.ndarr
 
 
 @njit(cache=True, nogil=True)
-def _insert(nearest: np.ndarray, cosines: np.ndarray, other: int, cosine: float) -> None:
+def _insert(nearest: np.ndarray, cosines: np.ndarray, other: int, cosine: np.float32) -> None:
     """Put a row into a list that is sorted by falling cosine, then by index, if it is good enough."""
     place = len(nearest)
     while place and (cosine > cosines[place - 1] or (cosine == cosines[place - 1] and other < nearest[place - 1])):

@@ -98,7 +98,7 @@ class KernelSpectralClustering(ClusterMixin, BaseEstimator):
         astray = np.bincount(components[grouped], minlength=len(labels)) < (1 if self.n_clusters else min_size)
         labels[astray[components] & (features is None or rows @ rows[grouped].sum(axis=0) == 0)] = -1
         used = np.unique(labels[labels >= 0])
-        self._prototypes = self._prototypes[used]
+        self._prototypes: np.ndarray = self._prototypes[used]
         labels[labels >= 0] = np.searchsorted(used, labels[labels >= 0])
         self.labels_ = self._complete(labels, rows, graph, components, min(min_size, 3))
         self.n_clusters_ = int(self.labels_.max()) + 1
