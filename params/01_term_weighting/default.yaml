@@ -1,4 +1,4 @@
-# The values in the notebook's parameters cell, which explains each.
+# The values in the notebook's parameters cell, which explains each. Read only with -f default.
 corpus: manual
 classes: null
 max_pages: null
