@@ -211,6 +211,19 @@ def test_approximate_reducts_are_shorter(reducts):
     assert models[1].score(X, y) == 1
 
 
+def test_rows_are_judged_the_same_in_any_batch(monkeypatch):
+    random = np.random.default_rng(0)
+    X, y = random.normal(size=(300, 5)), random.integers(0, 3, 300)
+    whole = RoughSetClassifier(n_reducts=100).fit(X, y).predict_proba(X)
+    monkeypatch.setattr("webclust.structure.rough_sets._CELLS_AT_ONCE", 1)
+    assert RoughSetClassifier(n_reducts=100).fit(X, y).predict_proba(X) == pytest.approx(whole)
+
+
+def test_a_table_of_too_many_intervals_is_refused():
+    with pytest.raises(InputError, match="intervals are too many"):
+        RoughSetClassifier(discretisation="none").fit(np.arange(100_000)[:, None], np.arange(100_000) % 2)
+
+
 def uci(reference, name):
     table = pd.DataFrame(arff.loadarff(reference / "uci" / f"{name}.arff")[0]).drop(columns="animal", errors="ignore")
     codes = np.column_stack([pd.factorize(values)[0] for _, values in table.items()])

@@ -14,6 +14,7 @@ _DECLARATION = re.compile(r"\A\s*<\?xml\s[^>]*>")
 _OWN_ENTITY = re.compile(r"<!ENTITY\s+([^\s%]+)")
 _INCLUSION = re.compile(r"(?<=[>;])(\s*)%[\w.-]+;")
 _REFERENCE = re.compile(r"<!\[CDATA\[.*?(?:]]>|\Z)|<!--.*?(?:-->|\Z)|&(\w+);", re.DOTALL)
+_UNICODE_CODECS = ("utf-8", "utf-16-le", "utf-16-be", "gb18030")  # these can hold a replacement character of their own
 _LIMITS = {
     "Excessive depth": f"elements are nested more than {DEEPEST_XML} deep",
     "amplification": "its entities expand to many times the size of the file",
@@ -49,7 +50,7 @@ def local_name(name: str) -> str:
 def _decode_whole(data: bytes) -> str:
     text = decode(data)
     damage = text.find("\ufffd")
-    if damage >= 0 and not any("\ufffd".encode(codec) in data for codec in ("utf-8", "utf-16-le", "utf-16-be")):
+    if damage >= 0 and not any("\ufffd".encode(codec) in data for codec in _UNICODE_CODECS):
         line = text.count("\n", 0, damage) + 1
         raise InputError(f"line {line} is not in the encoding that the file declares. Correct its first line")
     return text

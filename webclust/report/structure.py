@@ -93,7 +93,7 @@ def draw_support(curve: pd.DataFrame, colours: Mapping[str, str]) -> Figure:
             curve, x="min_support", y="value", hue="method", palette=colours, marker="o", errorbar="se", ax=left
         )
         sns.lineplot(curve, x="min_support", y="subtrees", color="#555555", marker="o", errorbar=None, ax=right)
-        left.legend(title=None)
+        left.legend(title=None, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3)
     left.set(xlabel="minimum support", ylabel="accuracy, ± one standard error")
     left.invert_xaxis()
     right.set(xlabel="minimum support", ylabel="frequent subtrees", ylim=(0, None))

@@ -224,7 +224,7 @@ def check_classes(y: ArrayLike | None, n_trees: int) -> tuple[NDArray, sparse.cs
     given = np.zeros(n_trees, dtype=int) if y is None else np.asarray(y)
     if given.shape != (n_trees,):
         raise InputError(f"Give one class for each of the {n_trees:,} trees, not an array of shape {given.shape}.")
-    if given.dtype == object and None in given.tolist():
+    if given.dtype == object and any(label is None or label != label for label in given):  # None or NaN
         raise InputError("Some trees have no class. Put each file in its class's sub-folder, or leave it out.")
     classes, codes = np.unique(given, return_inverse=True)
     return classes, sparse.csr_matrix((np.ones(n_trees, dtype=np.int64), codes, np.arange(n_trees + 1)))

@@ -34,7 +34,8 @@ def object_reducts(
     objects = firsts if n_reducts is None else np.resize(random.permutation(len(classes)), n_reducts)
     if n_candidates >= codes.shape[1]:  # nothing is left to chance, so an object has one reduct
         objects = np.unique(firsts[twins[objects]])
-    holders, rivals = to_bits(codes, offsets), _pack(classes != np.arange(n_classes)[:, None])
+    holders, members = to_bits(codes, offsets), to_bits(classes[:, None], np.array([0, n_classes]))
+    rivals = np.bitwise_or.reduce(members) ^ members
     found = set()
     for one, seed in zip(objects, random.randint(1, 2**31 - 1, len(objects)).tolist(), strict=True):
         own, start = offsets[:-1] + codes[one], rivals[classes[one]]
@@ -42,20 +43,15 @@ def object_reducts(
     return found
 
 
+@njit(cache=True, nogil=True)
 def to_bits(codes: Codes, offsets: Codes) -> Bits:
     """For each condition, the objects that meet it."""
-    bits = np.empty((offsets[-1], -(-len(codes) // 64)), dtype=np.uint64)
-    sizes = np.diff(offsets)
-    for interval in range(sizes.max(initial=0)):
-        attributes = np.flatnonzero(sizes > interval)
-        bits[offsets[attributes] + interval] = _pack(codes.T[attributes] == interval)
+    bits = np.zeros((offsets[-1], -(-len(codes) // 64)), dtype=np.uint64)
+    for word in range(bits.shape[1]):
+        for attribute in range(codes.shape[1]):
+            for row in range(64 * word, min(64 * word + 64, len(codes))):
+                bits[offsets[attribute] + codes[row, attribute], word] |= np.uint64(1) << np.uint64(row % 64)
     return bits
-
-
-def _pack(members: NDArray[np.bool_]) -> Bits:
-    packed = np.zeros((len(members), -(-members.shape[1] // 64) * 8), dtype=np.uint8)
-    packed[:, : -(-members.shape[1] // 8)] = np.packbits(members, axis=1)
-    return packed.view(np.uint64)
 
 
 @intrinsic

@@ -129,7 +129,7 @@ class RoughSetClassifier(ClassifierMixin, BaseEstimator):
         self._offsets = np.cumsum([0, *(len(self.cuts_[column]) + 1 for column in self._attributes)])
         if self._offsets[-1] * len(classes) > MAX_CONDITION_BITS:
             raise InputError(
-                f"{self._offsets[-1]:,} intervals are too many. Use discretisation='mdl', or fewer columns."
+                f"{self._offsets[-1]:,} intervals are too many. Use discretisation='presence', or fewer columns."
             )
         self._find_rules(self._codes(table), classes)
         return self
@@ -231,11 +231,11 @@ class RoughSetClassifier(ClassifierMixin, BaseEstimator):
         """For a few rows at a time, which rules each matches."""
         conditions = np.fromiter(chain.from_iterable(self._rules), np.int64)
         starts = np.cumsum([0, *map(len, self._rules)])[:-1]
-        holders, step = to_bits(codes, self._offsets), max(1, _CELLS_AT_ONCE // (64 * len(self._rules) + 1))
-        for word in range(0, holders.shape[1], step):
-            bits = np.bitwise_and.reduceat(holders[conditions, word : word + step], starts)
-            rows = slice(64 * word, min(64 * (word + step), len(codes)))
-            yield rows, np.unpackbits(np.ascontiguousarray(bits).view(np.uint8), axis=1)[:, : rows.stop - rows.start].T
+        step = max(64, _CELLS_AT_ONCE // (len(self._rules) + self._offsets[-1] // 8 + 1))
+        for first in range(0, len(codes), step):
+            batch = codes[first : first + step]
+            bits = np.bitwise_and.reduceat(to_bits(batch, self._offsets)[conditions], starts).astype("<u8")
+            yield slice(first, first + step), np.unpackbits(bits.view(np.uint8), 1, len(batch), "little").T
 
     def _vote(self, X: Any) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """Each row's votes for each class, and the summed weight of the rules that cast them."""

@@ -107,6 +107,8 @@ class ScopeList:
         starts, _, after = self._runs(depth)
         # Of entries that agree down to the new node's parent, the one that ends first leaves the most room.
         sources, nodes = forest.below(self.paths[starts, depth - 1], np.minimum.reduceat(after, starts), spend)
+        if not len(nodes):
+            return
         order = np.argsort(forest.labels[nodes], kind="stable")
         sources, nodes = sources[order], nodes[order]
         labels = forest.labels[nodes]
