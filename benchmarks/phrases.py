@@ -98,5 +98,5 @@ def measure_stc_speed() -> Iterator[Finding]:
         texts = [texts[position] for position in np.random.default_rng(0).permutation(len(texts))]
         large, small = (fit(texts[:n], forget=True) for n in (5_000, 500))
         yield Finding(f"STC's time on 5,000 over 500 {name}", large / small, at_most=15)
-    large, small = (fit(["spam " * repeats] * 2) for repeats in (200_000, 20_000))
-    yield Finding("STC's time on one word repeated 200,000 times over 20,000", large / small, at_most=30)
+    large, small = (fit(["spam " * (most * step // 100) for step in range(1, 101)]) for most in (4_000, 400))
+    yield Finding("STC's time on 100 texts of one repeated word, 200,000 words over 20,000", large / small, at_most=30)

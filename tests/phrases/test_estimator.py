@@ -95,6 +95,11 @@ def test_degenerate_inputs(merge):
     assert len(cluster.label) <= 60
 
 
+def test_a_repeated_word_keeps_one_place_per_phrase_and_text():
+    bases = SuffixTreeClustering().fit(["spam " * repeats for repeats in range(1, 101)]).base_clusters_
+    assert sorted(map(len, bases.starts)) == list(range(2, 101))
+
+
 def test_scikit_learn_conventions():
     documents = [Document("a", "big cats", "hunt"), Document("b", "", "big cats")]
     model = clone(SuffixTreeClustering("chameleon")).set_params(max_clusters=3)

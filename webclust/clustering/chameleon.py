@@ -72,6 +72,11 @@ def merge_score(one: Group, other: Group, weight: float, edges: float, alpha: fl
 
 def strongest_edges(similarities: Any, n_neighbours: int) -> sparse.csr_array:
     """The edges that are among the `n_neighbours` heaviest of either end."""
+    if not sparse.issparse(similarities):  # thin it first: a full matrix is several times larger in sparse form
+        rank = max(len(similarities) - n_neighbours - 1, 0)
+        floors = np.array([np.partition(row, rank)[rank] for row in similarities])
+        rows, columns = np.nonzero((similarities >= floors[:, None]) & (similarities > 0))
+        similarities = sparse.coo_array((similarities[rows, columns], (rows, columns)), shape=similarities.shape)
     graph = adjacency(similarities)
     owners = np.repeat(np.arange(graph.shape[0]), np.diff(graph.indptr))
     order = np.lexsort((-graph.data, owners))
@@ -187,9 +192,11 @@ class Chameleon(ClusterMixin, BaseEstimator):
         if self.affinity == "precomputed":
             if X.min() < 0:
                 raise InputError("Negative values in data: precomputed similarities must be 0 or more.")
-            X = adjacency(X)
-            order = np.lexsort((X.power(2).sum(axis=1).round(9), X.sum(axis=1).round(9)))
-            X = X[order][:, order]
+            if X.shape[1] != n:
+                raise InputError(f"Precomputed similarities must be a square matrix, not {X.shape}.")
+            X = adjacency(X) if sparse.issparse(X) else X
+            order = np.lexsort(((X**2).sum(axis=1).round(9), X.sum(axis=1).round(9)))
+            X = X[np.ix_(order, order)] if isinstance(X, np.ndarray) else X[order][:, order]
             graph = strongest_edges(X, self.n_neighbours)
         else:
             order = np.argsort(X @ np.random.default_rng(0).random(X.shape[1]), kind="stable")
@@ -221,7 +228,7 @@ class Chameleon(ClusterMixin, BaseEstimator):
         if not len(strays):
             return labels
         if self.affinity == "precomputed":
-            between = X[strays][:, kept]
+            between = sparse.csr_array(X[strays][:, kept])
             gaps = -between.max(axis=1).toarray().ravel()
             homes = np.where(gaps < 0, labels[kept[between.argmax(axis=1)]], -1)
         else:

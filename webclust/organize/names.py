@@ -7,7 +7,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import ArrayLike
 
-from webclust.phrases.filler import WEB_WORDS
+from webclust.phrases.filler import VAGUE_WORDS, WEB_WORDS
 from webclust.phrases.preparation import Sentences, prepare, shorten
 from webclust.records import Document
 from webclust.text import Language, get_language
@@ -23,15 +23,6 @@ _CANDIDATES = 30
 _BROAD_SIZE, _MOST_PHRASES, _ENOUGH = 20, 3, 0.45
 _ADVERBS = ("ally", "ely", "nly", "tly", "sly", "mente")
 _WIDEST_GAP = len(" and ")  # between two terms of a name; with more function words it would be a clause
-# Lemmas that can be frequent in one cluster and still say nothing about it.
-_VAGUE_WORDS = """
-use make get take know call say see go come give start base refer consider describe implement contain locate need
-one two three first second last many various additional good best great high large small well like way time year term
-type término llamar conocido conocer denominar utilizar usar forma tipo año nombre situar referir
-可能 正式 明显 表示 今日 今年 昨日 进行 成为 出现 继续 没有 不会 问题 相关 最新 目前 已经 首次
-揭秘 揭晓 发现 发布 公布 宣布 曝光
-"""
-_VAGUE = frozenset(_VAGUE_WORDS.split())
 
 
 def name_clusters(
@@ -109,15 +100,15 @@ def _offers(sentences: Sentences, owners: np.ndarray, query: set[str]) -> list[t
     groups = owners[documents]
     weights = np.where(sentences.documents % 2, 1.0, _TITLE_WEIGHT) * _novelty(tokens, groups)
     spread = np.bincount(np.unique(tokens * len(owners) + documents) // len(owners), minlength=len(sentences.terms))
-    dull = np.array([term in WEB_WORDS or term in _VAGUE or term in query for term in sentences.terms])
+    dull = np.array([term in WEB_WORDS or term in VAGUE_WORDS or term in query for term in sentences.terms])
     if n_groups > 1:
         dull |= spread > max(0.7 * len(owners), 5)  # a query that was not given
     lone = np.array([len(term) < 2 for term in sentences.terms])
-    loose = (lone | [term in _VAGUE or term.endswith(_ADVERBS) for term in sentences.terms])[
+    loose = (lone | [term in VAGUE_WORDS or term.endswith(_ADVERBS) for term in sentences.terms])[
         tokens
     ]  # a poor first or last word
     telling = np.concatenate([[0], np.cumsum(~(dull | lone)[tokens])])
-    vague = np.concatenate([[0], np.cumsum(np.array([term in _VAGUE for term in sentences.terms])[tokens])])
+    vague = np.concatenate([[0], np.cumsum(np.array([term in VAGUE_WORDS for term in sentences.terms])[tokens])])
 
     offers, starts, phrases = [], np.flatnonzero(tokens), tokens[tokens > 0]
     for length in range(1, len(_LENGTH_WEIGHTS) + 1):

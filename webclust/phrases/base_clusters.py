@@ -1,15 +1,16 @@
 """Base clusters: the phrases that several documents share, scored and ranked, and how much they overlap."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
 
 from webclust.phrases.filler import COMMON_CHARACTERS
 from webclust.phrases.preparation import Sentences
-from webclust.phrases.suffixes import find_nodes
+from webclust.phrases.suffixes import find_nodes, first_occurrences
 
 LENGTH_WEIGHTS = np.array([0, 0.5, 2, 3, 4, 5, 6])  # f(m); Zamir and Etzioni give its shape but no figures
 
@@ -19,7 +20,7 @@ class BaseClusters:
     """Shared phrases, best first. Row i of `members` marks the documents that hold phrase i."""
 
     sentences: Sentences
-    starts: list[np.ndarray]  # where each phrase occurs
+    starts: list[np.ndarray]  # where each phrase first occurs in each of its documents
     lengths: np.ndarray
     scores: np.ndarray
     members: sparse.csr_array
@@ -31,9 +32,9 @@ class BaseClusters:
         """A phrase as terms."""
         return self.sentences.phrase(self.starts[base][0], self.lengths[base])
 
-    def label(self, base: int) -> str:
+    def label(self, base: int, avoid: Container[str] = ()) -> str:
         """A phrase as the texts spell it."""
-        return self.sentences.spell(self.starts[base], self.lengths[base])
+        return self.sentences.spell(self.starts[base], self.lengths[base], avoid)
 
     def documents(self, base: int) -> list[int]:
         """The positions of the texts that hold a phrase."""
@@ -97,12 +98,11 @@ def find_base_clusters(
         kept = kept[np.unique(nodes.signature[kept], return_index=True)[1]]
     kept = kept[np.lexsort((nodes.length[kept], nodes.first[kept], -scores[kept]))][:limit]
 
-    bounds = zip(nodes.first[kept].tolist(), nodes.last[kept].tolist(), strict=True)
-    places = [nodes.suffixes[first:last] for first, last in bounds]
-    rows = np.repeat(np.arange(len(kept)), (nodes.last - nodes.first)[kept])
-    cells = _distinct(rows * n_documents + sentences.documents[np.concatenate([rows[:0], *places])])
     pointers = np.concatenate([[0], np.cumsum(nodes.size[kept])])
-    members = sparse.csr_array((np.ones(len(cells)), cells % n_documents, pointers), shape=(len(kept), n_documents))
+    firsts = first_occurrences(nodes.suffixes, sentences.documents, nodes.first[kept], nodes.last[kept], pointers)
+    cells = np.ones(len(firsts)), sentences.documents[firsts], pointers
+    places = [firsts[start:end] for start, end in pairwise(pointers.tolist())]
+    members = sparse.csr_array(cells, shape=(len(kept), n_documents))
     return BaseClusters(sentences, places, nodes.length[kept], scores[kept], members)
 
 

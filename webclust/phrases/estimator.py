@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, ClusterMixin
 
 from webclust.errors import InputError, unknown_name
 from webclust.phrases.base_clusters import BaseClusters, find_base_clusters
-from webclust.phrases.filler import BOILERPLATE, WEB_WORDS
+from webclust.phrases.filler import BOILERPLATE, VAGUE_WORDS, WEB_WORDS
 from webclust.phrases.merging import make_clusters, merge_by_chameleon, merge_by_overlap
 from webclust.phrases.preparation import Sentences, prepare
 from webclust.records import Document
@@ -98,7 +98,7 @@ class SuffixTreeClustering(ClusterMixin, BaseEstimator):
         texts = _texts(X)
         language = get_language(self.language, sorted(texts)[:: min(max(len(texts) // 25, 1), 4)])  # a sample will do
         options: dict[str, Any] = {name: getattr(self, name) for name in ("tokens", "chinese_only", "boilerplate")}
-        ignored = WEB_WORDS.union(prepare([self.query], language, **options).terms if self.query else ())
+        ignored = WEB_WORDS.union(VAGUE_WORDS, prepare([self.query], language, **options).terms if self.query else ())
         bases = self.base_clusters_ = self._base_clusters(prepare(texts, language, **options), ignored)
 
         self.dendrogram_ = None

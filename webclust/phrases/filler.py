@@ -12,6 +12,16 @@ review new inicio página sitio oficial información enciclopedia libre gratis n
 """
 WEB_WORDS = frozenset(_WEB_WORDS.split())
 
+# Lemmas that can be frequent in one cluster and still say nothing about it.
+_VAGUE_WORDS = """
+use make get take know call say see go come give start base refer consider describe implement contain locate need
+one two three first second last many various additional good best great high large small well like way time year term
+type término llamar conocido conocer denominar utilizar usar forma tipo año nombre situar referir
+可能 正式 明显 表示 今日 今年 昨日 进行 成为 出现 继续 没有 不会 问题 相关 最新 目前 已经 首次
+揭秘 揭晓 发现 发布 公布 宣布 曝光
+"""
+VAGUE_WORDS = frozenset(_VAGUE_WORDS.split())
+
 # The 250 commonest characters by the counts in jieba's dictionary. Each is in too many words to be a phrase by itself.
 COMMON_CHARACTERS = frozenset(
     "一是人了不在有大中国和为这上他个地年来我会以到时要出的生学说道民家子也成行下们于后就发自之对得主长可"

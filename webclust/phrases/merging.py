@@ -21,7 +21,7 @@ _SUBFOLDERS = 4
 class Cluster:
     """A named set of texts, given by their positions. Its documents and score are those of its children together.
 
-    `bases` lists the base clusters in it, best first. A cluster of one base cluster has no children.
+    `bases` lists the base clusters in it, best first. A cluster with only one phrase has no children.
     """
 
     label: str
@@ -112,18 +112,24 @@ def make_clusters(bases: BaseClusters, branches: Sequence[Branch], limit: int | 
     def total(branch: Branch) -> float:
         return sum(scores[base] for base in branch.bases)
 
+    def divide(branch: Branch) -> Sequence[Branch]:
+        """A branch's sub-folders. Phrases that are spelt alike, as the characters of one word are, stay together."""
+        alike: dict[str, list[int]] = {}
+        for base in branch.bases:
+            alike.setdefault(spelling(base).lower(), []).append(base)
+        return [] if len(alike) == 1 else branch.branches or [Branch(same) for same in alike.values()]
+
     def build(siblings: Sequence[Branch], above: frozenset[str], most: int | None = None) -> list[Cluster]:
         clusters, taken = [], set(above)
         for branch in sorted(siblings, key=lambda branch: (-total(branch), branch.bases[0]))[:most]:
             best = branch.bases[0]
-            label = next((name for name in map(spelling, branch.bases) if name.lower() not in taken), spelling(best))
+            label = next((name for name in map(spelling, branch.bases) if name.lower() not in taken), None)
+            label = label or bases.label(best, avoid=taken - above)
             taken.add(label.lower())
-            if len(branch.bases) == 1:
-                children, documents = [], bases.documents(best)
-            else:
-                children = build(branch.branches or [Branch([base]) for base in branch.bases], above | {label.lower()})
-                documents = sorted(set().union(*(child.documents for child in children)))
-            clusters.append(Cluster(label, documents, total(branch), children, branch.bases))
+            parts = divide(branch)
+            children = build(parts, above | {label.lower()}) if parts else []
+            held = [child.documents for child in children] or map(bases.documents, branch.bases)
+            clusters.append(Cluster(label, sorted(set().union(*held)), total(branch), children, branch.bases))
         return clusters
 
     return build(branches, frozenset(), limit)

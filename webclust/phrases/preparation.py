@@ -2,7 +2,7 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import count, pairwise
@@ -43,17 +43,19 @@ class Sentences:
         ends = positions[self.tokens[positions] == 0].tolist()
         return [list(self.phrase(last + 1, end - last - 1)) for last, end in pairwise([*(positions[:1] - 1), *ends])]
 
-    def spell(self, starts: np.ndarray, length: int) -> str:
+    def spell(self, starts: np.ndarray, length: int, avoid: Container[str] = ()) -> str:
         """The commonest spelling of the phrase at these positions, in whole words and with its function words.
 
-        A lone Chinese character is used only if it is all there is.
+        A lone Chinese character, or a spelling whose lower case is in `avoid`, is used only if it is all there is.
         """
         counts: dict[str, int] = defaultdict(int)
         for start, end in zip(
             self.spans[starts, 0].tolist(), self.spans[starts + (length - 1), 1].tolist(), strict=True
         ):
             counts[self.text[start : end if end - start <= LONGEST_SPELLING else start + LONGEST_SPELLING + 1]] += 1
-        return shorten(min([(len(text) < 2, -times, len(text), text) for text, times in counts.items()])[-1])
+        return shorten(
+            min([(len(text) < 2, text.lower() in avoid, -times, len(text), text) for text, times in counts.items()])[-1]
+        )
 
 
 def shorten(text: str, limit: int = LONGEST_SPELLING) -> str:
@@ -112,7 +114,9 @@ class _Reader(dict[str, bytes]):
     def __missing__(self, chunk: str) -> bytes:
         found: list[int] = []
         last = 0
-        for start, end, term in self.language.spans(chunk):
+        word = chunk.rstrip(".,:;")
+        is_plain = word.isascii() and word.isalpha() and word[1:].islower()  # most chunks; they need no searching
+        for start, end, term in [(0, len(word), self.language.term(word))] if is_plain else self.language.spans(chunk):
             if chunk[last:start] not in _JOINERS:
                 found += 0, start, start
             last = end
@@ -125,7 +129,7 @@ class _Reader(dict[str, bytes]):
                 self.terms[code := self._codes[token]] = token
                 found += code, start, end
         # Between Chinese words a space is punctuation.
-        if chunk[last:] not in ("", "&", "%") or HAS_HAN.match(chunk[-1:]):
+        if chunk[last:] not in ("", "&", "%") or (not is_plain and HAS_HAN.match(chunk[-1:])):
             found += 0, last, last
         self[chunk] = array("i", [*found, -1, 0, len(chunk) + 1]).tobytes()
         return self[chunk]

@@ -44,15 +44,15 @@ def draw_suffix_tree(tree: dict[tuple, Any]) -> Figure:
 def draw_links(axes: Axes, links: np.ndarray, names: Sequence[str], sizes: np.ndarray, groups: Sequence[int]) -> None:
     """Base clusters as dots coloured by group, with a line for each link. The longest chain is drawn heavily."""
     graph = nx.from_numpy_array(links.astype(int))
-    places = nx.kamada_kawai_layout(graph)
+    places = nx.kamada_kawai_layout(graph, pos=nx.spring_layout(graph, seed=0))
     chain = longest_chain(links)
     nx.draw_networkx_edges(graph, places, ax=axes, edge_color=_GREY)
     nx.draw_networkx_edges(graph, places, list(nx.utils.pairwise(chain)), ax=axes, width=2.5, edge_color=PALETTE[6])
     colours = [PALETTE[group % len(PALETTE)] for group in np.unique(groups, return_inverse=True)[1]]
     x, y = np.array(list(places.values())).T
     axes.scatter(x, y, s=50 + 250 * sizes / sizes.max(), c=colours, zorder=2)
-    for node in graph if len(graph) <= 20 else chain:
-        offset: dict[str, Any] = {"xytext": (0, 10), "textcoords": "offset points"}
+    for node in graph if len(graph) <= 8 else (chain[0], chain[-1]):
+        offset: dict[str, Any] = {"xytext": (0, 12), "textcoords": "offset points"}
         axes.annotate(shorten(names[node], 28), places[node], ha="center", bbox=_ON_WHITE, **offset)
     axes.margins(0.15)
     axes.set_axis_off()
