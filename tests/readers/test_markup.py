@@ -27,7 +27,7 @@ def test_words_and_emphasis_match_beautifulsoup(html):
     assert "".join("".join(page.text[start:end] for start, end in page.emphasis).split()) == "".join(stressed.split())
 
 
-@given(st.lists(st.sampled_from(["<", ">", "/", "b", "table", "title", "svg", " ", "\0", "\ufdd0", "\ufdd1", "&"])))
+@given(st.lists(st.sampled_from(["<", ">", "/", "b", "table", "title", "svg", " ", "\0", "\x0e", "\x0f", "&"])))
 def test_any_text_parses_with_ordered_spans(pieces):
     page = parse_page("".join(pieces), "page")
     edges = [edge for span in page.emphasis for edge in span]

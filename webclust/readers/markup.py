@@ -12,15 +12,16 @@ EMPHASIS_TAGS = "b, strong, i, em, u, big, h1, h2, h3, h4, h5, h6, cite, dfn, bl
 MAX_NESTING = 10_000
 MAX_OPEN_STYLES = 500
 
-_UNSEEN = "script, style, template, title, iframe, noembed, svg > desc, svg > metadata"
+_UNSEEN = "script, style, template, title, iframe, noembed, desc, metadata, -comment"
 # A word runs on through these tags. Every other tag ends it.
 _INLINE = (
-    "a, abbr, acronym, b, bdi, bdo, big, blink, cite, code, data, del, dfn, em, font, i, ins, kbd, mark, nobr, s, samp,"
-    "small, span, strike, strong, sub, sup, time, tt, u, var, wbr"
+    "a, abbr, acronym, b, bdi, bdo, big, blink, cite, code, data, del, dfn, em, font, i, ins, kbd, mark, nobr, s, "
+    "samp, small, span, strike, strong, sub, sup, time, tt, u, var, wbr"
 )
-# Unicode sets these two aside for a program's own use. They carry emphasis through the flattening of the tree.
-_OPEN, _CLOSE = "\ufdd0", "\ufdd1"
-_MARKS = re.compile(f"([{_OPEN}{_CLOSE}])")
+_EMPHASIS_NAMES, _UNSEEN_NAMES, _INLINE_NAMES = (set(tags.split(", ")) for tags in (EMPHASIS_TAGS, _UNSEEN, _INLINE))
+_EDITED = _EMPHASIS_NAMES | _UNSEEN_NAMES | _INLINE_NAMES | {"noframes"}
+# Two control characters, which no page displays, carry emphasis through the flattening of the tree.
+_OPEN, _CLOSE = "\x0e", "\x0f"
 
 
 def parse_page(html: str, id: str, url: str = "") -> Document:
@@ -35,31 +36,36 @@ def parse_page(html: str, id: str, url: str = "") -> Document:
 def strip_markup(snippet: str) -> str:
     """The text of a piece of HTML, on one line."""
     if "<" in snippet or "&" in snippet:
-        snippet = _MARKS.sub("", _flatten(_parse(snippet)))
+        snippet = _spans(_flatten(_parse(snippet)))[0]
     return " ".join(snippet.split())
 
 
 def _parse(html: str) -> LexborHTMLParser:
-    if html.count("<") > 3_000:  # fewer tags cannot keep the parser busy
+    # The check is slower than the parser, so it is only for pages with enough tags to pass a limit.
+    if (n_tags := html.count("<")) > 3_000 and (
+        n_tags - html.count("</") > MAX_NESTING or len(set(_STYLED.findall(html))) > MAX_OPEN_STYLES
+    ):
         _check_nesting(html)
     return LexborHTMLParser(html)
 
 
 def _flatten(tree: LexborHTMLParser) -> str:
     """The visible text, a block to a line, with emphasis between marks."""
-    for node in tree.css("noframes"):  # a frameset's only text, which the parser leaves as raw markup
-        node.replace_with(" " + strip_markup(re.sub("(?i)<noframes", "<div", node.text())) + " ")
-    for node in reversed(tree.css(_UNSEEN)):
-        node.decompose()
-    for node in tree.css(EMPHASIS_TAGS):
-        node.insert_before(_OPEN)
-        node.insert_after(_CLOSE)
-    for node in tree.css(_INLINE):
-        node.unwrap(delete_empty=True)
     if (root := tree.root) is None:
         return ""
-    for comment in [node for node in root.traverse() if node.is_comment_node]:
-        comment.decompose()
+    unseen = []
+    for node, tag in [(node, tag) for node in root.traverse() if (tag := node.tag) in _EDITED]:
+        if tag in _EMPHASIS_NAMES:
+            node.insert_before(_OPEN)
+            node.insert_after(_CLOSE)
+        if tag in _INLINE_NAMES:
+            node.unwrap(delete_empty=True)
+        elif tag in _UNSEEN_NAMES:
+            unseen.append(node)
+        elif tag == "noframes":  # a frameset's only text, which the parser leaves as raw markup
+            node.replace_with(" " + strip_markup(re.sub("(?i)<noframes", "<div", node.text())) + " ")
+    for node in reversed(unseen):  # inner ones first, while they still exist
+        node.decompose()
     tree.merge_text_nodes()
     # The parser leaves no NUL in text, so NUL can stand for the edge of a block.
     blocks = " ".join(root.text(separator="\0", skip_empty=True).split())
@@ -71,7 +77,7 @@ def _spans(marked: str) -> tuple[str, tuple[tuple[int, int], ...]]:
     pieces: list[str] = []
     spans: list[tuple[int, int]] = []
     length = depth = start = 0
-    for piece in _MARKS.split(marked):
+    for piece in marked.replace(_OPEN, f"\0{_OPEN}\0").replace(_CLOSE, f"\0{_CLOSE}\0").split("\0"):
         if piece == _OPEN:
             start, depth = (start if depth else length), depth + 1
         elif piece == _CLOSE:
@@ -91,6 +97,7 @@ _NEVER_NEST = re.compile(
     "a|area|body|br|col|d[dt]|embed|hr|html|img|input|li|link|meta|option|p|param|source|t[dhr]|wbr"
 )
 _STYLES = re.compile("b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u")
+_STYLED = re.compile(rf"<(?:{_STYLES.pattern})\s[^<>]*", re.IGNORECASE)
 _SELF_CLOSING = re.compile(r".+:.+|circle|ellipse|g|line|path|polygon|polyline|rect|stop|use|m[a-z]+")
 
 

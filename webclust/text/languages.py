@@ -3,10 +3,9 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
-from typing import Any
+from functools import cached_property, lru_cache, partial
 
 from webclust.errors import unknown_name
 from webclust.text.chinese import HAN, HAS_HAN, fold, segment
@@ -15,6 +14,7 @@ from webclust.text.stop_words import stop_words
 LANGUAGES = ("en", "es", "zh")
 LONGEST_TERM = 30
 MINORITY_SHARE = 0.1  # a second language counts once this share of the texts is in it
+_OPENING = 1000  # characters of a text that its language is judged by
 
 # A word is a run of Chinese, or of other letters and digits with their combining accents.
 WORD = re.compile(f"[{HAN}]+|[^\\W_{HAN}](?:[^\\W_{HAN}]|[\u0300-\u036f])*")
@@ -29,12 +29,14 @@ _TELLTALES = {
 class Language:
     """How words become terms. `codes` lists the languages of a corpus, commonest first.
 
-    Chinese characters are segmented whatever the codes are, since no other reading of them makes sense.
+    With `segment_chinese` off, a run of Chinese characters is one word. That spares a second of loading where the only
+    Chinese is in a site's menu of languages.
     """
 
     codes: tuple[str, ...] = ("en",)
     stop_words: frozenset[str] = frozenset()
     lemmatise: bool = True
+    segment_chinese: bool = True
 
     def __repr__(self) -> str:
         return f"<Language {'+'.join(self.codes)}: {len(self.stop_words)} stop words>"
@@ -44,7 +46,7 @@ class Language:
         found = []
         for match in WORD.finditer(fold(text)):
             start = match.start()
-            for word in split_run(match[0]):
+            for word in self._words(match[0]):
                 found.append((start, start + len(word), self.term(word)))
                 start += len(word)
         return found
@@ -52,7 +54,7 @@ class Language:
     def terms(self, text: str) -> list[str]:
         """The terms of a text in order, without stop words."""
         runs = [text] if text.isascii() and text.isalnum() else WORD.findall(fold(text))
-        return [term for run in runs for word in split_run(run) if (term := self.term(word))]
+        return [term for run in runs for word in self._words(run) if (term := self.term(word))]
 
     def term(self, word: str) -> str:
         """A word's lower-case lemma. Empty for a stop word, a number, a lone letter or an overlong string."""
@@ -65,6 +67,18 @@ class Language:
     def _known(self) -> dict[str, str]:
         return {}
 
+    @cached_property
+    def _lemma_lookups(self) -> list[Callable[[str], str | None]]:
+        from simplemma.strategies import DictionaryLookupStrategy
+
+        return [partial(DictionaryLookupStrategy().get_lemma, lang=code) for code in _latin(self.codes)]
+
+    def _words(self, run: str) -> list[str]:
+        """The words in one match of WORD: Chinese is segmented, and camelCase is cut at its humps."""
+        if not run.isascii() and HAS_HAN.match(run):
+            return segment(run) if self.segment_chinese else [run]
+        return [run] if run[1:].islower() else _CAMEL_HUMP.split(run)
+
     def _reduce(self, word: str) -> str:
         word = unicodedata.normalize("NFKC", word).lower()
         if word in self.stop_words or len(word) > LONGEST_TERM or word.isdigit():
@@ -73,20 +87,15 @@ class Language:
             return word
         if len(word) < 2:
             return ""
-        lemma = _lemma(word, self.codes) if self.lemmatise else word
-        return "" if lemma in self.stop_words else lemma
-
-
-def split_run(run: str) -> list[str]:
-    """The words in one match of WORD: Chinese is segmented, and camelCase is cut at its humps."""
-    if not run.isascii() and HAS_HAN.match(run):
-        return segment(run)
-    return [run] if run[1:].islower() else _CAMEL_HUMP.split(run)
+        for look_up in self._lemma_lookups if self.lemmatise else ():
+            if (lemma := look_up(word)) and lemma.isalnum():
+                return "" if lemma.lower() in self.stop_words else lemma.lower()
+        return word
 
 
 def detect_language(text: str) -> str | None:
     """ "en", "es" or "zh", or None where the start of the text gives no clue."""
-    sample = text[:1000].lower()
+    sample = text[:_OPENING].lower()
     words = sample.split()
     if not sample.isascii() and len(HAS_HAN.findall(sample)) > len(words) / 2:
         return "zh"
@@ -108,8 +117,12 @@ def get_language(
     """
     if isinstance(language, Language):
         return language
+    segment_chinese = True
     if language is None:
-        votes = Counter(filter(None, map(detect_language, texts)))
+        openings = [text[:_OPENING] for text in texts]
+        votes = Counter(filter(None, map(detect_language, openings)))
+        with_chinese = sum(not text.isascii() and HAS_HAN.search(text) is not None for text in openings)
+        segment_chinese = bool(votes["zh"]) or with_chinese >= len(openings) // 50
         present = [code for code in LANGUAGES if votes[code] and votes[code] >= MINORITY_SHARE * votes.total()]
         codes = tuple(sorted(present, key=lambda code: -votes[code])) or ("en",)
     elif language.lower() in LANGUAGES:
@@ -117,7 +130,7 @@ def get_language(
     else:
         raise unknown_name("language", language, LANGUAGES)
     own = None if stop_words is None else _normalised(stop_words)
-    return _language(codes, own, _normalised(extra_stop_words), lemmatise)
+    return _language(codes, own, _normalised(extra_stop_words), lemmatise, segment_chinese)
 
 
 def _normalised(words: Iterable[str]) -> frozenset[str]:
@@ -126,26 +139,12 @@ def _normalised(words: Iterable[str]) -> frozenset[str]:
 
 
 @lru_cache(maxsize=8)  # the same Language again keeps the terms that it has already worked out
-def _language(codes: tuple[str, ...], own: frozenset[str] | None, extra: frozenset[str], lemmatise: bool) -> Language:
+def _language(codes: tuple[str, ...], own: frozenset[str] | None, extra: frozenset[str], *switches: bool) -> Language:
     if own is None:
         # Chinese and Latin script never collide, so each list can go with the other.
         own = frozenset().union(*map(stop_words, {*_latin(codes), "zh"}))
-    return Language(codes, own | extra, lemmatise)
+    return Language(codes, own | extra, *switches)
 
 
 def _latin(codes: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(code for code in codes if code != "zh") or ("en",)
-
-
-def _lemma(word: str, codes: tuple[str, ...]) -> str:
-    for code in _latin(codes):
-        if lemma := _dictionary().get_lemma(word, code):
-            return lemma.lower() if lemma.isalnum() else word
-    return word
-
-
-@cache
-def _dictionary() -> Any:
-    from simplemma.strategies import DictionaryLookupStrategy
-
-    return DictionaryLookupStrategy()
