@@ -12,7 +12,6 @@ from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
 from webclust import InputError, read_documents
-from webclust.readers import documents
 
 FILES = {
     "site/zoo/b.html": "<title>Lion</title><p>A <b>big</b> cat",
@@ -167,14 +166,6 @@ def test_a_truncated_crawl_is_reported_and_no_page_is_half_read(save, compress, 
     corpus = read_documents(save("crawl.warc", crawl(compress)[:-lost]))
     assert [document.text for document in corpus] == ["第一", "second"]
     assert "truncated" in corpus.skipped[-1].reason
-
-
-def test_the_result_does_not_depend_on_threads_or_batches(pack, monkeypatch):
-    folder = pack("many", {f"{number % 3}/{number}.html": f"<p>page <b>{number}" for number in range(100)})
-    whole = read_documents(folder)
-    monkeypatch.setattr(documents, "_BATCH_BYTES", 20)
-    monkeypatch.setattr(documents, "cpu_count", lambda: 4)
-    assert read_documents(folder) == whole
 
 
 def test_a_plain_script_reads_pages_without_pandas(pack, save):

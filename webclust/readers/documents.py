@@ -2,26 +2,22 @@
 
 import os
 import re
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
-
-from joblib import cpu_count
 
 from webclust.errors import InputError
 from webclust.readers.archives import existing
 from webclust.readers.columns import DOCUMENT_COLUMNS
 from webclust.readers.pages import PAGE_SUFFIXES, read_file
+from webclust.readers.parallel import parse_files
 from webclust.readers.results import COLLECTION_FILES, read_collection
 from webclust.readers.sources import Layout, SourceFile, nothing_read, stream_files
 from webclust.records import Corpus, Document, Skipped
 
 Part = tuple[str, Corpus[Document]]  # a file's path, and what it held
 
-_BATCH_BYTES = 1_000_000
-_MAX_THREADS = 4  # more would only queue for the GIL
 _SAVED_WITH_PAGE = re.compile(r"(.*?)[_.-](?:files|archivos|Dateien|fichiers)/")
 
 
@@ -45,32 +41,6 @@ def read_documents(
     if not corpus:
         raise nothing_read("documents", path, corpus.skipped)
     return corpus
-
-
-def parse_files(read: Callable[[SourceFile], Corpus[Document]], files: Iterable[SourceFile]) -> Iterator[Part]:
-    """Read a stream of files on every core, in order, holding only a few batches of raw bytes at a time.
-
-    Threads suffice, because decompressing and parsing release the GIL; unlike processes, they are safe in any script.
-    """
-    workers = min(cpu_count(), _MAX_THREADS)
-    with ThreadPoolExecutor(workers) as pool:
-        pending: deque[Future[list[Part]]] = deque()
-        for batch in _batches(files):
-            pending.append(pool.submit(lambda batch: [(file.id, read(file)) for file in batch], batch))
-            if len(pending) > 2 * workers:
-                yield from pending.popleft().result()
-        for future in pending:
-            yield from future.result()
-
-
-def _batches(files: Iterable[SourceFile]) -> Iterator[list[SourceFile]]:
-    batch, size = [], 0
-    for file in files:
-        batch.append(file)
-        if (size := size + len(file.data)) > _BATCH_BYTES:
-            yield batch
-            batch, size = [], 0
-    yield batch
 
 
 def assemble(

@@ -54,8 +54,8 @@ def _flatten(tree: LexborHTMLParser) -> str:
     if (root := tree.root) is None:
         return ""
     unseen = []
-    for node, tag in [(node, tag) for node in root.traverse() if (tag := node.tag) in _EDITED]:
-        if tag in _EMPHASIS_NAMES:
+    for node in [node for node in root.traverse() if node.tag in _EDITED]:
+        if (tag := node.tag) in _EMPHASIS_NAMES:
             node.insert_before(_OPEN)
             node.insert_after(_CLOSE)
         if tag in _INLINE_NAMES:
