@@ -107,6 +107,7 @@ def test_strays_do_not_use_up_a_cluster():
         ({"affinity": "precomputed"}, np.ones((3, 2)), "square"),
         ({"affinity": "precomputed"}, -np.ones((3, 3)), "egative"),
         ({"n_neighbours": 0}, np.eye(3), "n_neighbours"),
+        ({"part_share": None}, np.eye(3), "part_share must be a number above 0"),
     ],
 )
 def test_refusals(options, matrix, cause):

@@ -187,7 +187,7 @@ def test_any_graph_gets_consecutive_repeatable_labels(n, density, k, select, ass
         ({"n_clusters": 9}, "Cannot make"),
         ({"assign": "cosin"}, "Did you mean"),
         ({"sample_share": 15}, "at most 1"),
-        ({"max_sample": 10**6}, "at most 15,000"),
+        ({"max_sample": 10**6}, "from 1 to 15,000"),
     ],
 )
 def test_bad_parameters_are_refused(options, message):

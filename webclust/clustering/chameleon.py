@@ -3,8 +3,7 @@
 import heapq
 from dataclasses import dataclass
 from math import ceil
-from numbers import Integral
-from typing import Any, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
@@ -13,9 +12,10 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.neighbors import NearestNeighbors
 from sklearn.utils.validation import validate_data
 
+from webclust.checks import Between, Legal, check_enough_rows, check_parameters
 from webclust.clustering.communities import adjacency, by_size, membership
 from webclust.clustering.graph_cut import bisect, subgraph
-from webclust.errors import InputError, unknown_name
+from webclust.errors import InputError
 
 _STRAY_SHARE = 0.01  # an island with less than this share of the points does not use up one of n_clusters
 
@@ -168,6 +168,14 @@ class Chameleon(ClusterMixin, BaseEstimator):
     dendrogram_ : the parts and the order in which they merge.
     """
 
+    _legal: ClassVar[Legal] = {
+        "n_clusters": Between(1),
+        "affinity": ("euclidean", "precomputed"),
+        "n_neighbours": Between(1),
+        "part_share": Between(0.0, 1.0, above=True),
+        "alpha": Between(0.0),
+    }
+
     def __init__(
         self,
         n_clusters: int = 2,
@@ -187,7 +195,8 @@ class Chameleon(ClusterMixin, BaseEstimator):
         """Cluster the rows of X."""
         X = validate_data(self, X, accept_sparse="csr", dtype=float)
         n = X.shape[0]
-        self._check_parameters(n)
+        check_parameters(self, self._legal)
+        check_enough_rows(self.n_clusters, n)
         # Ties are broken by position, so the points are first put in an order of their own.
         if self.affinity == "precomputed":
             if X.min() < 0:
@@ -211,16 +220,6 @@ class Chameleon(ClusterMixin, BaseEstimator):
         self.labels_ = self._adopt_islands(X, labels)[back]
         self.dendrogram_ = Dendrogram(tree.parts[back], tree.merges)
         return self
-
-    def _check_parameters(self, n: int) -> None:
-        if self.affinity not in ("euclidean", "precomputed"):
-            raise unknown_name("affinity", self.affinity, ["euclidean", "precomputed"])
-        if not isinstance(self.n_clusters, Integral) or not 1 <= self.n_clusters <= n:
-            raise InputError(f"n_clusters must be a whole number from 1 to n_samples={n}, not {self.n_clusters!r}.")
-        if not isinstance(self.n_neighbours, Integral) or self.n_neighbours < 1:
-            raise InputError(f"n_neighbours must be a whole number of at least 1, not {self.n_neighbours!r}.")
-        if not 0 < self.part_share <= 1 or not self.alpha >= 0:
-            raise InputError("part_share must be above 0 and at most 1, and alpha must not be negative.")
 
     def _adopt_islands(self, X: Any, labels: np.ndarray) -> np.ndarray:
         """Give each group beyond the n_clusters largest to the cluster of the point nearest to it."""

@@ -7,7 +7,8 @@ from numba import njit
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from webclust.errors import InputError, unknown_name
+from webclust.checks import check_value
+from webclust.errors import InputError
 
 _PASSES = 3  # each starts from the last one's communities; further passes gain very little
 
@@ -24,8 +25,7 @@ def find_communities(
     resolution * d_i * d_j / sum(d) for "modularity", where d is the weighted degree, or plain `resolution` for the
     constant Potts model. A higher resolution gives smaller communities. The diagonal is ignored.
     """
-    if objective not in ("modularity", "potts"):
-        raise unknown_name("objective", objective, ["modularity", "potts"])
+    check_value("objective", objective, ("modularity", "potts"))
     links = adjacency(graph)
     if not links.nnz:
         return np.arange(links.shape[0])

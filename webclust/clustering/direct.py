@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from numbers import Integral
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from joblib import cpu_count
@@ -17,7 +16,7 @@ from sklearn.preprocessing import normalize
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from webclust.errors import InputError, unknown_name
+from webclust.checks import Between, Legal, check_enough_rows, check_parameters
 
 COLUMN_MODELS = ("none", "idf")
 _LANES = 8
@@ -45,6 +44,13 @@ class DirectClustering(ClusterMixin, BaseEstimator):
     n_iter_ : the passes that the best trial took.
     """
 
+    _legal: ClassVar[Legal] = {
+        "n_clusters": Between(1),
+        "column_model": COLUMN_MODELS,
+        "n_trials": Between(1),
+        "max_iter": Between(1),
+    }
+
     def __init__(
         self,
         n_clusters: int = 8,
@@ -63,7 +69,8 @@ class DirectClustering(ClusterMixin, BaseEstimator):
     def fit(self, X: Any, y: Any = None) -> Self:
         """Cluster the rows of a sparse or dense matrix."""
         matrix = self._validated(X, reset=True)
-        self._check_parameters(matrix.shape[0])
+        check_parameters(self, self._legal)
+        check_enough_rows(self.n_clusters, matrix.shape[0])
         self.column_weights_ = np.ones(matrix.shape[1])
         if self.column_model == "idf":
             frequencies = np.bincount(matrix.indices, minlength=matrix.shape[1])
@@ -106,15 +113,6 @@ class DirectClustering(ClusterMixin, BaseEstimator):
         matrix.data *= self.column_weights_[matrix.indices]
         matrix.eliminate_zeros()
         return normalize(matrix, copy=False)
-
-    def _check_parameters(self, n_rows: int) -> None:
-        for name in ("n_clusters", "n_trials", "max_iter"):
-            if not isinstance(value := getattr(self, name), Integral) or value < 1:
-                raise InputError(f"{name} must be a whole number of at least 1, not {value!r}.")
-        if self.column_model not in COLUMN_MODELS:
-            raise unknown_name("column model", self.column_model, COLUMN_MODELS)
-        if self.n_clusters > n_rows:
-            raise InputError(f"Cannot make n_clusters={self.n_clusters} clusters from n_samples={n_rows} rows.")
 
 
 def prepare_trials(rows: sparse.csr_array, max_iter: int = 10) -> Callable[[int, int], tuple[float, np.ndarray, int]]:

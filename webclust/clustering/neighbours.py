@@ -10,7 +10,7 @@ from numba import njit
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from webclust.errors import InputError
+from webclust.checks import Between, check_value
 
 EXACT_ROWS = 5_000
 _VISITS_PER_ENTRY = 100  # index entries that a row of a larger matrix may read, for each entry of its own
@@ -25,8 +25,7 @@ def neighbour_graph(rows: Any, n_neighbours: int) -> sparse.csr_array:
     ties going to the lowest index. Beyond that each row gets a fixed amount of work: it reads the index of its rarest
     columns, then improves on those candidates by trying its neighbours' neighbours (Dong, Charikar and Li, 2011).
     """
-    if n_neighbours < 1:
-        raise InputError(f"n_neighbours must be at least 1, not {n_neighbours}.")
+    check_value("n_neighbours", n_neighbours, Between(1))
     unit = sparse.csr_array(rows, dtype=np.float32, copy=True)
     n_rows = unit.shape[0]
     if n_rows < 2 or not unit.nnz:

@@ -1,8 +1,7 @@
 """Self-tuned kernel spectral clustering of large graphs (Mall, Langone and Suykens, 2013)."""
 
 from math import ceil
-from numbers import Integral, Real
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy import sparse
@@ -12,12 +11,13 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.validation import check_array, check_is_fitted, check_non_negative, validate_data
 from threadpoolctl import threadpool_limits
 
+from webclust.checks import Between, Legal, check_enough_rows, check_parameters
 from webclust.clustering import spectral_tuning as tuning
 from webclust.clustering.communities import adjacency, strongest
 from webclust.clustering.direct import DirectClustering, centroids
 from webclust.clustering.furs import furs
 from webclust.clustering.spectral_model import KernelModel
-from webclust.errors import InputError, unknown_name
+from webclust.errors import InputError
 
 LEAST_SAMPLE = 250
 MOST_SAMPLE = 15_000  # its kernel takes 1.8 GB
@@ -43,7 +43,7 @@ class KernelSpectralClustering(ClusterMixin, BaseEstimator):
         not, and so cuts up the communities of a graph that has only a few.
     sample_share : the share of the nodes in each sample. A sample has at least 250 nodes, and a graph too small for
         two samples uses all its nodes as both.
-    max_sample : the most nodes in each sample.
+    max_sample : the most nodes in each sample; up to 15,000, since the kernel grows with its square.
     min_size : the fewest validation nodes in a block. None means 5, or fewer in a graph of under 40 nodes.
     random_state : seeds the prototypes when they do not come from blocks. Nothing else is random.
 
@@ -56,6 +56,15 @@ class KernelSpectralClustering(ClusterMixin, BaseEstimator):
     threshold_, blocks_ : the best threshold (None without blocks), and each validation node's group or -1.
     unreached_ : marks the nodes that share no neighbour with the training nodes.
     """
+
+    _legal: ClassVar[Legal] = {
+        "n_clusters": Between(1, optional=True),
+        "select": ("blocks", "baf"),
+        "assign": ("cosine", "codebook"),
+        "sample_share": Between(0.0, 1.0, above=True),
+        "max_sample": Between(1, MOST_SAMPLE),
+        "min_size": Between(1, optional=True),
+    }
 
     def __init__(
         self,
@@ -84,7 +93,10 @@ class KernelSpectralClustering(ClusterMixin, BaseEstimator):
         check_non_negative(X, "the graph")
         graph = adjacency(X)
         rows = _unit_rows(graph if features is None else features)
-        self._check_parameters(graph.shape[0], rows.shape[0])
+        check_parameters(self, self._legal)
+        check_enough_rows(self.n_clusters, n := graph.shape[0])
+        if rows.shape[0] != n:
+            raise InputError(f"The graph has {n} nodes but `features` has {rows.shape[0]} rows. Give one row a node.")
         self.training_, self.validation_ = self._samples(graph, np.flatnonzero(np.diff(rows.indptr)))
         min_size = self.min_size or min(max(len(self.validation_) // 8, 2), 5)
         with threadpool_limits(1):  # rounding, and so a close call, must not depend on the number of threads
@@ -203,23 +215,6 @@ class KernelSpectralClustering(ClusterMixin, BaseEstimator):
             name = type(self).__name__
             raise InputError(f"X has {rows.shape[1]} features, but {name} is expecting {expected} features as input.")
         return rows
-
-    def _check_parameters(self, n_nodes: int, n_rows: int) -> None:
-        for name, choices in {"select": ["blocks", "baf"], "assign": ["cosine", "codebook"]}.items():
-            if getattr(self, name) not in choices:
-                raise unknown_name(f"{name} option", getattr(self, name), choices)
-        for name in ("n_clusters", "min_size", "max_sample"):
-            value = getattr(self, name)
-            if (value is not None or name == "max_sample") and not (isinstance(value, Integral) and int(value) >= 1):
-                raise InputError(f"{name} must be a whole number of at least 1, not {value!r}.")
-        if self.max_sample > MOST_SAMPLE:
-            raise InputError(f"max_sample may be at most {MOST_SAMPLE:,}: the kernel grows with its square.")
-        if not (isinstance(self.sample_share, Real) and 0 < self.sample_share <= 1):
-            raise InputError(f"sample_share must be above 0 and at most 1, not {self.sample_share!r}.")
-        if (self.n_clusters or 0) > n_nodes:
-            raise InputError(f"Cannot make n_clusters={self.n_clusters} clusters from n_samples={n_nodes} nodes.")
-        if n_rows != n_nodes:
-            raise InputError(f"The graph has {n_nodes} nodes but `features` has {n_rows} rows. Give one row a node.")
 
 
 def _unit_rows(matrix: Any) -> sparse.csr_array:

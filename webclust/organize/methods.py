@@ -1,11 +1,11 @@
 """cluster(): which recipe suits the input, run on the items in an order that does not depend on the input's."""
 
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from webclust.checks import Between, check_value
 from webclust.clustering.communities import by_size
 from webclust.clustering.direct import centroids
 from webclust.corpora import as_data
@@ -48,12 +48,8 @@ def cluster(
     """
     if (chosen := short_name(str(method))) not in METHODS:
         raise unknown_name("method", method, METHODS)
-    if n_clusters is not None and not (isinstance(n_clusters, Integral) and 1 <= n_clusters <= MAX_CLUSTERS):
-        raise InputError(
-            f"The number of clusters must be a whole number from 1 to {MAX_CLUSTERS:,}, not {n_clusters!r}."
-        )
-    if not (isinstance(random_state, Integral) and 0 <= random_state < 2**31):
-        raise InputError(f"The seed must be a whole number from 0 to {2**31 - 1}, not {random_state!r}.")
+    check_value("The number of clusters", n_clusters, Between(1, MAX_CLUSTERS, optional=True))
+    check_value("The seed", random_state, Between(0, 2**31 - 1))
     data = as_data(source)
     if not len(data):
         raise InputError("There is nothing to cluster: the input is empty.")

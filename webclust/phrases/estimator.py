@@ -1,13 +1,13 @@
 """Suffix tree clustering (Zamir and Etzioni, 1998), and Shi's variant that merges with Chameleon."""
 
 from collections.abc import Iterable
-from numbers import Integral
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClusterMixin
 
-from webclust.errors import InputError, unknown_name
+from webclust.checks import Between, Legal, check_parameters
+from webclust.errors import InputError
 from webclust.phrases.base_clusters import BaseClusters, find_base_clusters
 from webclust.phrases.filler import BOILERPLATE, VAGUE_WORDS, WEB_WORDS
 from webclust.phrases.merging import make_clusters, merge_by_chameleon, merge_by_overlap
@@ -36,7 +36,7 @@ class SuffixTreeClustering(ClusterMixin, BaseEstimator):
     n_groups : for STCC, how many groups are left when merging stops. None means a third of the base clusters, and at
         least `max_clusters`, besides those that overlap no other. With much fewer, one group tends to swallow the rest.
     n_neighbours : for STCC, the edges that each base cluster chooses.
-    max_base_clusters : how many of the best base clusters are merged.
+    max_base_clusters : how many of the best base clusters are merged; up to 5,000, since all pairs are compared.
     min_documents : the size of the smallest base cluster. None means 4, or fewer below 60 texts.
     max_share : a word in a greater share of the texts, as a query is, adds nothing to a phrase's score. This limit and
         the automatic `min_documents` are lifted if they leave no phrase.
@@ -56,6 +56,17 @@ class SuffixTreeClustering(ClusterMixin, BaseEstimator):
     base_clusters_ : the base clusters that were merged.
     dendrogram_ : Chameleon's parts and merges, or None.
     """
+
+    _legal: ClassVar[Legal] = {
+        "merge": ("overlap", "chameleon"),
+        "max_clusters": Between(1, optional=True),
+        "threshold": Between(0.0, 1.0),
+        "n_groups": Between(1, optional=True),
+        "n_neighbours": Between(1),
+        "max_base_clusters": Between(1, MOST_BASE_CLUSTERS),
+        "min_documents": Between(2, optional=True),
+        "max_share": Between(0.0, 1.0),
+    }
 
     def __init__(
         self,
@@ -94,7 +105,7 @@ class SuffixTreeClustering(ClusterMixin, BaseEstimator):
 
     def fit(self, X: Iterable[str | Document], y: None = None) -> Self:
         """Cluster strings or Documents."""
-        self._check_parameters()
+        check_parameters(self, self._legal)
         texts = _texts(X)
         language = get_language(self.language, sorted(texts)[:: min(max(len(texts) // 25, 1), 4)])  # a sample will do
         options: dict[str, Any] = {name: getattr(self, name) for name in ("tokens", "chinese_only", "boilerplate")}
@@ -131,20 +142,6 @@ class SuffixTreeClustering(ClusterMixin, BaseEstimator):
             if len(bases):
                 break
         return bases
-
-    def _check_parameters(self) -> None:
-        if self.merge not in ("overlap", "chameleon"):
-            raise unknown_name("merge", self.merge, ["overlap", "chameleon"])
-        optional = {"max_clusters": 1, "n_groups": 1, "min_documents": 2}
-        for name, least in (optional | {"n_neighbours": 1, "max_base_clusters": 1}).items():
-            value = getattr(self, name)
-            if not (value is None and name in optional) and not (isinstance(value, Integral) and int(value) >= least):
-                raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}.")
-        if self.max_base_clusters > MOST_BASE_CLUSTERS:
-            raise InputError(f"max_base_clusters can be at most {MOST_BASE_CLUSTERS:,}, since all pairs are compared.")
-        for name in ("threshold", "max_share"):
-            if not 0 <= getattr(self, name) <= 1:
-                raise InputError(f"{name} must be from 0 to 1, not {getattr(self, name)!r}.")
 
 
 def _texts(items: Iterable[str | Document]) -> list[str]:

@@ -13,11 +13,11 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
+from webclust.checks import Between, Legal, check_parameters
 from webclust.errors import InputError
 from webclust.records import TEXT_LABEL, Tree
 from webclust.structure.keywords import count_keywords, find_words, position_weights
 from webclust.structure.mining import Count, TreeMiner, check_classes, check_trees, to_matrix
-from webclust.structure.parameters import Between, check_parameters
 from webclust.structure.scopes import Forest, Numbers, ScopeList
 from webclust.text import Language, get_language
 
@@ -56,7 +56,7 @@ class StructureVectorizer(TransformerMixin, BaseEstimator):
     miner_ : the fitted TreeMiner, unless only content is used.
     """
 
-    _legal: ClassVar[dict[str, Any]] = {
+    _legal: ClassVar[Legal] = {
         "use": ("structure", "content", "joint"),
         "weighting": ("log", "paper", "counts"),
         "structure_weight": Between(0.0, 1.0),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, ClassVar, Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,9 +12,9 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
+from webclust.checks import Between, Legal, check_parameters
 from webclust.errors import InputError
 from webclust.records import Tree
-from webclust.structure.parameters import Between, check_parameters
 from webclust.structure.scopes import Forest, Numbers, ScopeList, distinct, run_starts
 from webclust.structure.subtrees import Subtree
 
@@ -47,7 +47,7 @@ class TreeMiner(TransformerMixin, BaseEstimator):
     n_matches_ : the matches tried, a measure of the work done.
     """
 
-    _legal: ClassVar[dict[str, Any]] = {
+    _legal: ClassVar[Legal] = {
         "min_support": Between(0.0, 1.0),
         "min_count": Between(1),
         "embedded": (True, False),

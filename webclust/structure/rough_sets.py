@@ -17,11 +17,11 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from webclust.checks import Between, Legal, check_parameters
 from webclust.errors import InputError, unknown_name
 from webclust.structure.cuts import Discretisation, apply_cuts, find_cuts
 from webclust.structure.discernibility import Codes, full_reduct
 from webclust.structure.object_reducts import object_reducts, to_bits
-from webclust.structure.parameters import Between, check_parameters
 from webclust.structure.rules import Explanation, Rule, describe_intervals
 
 PSEUDO_OBJECTS = 2  # added to each rule's support in the classes' own proportions, so that no class is impossible
@@ -60,7 +60,7 @@ class RoughSetClassifier(ClassifierMixin, BaseEstimator):
     support_, votes_ : one row per rule, one column per class in `classes_`.
     """
 
-    _legal: ClassVar[dict[str, Any]] = {
+    _legal: ClassVar[Legal] = {
         "completion": ("mean", "mode", "drop"),
         "discretisation": ("auto", "mdl", "boolean", "presence", "none"),
         "reducts": ("object", "full"),
