@@ -10,7 +10,8 @@ from benchmarks.harness import Finding, reference, seconds
 from benchmarks.phrases import ambient_lists, average_link, headline_lists, mean_ari, texts_of
 from webclust import cluster, load_corpus
 from webclust.clustering import DirectClustering
-from webclust.clustering.communities import adjacency, find_communities
+from webclust.clustering.communities import find_communities
+from webclust.clustering.matrices import adjacency
 from webclust.clustering.neighbours import neighbour_graph
 from webclust.evaluation import ari
 from webclust.organize.names import name_clusters

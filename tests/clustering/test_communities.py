@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
-from webclust.clustering.communities import by_size, find_communities, strongest
+from webclust.clustering.communities import find_communities
+from webclust.clustering.labels import by_size, strongest
 from webclust.errors import InputError
 
 GRAPHS = {

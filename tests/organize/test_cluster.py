@@ -10,9 +10,10 @@ from sklearn.metrics import adjusted_rand_score
 
 from webclust import InputError, cluster, load_corpus, read_documents
 from webclust.clustering.consensus import consensus
+from webclust.clustering.labels import fit_to_own
+from webclust.clustering.matrices import unit_rows
 from webclust.organize import METHODS
 from webclust.organize.pages import PageRecipe
-from webclust.organize.vectors import fit_to_own, unit_rows
 from webclust.records import Corpus, Document
 
 INPUTS = Path(__file__).parents[1] / "inputs"

@@ -79,6 +79,6 @@ def test_phrase_recipe_names_its_own_clusters():
     recipe = PhraseRecipe(query="jaguar").fit(
         documents(["Jaguar: big cats", "big cats", "used cars", "Jaguar, used cars"])
     )
-    assert recipe.names_ == {0: "big cats", 1: "used cars"}
+    assert [cluster.label for cluster in recipe.clusters_] == ["big cats", "used cars"]
     assert [cluster.documents for cluster in recipe.clusters_] == [[0, 1], [2, 3]]
     assert recipe.labels_.tolist() == [0, 0, 1, 1]

@@ -13,8 +13,9 @@ from sklearn.neighbors import NearestNeighbors
 from sklearn.utils.validation import validate_data
 
 from webclust.checks import Between, Legal, check_enough_rows, check_parameters
-from webclust.clustering.communities import adjacency, by_size, membership
 from webclust.clustering.graph_cut import bisect, subgraph
+from webclust.clustering.labels import by_size, membership
+from webclust.clustering.matrices import adjacency
 from webclust.errors import InputError
 
 _STRAY_SHARE = 0.01  # an island with less than this share of the points does not use up one of n_clusters
@@ -210,7 +211,7 @@ class Chameleon(ClusterMixin, BaseEstimator):
         else:
             order = np.argsort(X @ np.random.default_rng(0).random(X.shape[1]), kind="stable")
             X = X[order]
-            graph = _neighbour_graph(X, self.n_neighbours)
+            graph = _euclidean_graph(X, self.n_neighbours)
         largest_part = min(max(5, ceil(self.part_share * n)), n // self.n_clusters)
         tree = build_dendrogram(graph, largest_part, self.alpha)
         labels = by_size(tree.cut(self.n_clusters, _STRAY_SHARE * n))
@@ -235,9 +236,7 @@ class Chameleon(ClusterMixin, BaseEstimator):
             homes = labels[kept[nearest.ravel()]]
         closest_first = np.argsort(gaps.ravel(), kind="stable")
         leaders = closest_first[np.unique(labels[strays][closest_first], return_index=True)[1]]
-        labels = np.concatenate([np.arange(self.n_clusters), homes[leaders]])[labels]
-        labels[labels >= 0] = by_size(labels[labels >= 0])
-        return labels
+        return by_size(np.concatenate([np.arange(self.n_clusters), homes[leaders]])[labels])
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -246,7 +245,7 @@ class Chameleon(ClusterMixin, BaseEstimator):
         return tags
 
 
-def _neighbour_graph(points: Any, n_neighbours: int) -> sparse.csr_array:
+def _euclidean_graph(points: Any, n_neighbours: int) -> sparse.csr_array:
     """Edges to the nearest points, weighing 1 / (1 + distance²) with the mean such distance as the unit."""
     if points.shape[0] < 2:
         return sparse.csr_array((1, 1))

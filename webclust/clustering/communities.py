@@ -8,7 +8,8 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from webclust.checks import check_value
-from webclust.errors import InputError
+from webclust.clustering.labels import by_size, membership
+from webclust.clustering.matrices import adjacency
 
 _PASSES = 3  # each starts from the last one's communities; further passes gain very little
 
@@ -38,40 +39,6 @@ def find_communities(
     inner.data *= np.repeat(labels, np.diff(links.indptr)) == labels[links.indices]
     inner.eliminate_zeros()
     return by_size(connected_components(inner, directed=False)[1])
-
-
-def adjacency(graph: Any) -> sparse.csr_array:
-    """A graph's matrix without its diagonal, checked to be square, finite and not negative. Directions are dropped."""
-    links = sparse.csr_array(graph, dtype=float)
-    if links.shape[0] != links.shape[-1] or links.ndim != 2:
-        raise InputError(f"A graph needs a square matrix, with one row and one column a node, not {links.shape}.")
-    if not np.isfinite(links.data).all() or (links.data < 0).any():
-        raise InputError("A graph's weights must be finite and not negative. Remove or mend the other links.")
-    links = links.maximum(links.T)
-    return sparse.csr_array(links - sparse.diags_array(links.diagonal())).sorted_indices()
-
-
-def by_size(labels: np.ndarray) -> np.ndarray:
-    """The same groups numbered 0, 1, ... from the largest; equal ones in order of their first members. -1 stays."""
-    groups, first, codes, sizes = np.unique(labels, return_index=True, return_inverse=True, return_counts=True)
-    return np.where(groups < 0, -1, np.argsort(np.lexsort((first, -sizes, groups < 0))))[codes]
-
-
-def membership(labels: np.ndarray) -> sparse.csr_array:
-    """The 0/1 matrix of groups by items, so that `membership(labels) @ rows` sums each group. -1 is in no group."""
-    members = np.flatnonzero(labels >= 0)
-    shape = (labels.max(initial=-1) + 1, len(labels))
-    return sparse.csr_array((np.ones(len(members)), (labels[members], members)), shape=shape)
-
-
-def strongest(scores: Any) -> np.ndarray:
-    """The column of each row's highest positive score in a sparse matrix, the first on a tie, or -1 if it has none."""
-    cells = sparse.coo_array(scores)
-    highest, best = np.zeros(cells.shape[0]), np.full(cells.shape[0], cells.shape[1])
-    np.maximum.at(highest, cells.row, cells.data.astype(float))
-    top = cells.data == highest[cells.row]
-    np.minimum.at(best, cells.row[top], cells.col[top].astype(int))
-    return np.where(highest > 0, best, -1)
 
 
 def _leiden_pass(

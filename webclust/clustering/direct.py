@@ -17,6 +17,8 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from webclust.checks import Between, Legal, check_enough_rows, check_parameters
+from webclust.clustering.labels import centroids
+from webclust.clustering.matrices import canonical
 
 COLUMN_MODELS = ("none", "idf")
 _LANES = 8
@@ -104,10 +106,7 @@ class DirectClustering(ClusterMixin, BaseEstimator):
         return tags
 
     def _validated(self, X: Any, *, reset: bool) -> sparse.csr_array:
-        matrix = sparse.csr_array(validate_data(self, X, accept_sparse="csr", dtype=float, copy=True, reset=reset))
-        matrix.sum_duplicates()
-        matrix.eliminate_zeros()
-        return matrix
+        return canonical(validate_data(self, X, accept_sparse="csr", dtype=float, reset=reset))
 
     def _unit_rows(self, matrix: sparse.csr_array) -> sparse.csr_array:
         matrix.data *= self.column_weights_[matrix.indices]
@@ -121,14 +120,6 @@ def prepare_trials(rows: sparse.csr_array, max_iter: int = 10) -> Callable[[int,
     columns = (np.cumsum(used) - 1).astype(np.uint32)[rows.indices]
     arrays = rows.indptr.astype(np.int64), columns, rows.data.astype(np.float32), int(used.sum())
     return lambda k, seed: _trial(*arrays, k, max_iter, seed)
-
-
-def centroids(rows: sparse.csr_array, labels: np.ndarray) -> sparse.csr_array:
-    """One unit row for each cluster: the direction of its members' sum. Rows labelled -1 are left out."""
-    members = np.flatnonzero(labels >= 0)
-    shape = labels.max(initial=-1) + 1, len(labels)
-    sums = sparse.csr_array((np.ones(len(members), rows.dtype), (labels[members], members)), shape=shape) @ rows
-    return normalize(sums) if all(sums.shape) else sums
 
 
 @njit(cache=True, nogil=True)

@@ -11,6 +11,7 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from webclust.checks import Between, check_value
+from webclust.clustering.matrices import canonical
 
 EXACT_ROWS = 5_000
 _VISITS_PER_ENTRY = 100  # index entries that a row of a larger matrix may read, for each entry of its own
@@ -26,12 +27,10 @@ def neighbour_graph(rows: Any, n_neighbours: int) -> sparse.csr_array:
     columns, then improves on those candidates by trying its neighbours' neighbours (Dong, Charikar and Li, 2011).
     """
     check_value("n_neighbours", n_neighbours, Between(1))
-    unit = sparse.csr_array(rows, dtype=np.float32, copy=True)
+    unit = canonical(rows, np.float32)
     n_rows = unit.shape[0]
     if n_rows < 2 or not unit.nnz:
         return sparse.csr_array((n_rows, n_rows))
-    unit.sum_duplicates()
-    unit.eliminate_zeros()
     unit = normalize(unit, copy=False)
     matrix = (unit.indptr.astype(np.int64), unit.indices.astype(np.uint32), unit.data, unit.shape[1])
     kept = min(n_neighbours, n_rows - 1)

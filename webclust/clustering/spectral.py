@@ -13,9 +13,10 @@ from threadpoolctl import threadpool_limits
 
 from webclust.checks import Between, Legal, check_enough_rows, check_parameters
 from webclust.clustering import spectral_tuning as tuning
-from webclust.clustering.communities import adjacency, strongest
-from webclust.clustering.direct import DirectClustering, centroids
+from webclust.clustering.direct import DirectClustering
 from webclust.clustering.furs import furs
+from webclust.clustering.labels import centroids, nearest
+from webclust.clustering.matrices import adjacency, canonical
 from webclust.clustering.spectral_model import KernelModel
 from webclust.errors import InputError
 
@@ -39,8 +40,8 @@ class KernelSpectralClustering(ClusterMixin, BaseEstimator):
     n_clusters : the number of clusters (fewer only if the nodes cannot be told apart), or None to find it.
     select : how to find it. "blocks" groups the validation nodes by direction; "baf" is the balanced angular fit.
     assign : "cosine" gives a node to the nearest prototype; "codebook" goes by the signs of its projection.
-    merge_blocks : join blocks whose prototypes are within the threshold of each other. The published method does
-        not, and so cuts up the communities of a graph that has only a few.
+    merge_blocks : join blocks whose prototypes are within the threshold of each other. This is our addition:
+        without it, the communities of a graph that has only a few are cut up.
     sample_share : the share of the nodes in each sample. A sample has at least 250 nodes, and a graph too small for
         two samples uses all its nodes as both.
     max_sample : the most nodes in each sample; up to 15,000, since the kernel grows with its square.
@@ -120,7 +121,7 @@ class KernelSpectralClustering(ClusterMixin, BaseEstimator):
     def predict(self, X: Any) -> np.ndarray:
         """The clusters of new nodes, given as rows of links to the fitted nodes, or as rows of features."""
         rows = self._new_rows(X)
-        labels, by_overlap = self._nearest(rows), strongest(rows @ self._centres.T)
+        labels, by_overlap = self._nearest(rows), nearest(rows, self._centres)
         return np.where((labels < 0) | (by_overlap < 0) | (by_overlap >= len(self._prototypes)), by_overlap, labels)
 
     def project(self, X: Any) -> np.ndarray:
@@ -196,7 +197,7 @@ class KernelSpectralClustering(ClusterMixin, BaseEstimator):
         self, labels: np.ndarray, rows: sparse.csr_array, graph: sparse.csr_array, components: np.ndarray, min_size: int
     ) -> np.ndarray:
         """Place the nodes that the model could not: by overlap, then by distance in the graph, then by component."""
-        labels[labels < 0] = strongest(rows[labels < 0] @ centroids(rows, labels).T)
+        labels[labels < 0] = nearest(rows[labels < 0], centroids(rows, labels))
         if labels.min() < 0 <= labels.max():
             placed = np.flatnonzero(labels >= 0)
             sources = dijkstra(graph, indices=placed, unweighted=True, min_only=True, return_predecessors=True)[2]
@@ -218,8 +219,6 @@ class KernelSpectralClustering(ClusterMixin, BaseEstimator):
 
 
 def _unit_rows(matrix: Any) -> sparse.csr_array:
-    rows = sparse.csr_array(check_array(matrix, accept_sparse="csr", dtype=float, copy=True))
+    rows = canonical(check_array(matrix, accept_sparse="csr", dtype=float))
     check_non_negative(rows, "the cosine kernel")
-    rows.sum_duplicates()
-    rows.eliminate_zeros()
     return normalize(rows, copy=False)

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from webclust.clustering.communities import by_size, membership
+from webclust.clustering.labels import by_size, membership
 
 THRESHOLDS = tuple(tenths / 10 for tenths in range(1, 11))
 

@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 
 from webclust.checks import Between, check_value
-from webclust.clustering.communities import by_size
-from webclust.clustering.direct import centroids
+from webclust.clustering.labels import by_size, centroids
 from webclust.corpora import as_data
 from webclust.errors import InputError, unknown_name
 from webclust.organize.names import name_clusters
@@ -76,9 +75,7 @@ def _cluster_documents(
         recipe = PhraseRecipe(k, seed, merge=_MERGES[method], query=query, language=language)
     elif method != "auto":
         recipe = WeightingRecipe(k, seed, weighting=method, language=language)
-    elif np.median([len(page.text[:_PAGE_BYTES].encode(errors="replace")) for page in documents]) >= _PAGE_BYTES and (
-        k or len(firsts) >= _FEWEST_TO_COUNT
-    ):
+    elif _are_pages(documents) and (k or len(firsts) >= _FEWEST_TO_COUNT):
         recipe, method = PageRecipe(k, seed, language=language), "auto (pages)"
     else:
         recipe, method = SnippetRecipe(k, seed, query=query, language=language), "auto (short texts)"
@@ -87,7 +84,7 @@ def _cluster_documents(
         raise InputError("There are no words to cluster by: the documents hold only stop words, numbers or nothing.")
 
     found = recipe.labels_[originals]  # copies stay together
-    labels = _largest_first(found)
+    labels = by_size(found)
     if isinstance(recipe, PhraseRecipe):
         own = {int(new): recipe.clusters_[old] for old, new in zip(found, labels, strict=True) if new >= 0}
         names = {number: folder.label for number, folder in own.items()}
@@ -96,13 +93,18 @@ def _cluster_documents(
     return Result(corpus, np.array(order), labels, names, method, recipe, own)
 
 
+def _are_pages(documents: list[Document]) -> bool:
+    sizes = [len(document.text[:_PAGE_BYTES].encode(errors="replace")) for document in documents]
+    return bool(np.median(sizes) >= _PAGE_BYTES)
+
+
 def _cluster_triples(triples: pd.DataFrame, k: int | None, method: str, seed: int) -> Result:
     if method not in ("auto", "ksc"):
         raise InputError(f"The method {method!r} needs text, and this input holds tag triples. Use 'auto' or 'ksc'.")
     corpus = resources_of(triples)
     _check_count(k, len(corpus), "resources")
     recipe = (TagRecipe if method == "auto" else SpectralTagRecipe)(k, seed).fit(triples)
-    labels = _largest_first(recipe.labels_)
+    labels = by_size(recipe.labels_)
     order = pd.Index([item.id for item in corpus]).get_indexer(recipe.resources_)
     return Result(
         corpus, order, labels, _name_by_tags(recipe, labels), "auto (tags)" if method == "auto" else method, recipe
@@ -124,10 +126,3 @@ def _name_by_tags(recipe: TagRecipe, labels: np.ndarray) -> dict[int, str]:
 def _check_count(k: int | None, available: int, what: str) -> None:
     if k and k > available:
         raise InputError(f"Cannot make {k} clusters: the number of {what} is only {available}. Ask for fewer.")
-
-
-def _largest_first(labels: np.ndarray) -> np.ndarray:
-    renumbered = labels.copy()
-    if (placed := labels >= 0).any():
-        renumbered[placed] = by_size(labels[placed])
-    return renumbered

@@ -104,11 +104,11 @@ def _offers(sentences: Sentences, owners: np.ndarray, query: set[str]) -> list[t
     if n_groups > 1:
         dull |= spread > max(0.7 * len(owners), 5)  # a query that was not given
     lone = np.array([len(term) < 2 for term in sentences.terms])
-    loose = (lone | [term in VAGUE_WORDS or term.endswith(_ADVERBS) for term in sentences.terms])[
-        tokens
-    ]  # a poor first or last word
+    is_vague = np.array([term in VAGUE_WORDS for term in sentences.terms])
+    is_adverb = np.array([term.endswith(_ADVERBS) for term in sentences.terms])
+    loose = (lone | is_vague | is_adverb)[tokens]  # a poor first or last word
     telling = np.concatenate([[0], np.cumsum(~(dull | lone)[tokens])])
-    vague = np.concatenate([[0], np.cumsum(np.array([term in VAGUE_WORDS for term in sentences.terms])[tokens])])
+    vague = np.concatenate([[0], np.cumsum(is_vague[tokens])])
 
     offers, starts, phrases = [], np.flatnonzero(tokens), tokens[tokens > 0]
     for length in range(1, len(_LENGTH_WEIGHTS) + 1):
@@ -134,9 +134,8 @@ def _offers(sentences: Sentences, owners: np.ndarray, query: set[str]) -> list[t
         scores *= np.where(holders > 1, 1, 0.1) * np.where(loose[place] | loose[place + length - 1], 0.4, 1)
         scores *= 0.5 ** (vague[place + length] - vague[place])
         best = np.lexsort((-scores, group))
-        best = best[
-            (np.arange(len(best)) - np.searchsorted(group[best], group[best]) < _CANDIDATES) & (scores[best] > 0)
-        ]
+        ranks = np.arange(len(best)) - np.searchsorted(group[best], group[best])
+        best = best[(ranks < _CANDIDATES) & (scores[best] > 0)]
         offers += [(-scores[at], group[at], places[first[at] : first[at] + holders[at]], length) for at in best]
     return sorted(offers, key=lambda offer: (offer[0], offer[1], -offer[3]))
 

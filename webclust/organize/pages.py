@@ -2,26 +2,27 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
 from typing import Self
 
 import numpy as np
 from scipy import sparse
 
 from webclust.clustering.consensus import consensus, stable_count
-from webclust.clustering.direct import DirectClustering, centroids
-from webclust.organize.vectors import fit_to_own, heaviest, nearest, unit_rows
+from webclust.clustering.direct import DirectClustering
+from webclust.clustering.labels import centroids, fit_to_own, nearest
+from webclust.clustering.matrices import heaviest, unit_rows
 from webclust.records import Document
 from webclust.text import Language, TermCounts, count_terms
 from webclust.weighting import weigh
 
 
+@dataclass(eq=False)
 class _PageRecipe:
-    def __init__(
-        self, n_clusters: int | None = None, random_state: int = 0, *, language: str | Language | None = None
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.random_state = random_state
-        self.language = language
+    n_clusters: int | None = None
+    random_state: int = 0
+    _: KW_ONLY
+    language: str | Language | None = None
 
 
 class PageRecipe(_PageRecipe):
@@ -106,14 +107,14 @@ class PageRecipe(_PageRecipe):
                 self.labels_[learned[lost]] = labels[lost]
 
 
+@dataclass(eq=False, kw_only=True)
 class WeightingRecipe(_PageRecipe):
-    """Paper 1's method as published: one weighting, then Direct. Without a count, the stablest is used."""
+    """Paper 1's method: one weighting, then Direct. Without a count, the stablest is used, which is our addition.
 
-    def __init__(
-        self, n_clusters: int | None, random_state: int, *, weighting: str, language: str | Language | None = None
-    ) -> None:
-        super().__init__(n_clusters, random_state, language=language)
-        self.weighting = weighting
+    The fuzzy weightings are reconstructions: see webclust.weighting.rules.
+    """
+
+    weighting: str
 
     def fit(self, items: Sequence[Document]) -> Self:
         self._counts = count_terms(items, self.language, min_count=2)

@@ -9,12 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from webclust.clustering.direct import centroids
+from webclust.clustering.labels import centroids, fit_to_own, nearest
 from webclust.corpora import as_data
 from webclust.errors import InputError
 from webclust.evaluation import score
 from webclust.organize.tagged import TagRecipe
-from webclust.organize.vectors import fit_to_own, nearest
 from webclust.records import Corpus, Document
 from webclust.report.clusters import Folder, Overview, caption
 

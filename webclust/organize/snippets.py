@@ -1,14 +1,17 @@
 """Recipes for short texts: our recommendation, and the suffix tree methods in the same form."""
 
 from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
 from typing import Self
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from webclust.clustering.communities import adjacency, by_size, find_communities, membership
+from webclust.clustering.communities import find_communities
 from webclust.clustering.direct import DirectClustering
+from webclust.clustering.labels import by_size, join_clusters, membership
+from webclust.clustering.matrices import adjacency, unit_rows
 from webclust.phrases import SuffixTreeClustering
 from webclust.phrases.filler import WEB_WORDS
 from webclust.records import Document
@@ -23,21 +26,15 @@ _ROUNDS = 10
 _QUERY_SHARE = 0.7
 
 
+@dataclass(eq=False)
 class _ShortTextRecipe:
     """Log TF-IDF of words, and of the characters of Chinese words, without the query and the web's filler."""
 
-    def __init__(
-        self,
-        n_clusters: int | None = None,
-        random_state: int = 0,
-        *,
-        query: str | None = None,
-        language: str | Language | None = None,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.random_state = random_state
-        self.query = query
-        self.language = language
+    n_clusters: int | None = None
+    random_state: int = 0
+    _: KW_ONLY
+    query: str | None = None
+    language: str | Language | None = None
 
     def transform(self, items: Sequence[Document]) -> sparse.csr_array:
         """Unit rows in the columns of `vectors_`."""
@@ -66,8 +63,7 @@ class _ShortTextRecipe:
     def _weigh(self, counts: sparse.csr_array) -> sparse.csr_array:
         rows = sparse.csr_array(counts, dtype=float).sorted_indices()
         rows.data = (1 + np.log(rows.data)) * self._rarity[rows.indices]
-        rows.data /= np.repeat(np.sqrt(rows.power(2).sum(axis=1)), np.diff(rows.indptr))
-        return rows
+        return unit_rows(rows)
 
 
 def _split(term: str) -> list[str]:
@@ -95,8 +91,7 @@ class SnippetRecipe(_ShortTextRecipe):
         self.labels_ = np.full(len(items), -1)
         usable = np.flatnonzero(np.diff(self.vectors_.indptr))
         if len(usable):
-            labels = self._cluster(self.vectors_[usable])
-            self.labels_[usable[labels >= 0]] = by_size(labels[labels >= 0])
+            self.labels_[usable] = by_size(self._cluster(self.vectors_[usable]))
         return self
 
     def _cluster(self, vectors: sparse.csr_array) -> np.ndarray:
@@ -118,7 +113,7 @@ class SnippetRecipe(_ShortTextRecipe):
         labels = np.full(n, -1)
         labels[sample] = groups
         labels = _settle(rows, labels, float(np.mean(_RESOLUTIONS) * mean), random, keep_count=bool(wanted))
-        return _merge(vectors, labels, wanted) if wanted else labels
+        return join_clusters(vectors, labels, wanted) if wanted else labels
 
     def _consensus(self, graph: sparse.csr_array, unit: float) -> np.ndarray:
         runs = [
@@ -149,21 +144,6 @@ def _without_crumbs(labels: np.ndarray) -> np.ndarray:
     return result
 
 
-def _merge(vectors: sparse.csr_array, groups: np.ndarray, wanted: int) -> np.ndarray:
-    """Join groups until `wanted` are left, each time the two that least lower the total length of the sums."""
-    sums = membership(groups) @ vectors
-    links, alive = (sums @ sums.T).toarray(), np.arange(sums.shape[0])
-    while len(alive) > wanted:
-        inner = links[alive, alive]
-        gains = np.sqrt(inner[:, None] + inner + 2 * links[np.ix_(alive, alive)]) - inner[:, None] ** 0.5 - inner**0.5
-        np.fill_diagonal(gains, -np.inf)
-        kept, joined = alive[list(divmod(gains.argmax(), len(alive)))]
-        links[kept] += links[joined]
-        links[:, kept] += links[:, joined]
-        groups, alive = np.where(groups == joined, kept, groups), alive[alive != joined]
-    return np.where(groups >= 0, np.searchsorted(alive, groups), -1)
-
-
 def _settle(
     rows: sparse.csr_array, labels: np.ndarray, resolution: float, random: np.random.Generator, keep_count: bool
 ) -> np.ndarray:
@@ -180,34 +160,23 @@ def _settle(
         moving = np.isfinite(gains.max(axis=1)) & ((labels < 0) | (random.random(len(labels)) < 0.7))
         moved = np.where(moving, gains.argmax(axis=1), labels)
         if keep_count:
-            emptied = np.isin(labels, moved, invert=True) & (labels >= 0)
-            while emptied.any():
+            while (emptied := np.isin(labels, moved, invert=True) & (labels >= 0)).any():
                 moved[emptied] = labels[emptied]
-                emptied = np.isin(labels, moved, invert=True) & (labels >= 0)
         elif (moved := _without_crumbs(moved)).max() < 0:
             break
         labels = moved
     return labels
 
 
+@dataclass(eq=False, kw_only=True)
 class PhraseRecipe(_ShortTextRecipe):
     """STC (merge="overlap") or STCC (merge="chameleon") as a partition: a text goes to its best cluster.
 
-    `names_` maps each cluster's number to its phrase. clusters_[number] is that cluster with its overlaps and
-    sub-folders, and its documents are positions in the items.
+    clusters_[number] is that cluster with its phrase, overlaps and sub-folders. Its documents are positions in the
+    items.
     """
 
-    def __init__(
-        self,
-        n_clusters: int | None = None,
-        random_state: int = 0,
-        *,
-        merge: str = "overlap",
-        query: str | None = None,
-        language: str | Language | None = None,
-    ) -> None:
-        super().__init__(n_clusters, random_state, query=query, language=language)
-        self.merge = merge
+    merge: str = "overlap"
 
     def fit(self, items: Sequence[Document]) -> Self:
         self._fit_vectors(items)
@@ -219,5 +188,4 @@ class PhraseRecipe(_ShortTextRecipe):
         kept = np.unique(best[best >= 0])[: self.n_clusters]
         self.labels_ = np.where(np.isin(best, kept), np.searchsorted(kept, best), -1)
         self.clusters_ = [model.clusters_[index] for index in kept]
-        self.names_ = {number: cluster.label for number, cluster in enumerate(self.clusters_)}
         return self

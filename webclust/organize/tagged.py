@@ -7,8 +7,9 @@ import pandas as pd
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from webclust.clustering.communities import by_size, find_communities, membership, strongest
-from webclust.clustering.direct import DirectClustering, centroids
+from webclust.clustering.communities import find_communities
+from webclust.clustering.direct import DirectClustering
+from webclust.clustering.labels import by_size, centroids, join_clusters, membership, nearest, strongest
 from webclust.clustering.neighbours import neighbour_graph
 from webclust.clustering.spectral import KernelSpectralClustering
 from webclust.tagging import Folksonomy
@@ -77,10 +78,8 @@ class TagRecipe:
         if self.n_clusters:
             found = _exactly(rows, found, min(self.n_clusters, len(sample)), self.random_state)
         labels[sample] = found
-        rest, centres = np.setdiff1d(filled, sample), centroids(rows, found).T.tocsr()
-        for start in range(0, len(rest), 10_000):
-            batch = rest[start : start + 10_000]
-            labels[batch] = strongest(self.vectors_[batch] @ centres)
+        rest = np.setdiff1d(filled, sample)
+        labels[rest] = nearest(self.vectors_[rest], centroids(rows, found))
         return labels
 
     def _communities(self, graph: sparse.csr_array, rows: sparse.csr_array) -> np.ndarray:
@@ -95,7 +94,7 @@ class TagRecipe:
 
 
 class SpectralTagRecipe(TagRecipe):
-    """Paper 2's method as published, on the pages view. The weighted vectors serve only to describe its clusters."""
+    """A reconstruction of paper 2's method, on the pages view. The weighted vectors only describe its clusters."""
 
     def _cluster(self, data: Folksonomy) -> np.ndarray:
         if not len(data.tags) + len(data.users):
@@ -130,19 +129,11 @@ def _join_kin(rows: sparse.csr_array, labels: np.ndarray, kinship: float) -> np.
 
 def _exactly(rows: sparse.csr_array, labels: np.ndarray, k: int, random_state: int) -> np.ndarray:
     """k clusters: too many are joined, at the least loss of cohesion each time; with too few, start afresh."""
-    sums = membership(labels)[:_MOST_JOINED] @ rows
-    if sums.shape[0] < k:
+    labels = np.where(labels < _MOST_JOINED, labels, -1)
+    if labels.max() + 1 < k:
         return DirectClustering(k, random_state=random_state).fit_predict(rows)
-    products, owners = (sums @ sums.T).toarray(), np.arange(sums.shape[0])
-    while owners.max() >= k:
-        joined = membership(owners) @ (membership(owners) @ products).T
-        lengths = np.sqrt(joined.diagonal())
-        losses = np.add.outer(lengths, lengths) - np.sqrt(np.add.outer(lengths**2, lengths**2) + 2 * joined)
-        np.fill_diagonal(losses, np.inf)
-        first, second = np.unravel_index(losses.argmin(), losses.shape)
-        owners = by_size(np.where(owners == second, first, owners))
-    labels = np.append(owners, -1)[np.minimum(labels, len(owners))]
-    return np.where(labels < 0, strongest(rows @ centroids(rows, labels).T), labels)
+    labels = join_clusters(rows, labels, k)
+    return np.where(labels < 0, nearest(rows, centroids(rows, labels)), labels)
 
 
 def _weigh(counts: sparse.csr_array, names: pd.Index, columns: pd.Index, weights: np.ndarray) -> sparse.csr_array:

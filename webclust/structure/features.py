@@ -14,6 +14,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from webclust.checks import Between, Legal, check_parameters
+from webclust.clustering.matrices import unit_rows
 from webclust.errors import InputError
 from webclust.records import TEXT_LABEL, Tree
 from webclust.structure.keywords import count_keywords, find_words, position_weights
@@ -172,13 +173,13 @@ class StructureVectorizer(TransformerMixin, BaseEstimator):
                     joint.eliminate_zeros()
                     return joint
                 blocks.append(
-                    _unit_rows(self._scaled(count_keywords(words, self.keywords_, weights), self.keyword_idf_))
+                    unit_rows(self._scaled(count_keywords(words, self.keywords_, weights), self.keyword_idf_))
                 )
             else:
                 blocks.append(self._scaled(count_keywords(words, self.keywords_), self.keyword_idf_))
         if self.use == "joint" and self.weighting == "log":
             blocks = [blocks[0] * self.structure_weight**0.5, blocks[1] * (1 - self.structure_weight) ** 0.5]
-        return sparse.hstack(blocks, format="csr")
+        return sparse.csr_matrix(sparse.hstack(blocks, format="csr"))
 
     def _scaled(self, counts: sparse.csr_matrix, idf: NDArray[np.float64]) -> sparse.csr_matrix:
         counts.sort_indices()
@@ -186,7 +187,7 @@ class StructureVectorizer(TransformerMixin, BaseEstimator):
             counts.data *= idf[counts.indices]
         elif self.weighting == "log":
             counts.data = 1 + np.log(counts.data)
-            counts = _unit_rows(counts)
+            counts = unit_rows(counts)
         return counts
 
 
@@ -215,10 +216,3 @@ def _cover(trees: list[Tree], found: list[list[ScopeList]], weights: sparse.csr_
         is_text = forest.labels == forest.codes[TEXT_LABEL]
         cover[is_text] = cover[forest.parents[is_text]]
     return cover
-
-
-def _unit_rows(matrix: sparse.csr_matrix) -> sparse.csr_matrix:
-    """Unlike scikit-learn's normalize, this takes a block with no columns."""
-    matrix.eliminate_zeros()
-    matrix.data /= np.repeat(np.sqrt(np.ravel(matrix.power(2).sum(axis=1))), np.diff(matrix.indptr))
-    return matrix

@@ -1,0 +1,73 @@
+"""Working with a partition, given as one label for each item. The label -1 is in no cluster."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.preprocessing import normalize
+
+_BATCH = 5_000
+
+
+def by_size(labels: np.ndarray) -> np.ndarray:
+    """The same groups numbered 0, 1, ... from the largest; equal ones in order of their first members. -1 stays."""
+    groups, first, codes, sizes = np.unique(labels, return_index=True, return_inverse=True, return_counts=True)
+    return np.where(groups < 0, -1, np.argsort(np.lexsort((first, -sizes, groups < 0))))[codes]
+
+
+def membership(labels: np.ndarray) -> sparse.csr_array:
+    """The 0/1 matrix of groups by items, so that `membership(labels) @ rows` sums each group. -1 is in no group."""
+    members = np.flatnonzero(labels >= 0)
+    shape = (labels.max(initial=-1) + 1, len(labels))
+    return sparse.csr_array((np.ones(len(members)), (labels[members], members)), shape=shape)
+
+
+def centroids(rows: sparse.csr_array, labels: np.ndarray) -> sparse.csr_array:
+    """One unit row for each cluster: the direction of its members' sum."""
+    sums = membership(labels).astype(rows.dtype) @ rows
+    return normalize(sums) if all(sums.shape) else sums
+
+
+def strongest(scores: Any, least: float = 0.0) -> np.ndarray:
+    """The column of each row's highest score in a sparse matrix, the first on a tie, or -1 if none is above `least`."""
+    cells = sparse.coo_array(scores)
+    highest, best = np.zeros(cells.shape[0]), np.full(cells.shape[0], cells.shape[1])
+    np.maximum.at(highest, cells.row, cells.data.astype(float))
+    top = cells.data == highest[cells.row]
+    np.minimum.at(best, cells.row[top], cells.col[top].astype(int))
+    return np.where(highest > max(least, 0), best, -1)
+
+
+def nearest(rows: sparse.csr_array, centres: sparse.csr_array, least: float = 0.0) -> np.ndarray:
+    """Each row's most similar centre, or -1 where none is more similar than `least`."""
+    labels, by_term = np.full(rows.shape[0], -1), centres.T.tocsr()
+    for start in range(0, len(labels), _BATCH):
+        labels[start : start + _BATCH] = strongest(rows[start : start + _BATCH] @ by_term, least)
+    return labels
+
+
+def fit_to_own(rows: sparse.csr_array, labels: np.ndarray) -> np.ndarray:
+    """Each unit row's cosine with the sum of the *other* members of its cluster; 0 if it has none."""
+    fits = np.zeros(len(labels))
+    for cluster in membership(labels):
+        own = rows[cluster.indices].astype(float)
+        total = own.sum(axis=0)
+        products, squares = own @ total, own.power(2).sum(axis=1)
+        rest = total @ total - 2 * products + squares
+        fits[cluster.indices] = np.where(rest > 1e-6, (products - squares) / np.sqrt(np.maximum(rest, 1e-6)), 0)
+    return fits
+
+
+def join_clusters(rows: sparse.csr_array, labels: np.ndarray, wanted: int) -> np.ndarray:
+    """Join clusters until `wanted` are left, each time the two that least lower the total length of the sums."""
+    sums = membership(labels) @ rows
+    links, alive = (sums @ sums.T).toarray(), np.arange(sums.shape[0])
+    while len(alive) > wanted:
+        inner = links[alive, alive]
+        gains = np.sqrt(inner[:, None] + inner + 2 * links[np.ix_(alive, alive)]) - inner[:, None] ** 0.5 - inner**0.5
+        np.fill_diagonal(gains, -np.inf)
+        kept, joined = alive[list(divmod(gains.argmax(), len(alive)))]
+        links[kept] += links[joined]
+        links[:, kept] += links[:, joined]
+        labels, alive = np.where(labels == joined, kept, labels), alive[alive != joined]
+    return np.where(labels >= 0, np.searchsorted(alive, labels), -1)
