@@ -121,6 +121,14 @@ def test_cells_lose_markup_and_control_codes(save):
     assert (corpus[0].title, corpus[0].text, corpus[1].text, len(corpus[2].text)) == ("页面", "a\nb", "Q&A", 249_999)
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk"])
+@pytest.mark.parametrize("declared", ["utf-8", "gbk"])
+def test_a_page_in_a_cell_does_not_choose_the_encoding_of_its_table(tmp_path, encoding, declared):
+    title, text = "央行宣布下调存款利率", "这是今年以来第二次调整，市场普遍认为房价将会受到影响"
+    (tmp_path / "a.csv").write_bytes(f"title,text\n{title},<html><meta charset={declared}><p>{text}\n".encode(encoding))
+    assert [(page.title, page.text) for page in read_documents(tmp_path / "a.csv")] == [(title, text)]
+
+
 CELL = st.text('ab ,;"\n|中', min_size=1, max_size=8).filter(lambda cell: cell == cell.strip() != "")
 
 

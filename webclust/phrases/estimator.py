@@ -23,7 +23,8 @@ class SuffixTreeClustering(ClusterMixin, BaseEstimator):
     """Overlapping, named clusters of short texts, made from the phrases that they share.
 
     A phrase and the texts that hold it are a base cluster. The best base clusters are merged into clusters. Nothing is
-    random, and the order of the texts does not matter.
+    random, and the order of the texts does not matter. The weights of phrase lengths and the settings of Chameleon are
+    reconstructions.
 
     Parameters
     ----------
@@ -32,7 +33,7 @@ class SuffixTreeClustering(ClusterMixin, BaseEstimator):
     max_clusters : how many of the best clusters to keep, or None for all.
     threshold : the overlap that links two base clusters, for STC.
     weak_links : for STC, also join small clusters whose phrases meet far more often than chance. This is our addition,
-        for texts as short as headlines, where few phrases overlap by half. False gives the published algorithm.
+        for texts as short as headlines, where few phrases overlap by half. False gives plain STC.
     n_groups : for STCC, how many groups are left when merging stops. None means a third of the base clusters, and at
         least `max_clusters`, besides those that overlap no other. With much fewer, one group tends to swallow the rest.
     n_neighbours : for STCC, the edges that each base cluster chooses.

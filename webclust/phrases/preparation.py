@@ -49,13 +49,11 @@ class Sentences:
         A lone Chinese character, or a spelling whose lower case is in `avoid`, is used only if it is all there is.
         """
         counts: dict[str, int] = defaultdict(int)
-        for start, end in zip(
-            self.spans[starts, 0].tolist(), self.spans[starts + (length - 1), 1].tolist(), strict=True
-        ):
+        begins, ends = self.spans[starts, 0].tolist(), self.spans[starts + (length - 1), 1].tolist()
+        for start, end in zip(begins, ends, strict=True):
             counts[self.text[start : end if end - start <= LONGEST_SPELLING else start + LONGEST_SPELLING + 1]] += 1
-        return shorten(
-            min([(len(text) < 2, text.lower() in avoid, -times, len(text), text) for text, times in counts.items()])[-1]
-        )
+        ranked = [(len(text) < 2, text.lower() in avoid, -times, len(text), text) for text, times in counts.items()]
+        return shorten(min(ranked)[-1])
 
 
 def shorten(text: str, limit: int = LONGEST_SPELLING) -> str:

@@ -9,12 +9,14 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
 
+from w3lib.encoding import html_to_unicode, to_unicode
+
 from webclust import limits
 from webclust.errors import InputError
 from webclust.readers.archives import cause
 from webclust.readers.columns import Columns, MissingColumns, Row, skip_row
 from webclust.readers.json_records import read_json
-from webclust.readers.sources import SourceFile, decode, suffix
+from webclust.readers.sources import SourceFile, suffix
 from webclust.records import Skipped
 
 _HEADER_LINES = 30  # titles and notes may stand above the header
@@ -31,8 +33,7 @@ def read_rows(file: SourceFile, columns: Columns, skipped: list[Skipped]) -> Ite
         return _within(rows, room)
     if file.data.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError("an old or password-protected Office file; save it as .xlsx or .csv")
-    # A <meta charset> in a cell speaks of the page that the cell holds, not of this file.
-    text = decode(file.data, "charset=utf-8" if b"<meta" in file.data[:4096].lower() else "")
+    text = _decode_table(file.data)
     if max(text.count("\n"), text.count("\r")) > limits.MAX_ROWS:
         raise _too_many_rows()
     lines = _LINE.findall(text)
@@ -41,6 +42,11 @@ def read_rows(file: SourceFile, columns: Columns, skipped: list[Skipped]) -> Ite
     if suffix(file.id) in (".json", ".jsonl", ".ndjson") or re.match(r'\s*(\[\s*)?{\s*"', text):
         return read_json(file.id, lines, columns, skipped)
     return _delimited(file.id, lines, columns, skipped)
+
+
+def _decode_table(data: bytes) -> str:
+    """A <meta charset> in a cell speaks of the page that the cell holds, so w3lib chooses without seeing any tags."""
+    return to_unicode(data, html_to_unicode(None, data.replace(b"<", b" "))[0]).removeprefix("\ufeff")
 
 
 def _within(rows: Iterator[Row], room: int) -> Iterator[Row]:
@@ -63,11 +69,7 @@ def _delimited(name: str, lines: list[str], columns: Columns, skipped: list[Skip
     # The header is the line, and the delimiter the one, that together show the most known columns.
     delimiters = ",;\t|，" if suffix(name) == ".csv" else "\t,;|，"
     headers = [
-        (
-            number,
-            delimiter,
-            next(csv.reader([line[:100_000].rstrip("\r\n")], delimiter=delimiter, skipinitialspace=True)),
-        )
+        (number, delimiter, _cells(line[:100_000].rstrip("\r\n"), delimiter))
         for number, line in enumerate(lines[:_HEADER_LINES])
         for delimiter in delimiters
     ]
@@ -87,6 +89,10 @@ def _delimited(name: str, lines: list[str], columns: Columns, skipped: list[Skip
         else:
             cells += [""] * (width - len(cells))
             yield f"line {number}", {role: cells[position] for role, position in positions.items()}
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
 
 
 def _fit(columns: Columns, header: Any) -> tuple[int, int]:
@@ -110,7 +116,7 @@ def _split(lines: list[str], number: int, delimiter: str, width: int) -> Iterato
                     cells, span = quoted, len(spanned)
             except csv.Error:
                 if delimiter != "\t" and len(cells) > width:  # perhaps only a space after a closing quote
-                    cells = next(csv.reader([lines[number].rstrip()], delimiter=delimiter, skipinitialspace=True))
+                    cells = _cells(lines[number].rstrip(), delimiter)
             if (patience := patience - reader.line_num) < 0:
                 raise InputError(f"line {number + 1}: too many quotes are never closed; export the table again")
         yield number + 1, cells

@@ -196,9 +196,7 @@ def _classes(
         missed: list[Skipped] = []
         path = existing(source)
         if len(files := list(stream_files(path, missed))) != 1:
-            raise (
-                nothing_read("classes", path, missed) if not files else InputError("`classes` must be a single table.")
-            )
+            raise InputError("`classes` must be a single table.") if files else nothing_read("classes", path, missed)
         source = files[0]
     name = source.id if isinstance(source, SourceFile) else "classes"
     try:

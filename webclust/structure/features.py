@@ -103,7 +103,7 @@ class StructureVectorizer(TransformerMixin, BaseEstimator):
 
     @classmethod
     def paper(cls, use: Use = "joint", **changes: Any) -> StructureVectorizer:
-        """The paper's settings: its formulas, every embedded subtree with a support of 0.7, and 232 keywords."""
+        """A reconstruction of the paper's settings: formulas (1) to (4), embedded subtrees at 0.7, 232 keywords."""
         paper = cls(use, weighting="paper", structure_weight=1.0, n_structures=None, n_keywords=232, terms="lemmas")
         return paper.set_params(embedded=True, min_support=0.7, min_count=1).set_params(**changes)
 
