@@ -1,15 +1,17 @@
 """Drawings for the suffix tree notebook."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import count
 from typing import Any
 
 import matplotlib.pyplot as plt
 import networkx as nx
 import numpy as np
-from matplotlib.axes import Axes
+import pandas as pd
+import seaborn as sns
 from matplotlib.figure import Figure
 
+from webclust.clustering.chameleon import Dendrogram
 from webclust.phrases.preparation import shorten
 from webclust.report.figures import PALETTE
 
@@ -41,21 +43,59 @@ def draw_suffix_tree(tree: dict[tuple, Any]) -> Figure:
     return figure
 
 
-def draw_links(axes: Axes, links: np.ndarray, names: Sequence[str], sizes: np.ndarray, groups: Sequence[int]) -> None:
-    """Base clusters as dots coloured by group, with a line for each link. The longest chain is drawn heavily."""
+def draw_links(
+    links: np.ndarray, names: Sequence[str], sizes: np.ndarray, groupings: Mapping[str, Sequence[int]]
+) -> Figure:
+    """Base clusters as dots and links as lines, coloured once for each grouping. The longest chain is drawn heavily."""
     graph = nx.from_numpy_array(links.astype(int))
     places = nx.kamada_kawai_layout(graph, pos=nx.spring_layout(graph, seed=0))
-    chain = longest_chain(links)
-    nx.draw_networkx_edges(graph, places, ax=axes, edge_color=_GREY)
-    nx.draw_networkx_edges(graph, places, list(nx.utils.pairwise(chain)), ax=axes, width=2.5, edge_color=PALETTE[6])
-    colours = [PALETTE[group % len(PALETTE)] for group in np.unique(groups, return_inverse=True)[1]]
-    x, y = np.array(list(places.values())).T
-    axes.scatter(x, y, s=50 + 250 * sizes / sizes.max(), c=colours, zorder=2)
-    for node in graph if len(graph) <= 8 else (chain[0], chain[-1]):
-        offset: dict[str, Any] = {"xytext": (0, 12), "textcoords": "offset points"}
-        axes.annotate(shorten(names[node], 28), places[node], ha="center", bbox=_ON_WHITE, **offset)
-    axes.margins(0.15)
-    axes.set_axis_off()
+    chain, few = longest_chain(links), len(graph) <= 8
+    figure, panels = plt.subplots(1, len(groupings), figsize=(5.5 * len(groupings), 3.2 if few else 4.8), squeeze=False)
+    for axes, (title, groups) in zip(panels[0], groupings.items(), strict=True):
+        nx.draw_networkx_edges(graph, places, ax=axes, edge_color=_GREY)
+        nx.draw_networkx_edges(graph, places, list(nx.utils.pairwise(chain)), ax=axes, width=2.5, edge_color=PALETTE[6])
+        x, y = np.array(list(places.values())).T
+        axes.scatter(x, y, s=50 + 250 * sizes / sizes.max(), c=_colours(groups), zorder=2)
+        for node in graph if few else (chain[0], chain[-1]):
+            offset: dict[str, Any] = {"xytext": (0, 12), "textcoords": "offset points"}
+            axes.annotate(shorten(names[node], 28), places[node], ha="center", bbox=_ON_WHITE, **offset)
+        n = len(set(groups))
+        axes.set_title(title and f"{title}: in {n} cluster{'s' * (n > 1)}")
+        axes.margins(0.15)
+        axes.set_axis_off()
+    return figure
+
+
+def draw_steps(points: np.ndarray, steps: Mapping[str, np.ndarray]) -> Figure:
+    """Points in a plane, coloured once for each named grouping."""
+    figure, panels = plt.subplots(1, len(steps), figsize=(10, 2.7))
+    for axes, (title, groups) in zip(panels, steps.items(), strict=True):
+        axes.scatter(*points.T, s=9, c=_colours(groups))
+        axes.set(title=title, xticks=[], yticks=[])
+    return figure
+
+
+def draw_by_query(runs: pd.DataFrame, metrics: Sequence[str]) -> Figure:
+    """A panel for each metric, with a bar for each query and method, and whiskers that span the runs."""
+    n = runs["query"].nunique()
+    size = (12 if n > 10 else 8, 2.6 * len(metrics))
+    figure, panels = plt.subplots(len(metrics), figsize=size, sharex=True, squeeze=False)
+    for axes, metric in zip(panels[:, 0], metrics, strict=True):
+        sns.barplot(runs, x="query", y=metric, hue="method", errorbar=("pi", 100), err_kws={"lw": 1}, ax=axes)
+        axes.set(ylim=(0, 1), xlabel="")
+        axes.tick_params(axis="x", rotation=90 if n > 6 else 0)
+        axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
+    return figure
+
+
+def draw_by_threshold(runs: pd.DataFrame, metrics: Sequence[str]) -> Figure:
+    """A panel for each metric, with each method's mean and its standard error as the threshold falls."""
+    figure, panels = plt.subplots(1, len(metrics), figsize=(10.5, 3.2))
+    for axes, y in zip(panels, metrics, strict=True):
+        sns.lineplot(runs, x="threshold", y=y, hue="method", marker="o", errorbar="se", legend=y == metrics[0], ax=axes)
+        axes.set_xlabel("STC's threshold")
+        axes.invert_xaxis()
+    return figure
 
 
 def longest_chain(links: np.ndarray) -> list[int]:
@@ -64,9 +104,12 @@ def longest_chain(links: np.ndarray) -> list[int]:
     return max((path for _, reached in paths for path in reached.values()), key=len)
 
 
-def draw_dendrogram(names: Sequence[str], merges: Sequence[tuple[int, int]], groups: Sequence[int]) -> Figure:
-    """A forest over named leaves, coloured by group. Merge i joins two nodes into node len(names) + i."""
-    n = len(names)
+def draw_dendrogram(dendrogram: Dendrogram, point_names: Sequence[str], n_groups: int) -> Figure:
+    """Chameleon's merges over its parts, each named by its first points and coloured by its group of `n_groups`."""
+    n, merges = dendrogram.n_parts, dendrogram.merges
+    parts = [np.flatnonzero(dendrogram.parts == part) for part in range(n)]
+    names = [", ".join(point_names[point] for point in part[:3]) for part in parts]
+    groups = dendrogram.cut(n_groups)[[part[0] for part in parts]]
     figure, axes = plt.subplots(figsize=(8.5, 1 + 0.2 * n))
     leaves = [[leaf] for leaf in range(n)]
     for one, other in merges:
@@ -88,3 +131,7 @@ def draw_dendrogram(names: Sequence[str], merges: Sequence[tuple[int, int]], gro
     axes.set(xlabel="order of merging", xlim=(0, len(merges) + 0.5), ylim=(n - 0.3, -0.7))
     axes.grid(False)
     return figure
+
+
+def _colours(groups: Sequence[int] | np.ndarray) -> list[str]:
+    return [PALETTE[group % len(PALETTE)] for group in np.unique(groups, return_inverse=True)[1]]

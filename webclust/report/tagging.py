@@ -6,6 +6,7 @@ import matplotlib.pyplot as plt
 import networkx as nx
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from matplotlib.figure import Figure
 from scipy import sparse
 
@@ -64,9 +65,35 @@ def draw_tuning(projections: np.ndarray, blocks: np.ndarray, scores: Mapping[flo
     if scores:
         best = max(scores, key=scores.__getitem__)
         right.plot(best, scores[best], "o", color=PALETTE[1], markersize=10, label=f"best: {blocks.max() + 1} blocks")
-        right.legend(loc="lower left")
+        right.legend(loc="lower center")
     right.set(title="Score at each threshold", xlabel="threshold t", ylabel="block score")
     right.set_ylim(0, 1.1 * max(scores.values(), default=0) or 1)
+    return figure
+
+
+def draw_across_k(scores: pd.DataFrame, best_k: int) -> Figure:
+    """A line for each column of a table indexed by k, with the best k marked."""
+    figure, axes = plt.subplots()
+    scores.plot(marker=".", ylabel="score", ylim=(0, 1.02), title="k-means at each k", ax=axes)
+    axes.axvline(best_k, color="grey", linestyle=":")
+    axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+    return figure
+
+
+def draw_samples(tables: Mapping[str, pd.DataFrame]) -> Figure:
+    """A panel for each named table of samples by methods, with a row of dots for each method."""
+    figure, panels = plt.subplots(1, len(tables), figsize=(10, 2.8), sharey=True, squeeze=False)
+    for axes, (name, table) in zip(panels[0], tables.items(), strict=True):
+        sns.stripplot(table, orient="h", jitter=False, alpha=0.45, size=9, ax=axes)
+        axes.set(xlabel=name, ylabel="")
+    return figure
+
+
+def draw_mixing(runs: pd.DataFrame) -> Figure:
+    """Each method's ARI and k against the mixing: means, with bands from the lowest to the highest."""
+    figure, panels = plt.subplots(1, 2, figsize=(10, 3.6))
+    for axes, y in zip(panels, ["ARI", "k"], strict=True):
+        sns.lineplot(runs, x="mixing", y=y, hue="method", marker="o", errorbar=("pi", 100), legend=y == "k", ax=axes)
     return figure
 
 
