@@ -139,7 +139,7 @@ def _trial(
         labels[row] = cluster
         _add(starts, columns, values, row, sums, cluster, 1)
     for row in np.flatnonzero(labels < 0):
-        _dot(starts, columns, values, row, sums, dots)
+        _dot(starts, columns, values, row, sums, dots)  # type: ignore[arg-type]
         labels[row] = dots[:k].argmax()
     sums[:] = 0
     sizes = np.bincount(labels, minlength=k)
@@ -178,7 +178,7 @@ def _dot(
 ) -> None:
     """Fill `dots` with a row's dot product with every cluster's sum."""
     for block in range(0, len(dots), _LANES):
-        _dot_block(columns, values, starts[row], starts[row + 1], sums, len(dots), block, dots)
+        _dot_block(columns, values, starts[row], starts[row + 1], sums, len(dots), block, dots)  # type: ignore[call-arg]
 
 
 @intrinsic

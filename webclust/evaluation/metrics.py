@@ -6,7 +6,7 @@ as a cluster of its own. Below, n_ij is the number of items of class i in cluste
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from scipy import sparse
 
 from webclust.errors import InputError, unknown_name
 
-Labels = Sequence[Any] | np.ndarray | pd.Series
+Labels: TypeAlias = Sequence[Any] | np.ndarray | pd.Series
 
 
 class _Table:
