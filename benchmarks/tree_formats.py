@@ -36,6 +36,12 @@ def write_xml(corpus: Corpus[Tree], folder: Path) -> None:
         (folder / str(label) / f"{tree.id}.xml").write_bytes(etree.tostring(elements[0]))
 
 
+def convert(file: Path, folder: Path, every: int = 1) -> None:
+    """Write every so many trees of an INEX (.tree) or CSLOGS (.asc) file as XML."""
+    read = read_cslogs if file.suffix == ".asc" else read_inex
+    write_xml(read(file)[::every], folder)
+
+
 def _tree(number: int, tokens: Iterable[str]) -> Tree:
     labels: list[str] = []
     parents: list[int] = []
@@ -56,5 +62,4 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path)
     parser.add_argument("--every", type=int, default=1, metavar="N", help="keep every Nth tree")
     options = parser.parse_args()
-    read = read_cslogs if options.file.suffix == ".asc" else read_inex
-    write_xml(read(options.file)[:: options.every], options.folder)
+    convert(options.file, options.folder, options.every)

@@ -6,6 +6,7 @@ Usage: python tools/replication.py [--jobs N] [--scheduler ADDRESS]
 import argparse
 import os
 import re
+import shutil
 import sys
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -14,6 +15,7 @@ from typing import Any
 import matplotlib
 import pandas as pd
 
+from benchmarks.tree_formats import convert
 from webclust import corpora
 from webclust.errors import InputError
 from webclust.evaluation import Verdict
@@ -26,6 +28,18 @@ from webclust.runner.summary import read_sweep
 from webclust.runner.sweeps import sweep
 
 REFERENCE = "reference-data"
+# By notebook, corpora that no grid can list because they must first be written as XML: the file, the N of
+# "every Nth tree" (for 600 to 800 trees), and parameters. INEX is slow to mine; CSLOGS has no common subtrees.
+SAMPLES = {
+    "04_xml_classification": {
+        f"{REFERENCE}/inex2005": ("inex05.train.elastic.tree", 8, {"n_splits": 4}),
+        f"{REFERENCE}/cslogs": ("us1924.asc", 10, {"supports": [0.9, 0.7, 0.1, 0.01]}),
+    }
+}
+NOTES = {
+    "04_xml_classification": "The claims about feeds are tested on items generated from `headlines` whatever the "
+    "corpus, so their columns repeat one experiment. INEX 2005 and CSLOGS have no text, and so no keywords."
+}
 # By the first part of the path, without suffixes. Named corpora describe themselves.
 ORIGINS = {
     "webkb": "University pages of 1997, collected and labelled by the CMU WebKB project.",
@@ -59,7 +73,8 @@ webclust sweep 01_term_weighting     # one grid, with a summary report
 
 The grids are in [params/sweeps](../params/sweeps), and each run's full report lands under `sweeps/`. Named corpora
 download themselves. Put the others in a folder `reference-data/`, as [corpora.md](corpora.md) describes. The first
-command also finds that folder through `WEBCLUST_REFERENCE_DATA`, and leaves out what is missing, saying so."""
+command finds that folder through `WEBCLUST_REFERENCE_DATA` too, and leaves out what is missing, saying so. It also
+adds two runs to paper 4's grid, on samples of INEX 2005 and CSLOGS that it writes as XML in `sweeps/xml-samples/`."""
 
 
 @dataclass(frozen=True)
@@ -71,14 +86,28 @@ class Paper:
     absent: list[str]
 
 
+def write_sample(source: Path, every: int, folder: Path) -> Path:
+    """The folder, holding the sample as XML and nothing older. It is absent if the source is."""
+    if folder.exists():
+        shutil.rmtree(folder)
+    if source.exists():
+        convert(source, folder, every)
+    return folder
+
+
 def replicate(grid_file: Path, out: Path, **options: Any) -> Paper:
     """Sweep a grid over the data that is here."""
     notebook, base, settings = read_settings(grid_file)
     reference = Path(os.environ.get("WEBCLUST_REFERENCE_DATA") or REFERENCE)
+    samples = {}
+    for name, (file, every, values) in SAMPLES.get(notebook.stem, {}).items():
+        short = _short(name)
+        samples[name] = write_sample(reference / short / file, every, out.parent / "xml-samples" / short)
+        settings.append({"corpus": name} | values)
 
     def located(values: dict) -> dict:
         return {
-            name: str(reference / value.removeprefix(f"{REFERENCE}/"))
+            name: str(samples.get(value, reference / value.removeprefix(f"{REFERENCE}/")))
             for name, value in (base | values).items()
             if isinstance(value, str) and value.startswith(f"{REFERENCE}/")
         }
@@ -95,7 +124,8 @@ def replicate(grid_file: Path, out: Path, **options: Any) -> Paper:
         raise InputError("; ".join(f"{notebook.stem}: {name} failed: {cause}" for name, cause in failures.items()))
     written = [job.parameters | base | setting for job, setting in zip(grid.jobs.values(), present, strict=True)]
     claims = read_sweep(out).claims.rename(index=dict(zip(grid.jobs, _labels(written), strict=True)))
-    claims["basis"] = claims["basis"].fillna("").str.replace(str(reference), REFERENCE, regex=False)
+    for name, place in (samples | {REFERENCE: reference}).items():
+        claims["basis"] = claims["basis"].fillna("").str.replace(str(place), name, regex=False)
     used = [value for values in written for name, value in values.items() if re.fullmatch(r"(.*_)?corpus", name)]
     title = read_notebook(notebook).cells[0].source.splitlines()[0].lstrip("# ")
     return Paper(notebook.stem, title, claims, list(dict.fromkeys(map(str, filter(None, used)))), absent)
@@ -160,6 +190,7 @@ def _section(paper: Paper) -> str:
     absent = ", ".join(f"`{name}`" for name in paper.absent)
     parts = [
         f"## {_text(paper.title)}",
+        NOTES.get(paper.name),
         absent and f"Left out, because the data was not at hand: {absent}.",
         _table(["Claim", *map(_text, runs)], overview),
         f"![Each claim's effect and 95% interval on each corpus](figures/replication_{paper.name}.png)",
@@ -177,6 +208,10 @@ def _origins(papers: list[Paper]) -> str:
             rows[name] = corpora.describe(name)
         else:
             rows[_short(name)] = _text(ORIGINS.get(PurePosixPath(_short(name)).parts[0], "Not recorded here."))
+    for name, (file, every, values) in (sample for samples in SAMPLES.values() for sample in samples.items()):
+        if _short(name) in rows:
+            changed = ", ".join(f"`{parameter}: {as_text(value)}`" for parameter, value in values.items())
+            rows[_short(name)] += f" Run on every {every}th tree of `{file}`, with {changed}."
     table = _table(["Corpus", "Origin"], [[_text(name), origin] for name, origin in rows.items()])
     return f"## Where the corpora come from\n\n{table}\n\n[corpora.md](corpora.md) has their addresses and terms."
 

@@ -77,3 +77,39 @@ def test_replication_tabulates_what_is_at_hand_and_hides_where_it_is(project, mo
     Path("README.md").write_text("no block")
     with pytest.raises(InputError, match="no block"):
         replication.write([paper], Path())
+
+
+def test_replication_writes_samples_as_xml_and_runs_them_once(project, monkeypatch):
+    seen = []
+
+    def execute(notebook, values, **_):
+        if values.get("corpus", "manual") != "manual":
+            assert values["seed"] == 3
+            seen.append(sorted(f"{file.parent.name}/{file.stem}" for file in Path(values["corpus"]).rglob("*.xml")))
+        row = ["It wins", "held", 0.2, 0.1, 0.3, f"on {values.get('corpus')}"]
+        claims = {"columns": ["claim", "verdict", "effect", "low", "high", "basis"], "data": [row]}
+        shown = new_output("display_data", {TABLES_MEDIA_TYPE: {"claims": claims}})
+        return new_notebook(cells=[new_code_cell("x", outputs=[shown])]), None
+
+    monkeypatch.setattr(runs, "execute", execute)
+    samples = {
+        "reference-data/inex2005": ("inex05.train.elastic.tree", 6, {"seed": 3}),
+        "reference-data/cslogs": ("us1924.asc", 10, {}),
+    }
+    monkeypatch.setattr(replication, "SAMPLES", {"toy": samples})
+    monkeypatch.delenv("WEBCLUST_REFERENCE_DATA", raising=False)
+    (source := Path("reference-data/inex2005/inex05.train.elastic.tree")).parent.mkdir(parents=True)
+    Path("grid.yaml").write_text("notebook: toy\ngrid: {corpus: [manual]}")
+    Path("README.md").write_text("<!-- replication --><!-- /replication -->")
+
+    for lines in (7, 7, 6):
+        source.write_text("".join(f"{n}:1(2($))\n" for n in range(lines)))
+        paper = replication.replicate(Path("grid.yaml"), project.folder / "private place" / "toy")
+    replication.write([paper], Path())
+
+    assert seen == [["0/00001", "6/00007"], ["0/00001"]], "a repeat runs nothing, and a change leaves nothing stale"
+    page = Path("docs/replication.md").read_text(encoding="utf-8")
+    assert "| It wins | inex2005 | **held** | +0.200 | +0.100 to +0.300 | on reference-data/inex2005 |" in page
+    assert "every 6th tree of `inex05.train.elastic.tree`, with `seed: 3`" in page
+    assert "not at hand: `reference-data/cslogs`" in page
+    assert "private place" not in page
