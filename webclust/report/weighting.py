@@ -21,6 +21,7 @@ from webclust.weighting import WEIGHTINGS, FuzzySystem
 
 _COLOURS = dict(zip(WEIGHTINGS, [PALETTE[n] for n in (6, 5, 8, 0, 3, 2, 1, 4, 7)], strict=True))
 _MARKERS = dict(zip(WEIGHTINGS, "xv^sPDo<>", strict=True))
+_RIVALS = ("FCC", "TF-IDF")
 _LINE_WIDTH, _MOST_WORDS = 64, 110
 
 
@@ -55,7 +56,7 @@ def draw_surface(system: FuzzySystem) -> Figure:
     return figure
 
 
-def draw_page(page: Document, language: Language, weights: Mapping[str, Mapping[str, float]]) -> Figure:
+def draw_page(page: Document, language: Language, weights: Mapping[str, pd.Series]) -> Figure:
     """One page once for each weighting, its words shaded by their share of that weighting's largest weight."""
     words = list(_typeset(page, language))
     n_lines, n_rows = max((word[1] for word in words), default=0) + 1, -(-len(weights) // 2)
@@ -63,7 +64,8 @@ def draw_page(page: Document, language: Language, weights: Mapping[str, Mapping[
     for panel in panels.flat:
         panel.set(xlim=(-0.5, _LINE_WIDTH), ylim=(n_lines - 0.4, -0.6))
         panel.axis("off")
-    for panel, (name, by_term) in zip(panels.flat, weights.items(), strict=False):
+    for panel, (name, series) in zip(panels.flat, weights.items(), strict=False):
+        by_term = series.to_dict()
         panel.set_title(name, loc="left", weight="bold")
         largest = max(by_term.values(), default=0) or 1
         for column, line, word, term, stressed in words:
@@ -71,7 +73,10 @@ def draw_page(page: Document, language: Language, weights: Mapping[str, Mapping[
             panel.add_patch(Rectangle((column - 0.2, line - 0.48), columns(word) + 0.4, 0.92, color=shade, lw=0))
             font = {"family": ["DejaVu Sans Mono", *plt.rcParams["font.family"]], "size": 8.6}
             colour = "black" if term in by_term else "#999999"
-            panel.text(column, line, word, font, va="center", color=colour, weight="bold" if stressed else "normal")
+            bold = stressed and word.isascii()  # the font for Chinese has no bold face, so we underline too
+            panel.text(column, line, word, font, va="center", color=colour, weight="bold" if bold else "normal")
+            if stressed:
+                panel.add_patch(Rectangle((column, line + 0.34), columns(word), 0.07, color=colour, lw=0))
     return figure
 
 
@@ -85,7 +90,7 @@ def _typeset(page: Document, language: Language) -> Iterator[tuple[int, int, str
             word = text[start:end][:30]
             if column + columns(word) > _LINE_WIDTH:
                 column, line = 0, line + 1
-            yield column, line, word, term, word.isascii() and any(first <= start < last for first, last in spans)
+            yield column, line, word, term, any(first <= start < last for first, last in spans)
             column += columns(word) + 1
         line += 1
 
@@ -102,14 +107,20 @@ def draw_curves(runs: pd.DataFrame, reduction: str, baselines: Mapping[str, floa
             x, colour = by_size["dimension"].first(), _COLOURS.get(method, "black")
             line = {"ls": ":" if method in ("EFCC", "AddFCC") else "-", "lw": 2.4 if method == "FCC" else 1.3}
             panel.plot(x, mean, color=colour, marker=_MARKERS.get(method, "*"), ms=4.5, label=method, **line)
-            panel.fill_between(x, low, high, color=colour, alpha=0.13, lw=0)
+            if x.nunique() > 1:
+                panel.fill_between(x, low, high, color=colour, alpha=0.2 if method in _RIVALS else 0.07, lw=0)
+            else:
+                panel.vlines(x, low, high, color=colour, alpha=0.3, lw=4)  # a band would have no width
         for (name, level), dashes in zip(baselines.items(), ("--", "-."), strict=False):
             panel.axhline(level, color="#777777", ls=dashes, lw=1, label=name)
         panel.set(xscale="log", xlabel="dimension (terms kept)", title=f"{reduction}: {title}")
         panel.xaxis.set_major_locator(plt.LogLocator(subs=(1, 2, 5)))
         panel.xaxis.set_major_formatter("{x:,.0f}")
         panel.xaxis.set_minor_formatter(plt.NullFormatter())
-    panels[0].set_ylabel("F")
+    kept = runs.loc[runs["reduction"] == reduction, "dimension"]
+    smallest, largest = (kept.min(), kept.max()) if len(kept) else (1, 10)
+    margin = 1.12 if largest > 4 * smallest else 2  # a narrow range would have no ticks
+    panels[0].set(ylabel="F", xlim=(max(smallest / margin, 0.8), largest * margin))
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside right center")
     return figure
 
