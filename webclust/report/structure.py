@@ -1,4 +1,4 @@
-"""Figures for notebook 04: small trees, and scores with their intervals."""
+"""Figures for notebook 04 (small trees, and scores with their intervals), and the sentences that read them."""
 
 from collections.abc import Mapping, Sequence
 from textwrap import shorten
@@ -9,13 +9,21 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
 
-from webclust.evaluation import interval
+from webclust.evaluation import Verdict, interval, judge
 from webclust.records import Tree
+from webclust.report.commentary import listing, plain
 from webclust.report.figures import PALETTE
 from webclust.structure import Subtree
 
 _LONGEST_LABEL = 14
+_READINGS = {
+    Verdict.HELD: "helps",
+    Verdict.NOT_HELD: "hurts",
+    Verdict.INCONCLUSIVE: "cannot tell",
+    Verdict.NOT_TESTABLE: "could not be tried",
+}
 
 
 def draw_tree(tree: Tree | Subtree, notes: Sequence[str] = (), axes: Axes | None = None) -> Figure:
@@ -53,6 +61,16 @@ def draw_subtrees(titled: Sequence[tuple[str, Subtree]], columns: int = 6) -> Fi
     return figure
 
 
+def draw_class_subtrees(inside: pd.DataFrame, outside: pd.DataFrame, subtrees: Sequence[Subtree]) -> Figure:
+    """For each class (column), the two subtrees (rows) whose support inside it most exceeds that outside."""
+    titled = [
+        (f"{name}\n{inside[name][row]:.0%} of it, {outside[name][row]:.0%} of the rest", subtrees[row])
+        for name in sorted(inside)
+        for row in (inside[name] - outside[name]).nlargest(2).index
+    ]
+    return draw_subtrees(titled, columns=4)
+
+
 def draw_scores(
     panels: Mapping[str, pd.DataFrame], colours: Mapping[str, str], floor: float, label: str, test_share: float = 0
 ) -> Figure:
@@ -85,16 +103,83 @@ def draw_scores(
     return figure
 
 
-def draw_support(curve: pd.DataFrame, colours: Mapping[str, str]) -> Figure:
+def draw_support(curve: pd.DataFrame, colours: Mapping[str, str], test_share: float) -> Figure:
     """Accuracy, and the number of subtrees, as minimum support falls."""
     figure, (left, right) = plt.subplots(1, 2, figsize=(9.5, 3.4), sharex=True, width_ratios=[3, 2])
     if len(curve):
-        sns.lineplot(
-            curve, x="min_support", y="value", hue="method", palette=colours, marker="o", errorbar="se", ax=left
-        )
+        band = {
+            "errorbar": lambda values: np.clip(interval(values, test_share=test_share)[1:], 0, 1),
+            "err_kws": {"alpha": 0.1, "linewidth": 0},
+        }
+        sns.lineplot(curve, x="min_support", y="value", hue="method", palette=colours, marker="o", ax=left, **band)
         sns.lineplot(curve, x="min_support", y="subtrees", color="#555555", marker="o", errorbar=None, ax=right)
         left.legend(title=None, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3)
-    left.set(xlabel="minimum support", ylabel="accuracy, ± one standard error")
+    left.set(xlabel="minimum support", ylabel="accuracy, with 95% intervals")
     left.invert_xaxis()
     right.set(xlabel="minimum support", ylabel="frequent subtrees", ylim=(0, None))
     return figure
+
+
+def read_changes(changes: Mapping[str, ArrayLike], metric: str, test_share: float = 0) -> str:
+    """A Markdown table of what each change does to the metric, from paired differences, and what to take from it."""
+    effects = [judge(plain(change), values, "", test_share=test_share) for change, values in changes.items()]
+    lines = [f"| Change | Gain in {metric} | 95% interval | Reading |", "|:--|--:|:--|:--|"]
+    for each in effects:
+        gain = "" if np.isnan(each.effect) else f"{each.effect:+.3f}"
+        span = "" if np.isnan(each.low) else f"{each.low:+.3f} to {each.high:+.3f}"
+        reading = "no change" if each.low == each.high == 0 else _READINGS[each.verdict]
+        lines.append(f"| {each.claim} | {gain} | {span} | {reading} |")
+    helps = [each for each in effects if each.verdict is Verdict.HELD]
+    hurts = [each for each in effects if each.verdict is Verdict.NOT_HELD]
+    lessons = []
+    for found, kind in (helps, "gain"), (hurts, "loss"):
+        if found:
+            most, rank = max(found, key=lambda each: abs(each.effect)), "largest" if len(found) > 1 else "only"
+            lessons.append(f"The {rank} clear {kind}, of {abs(most.effect):.3f}, comes from **{most.claim}**.")
+    if all(each.verdict is Verdict.NOT_TESTABLE for each in effects):
+        lessons.append("None of these changes could be tried in this run.")
+    return "\n".join(lines) + "\n\n" + (" ".join(lessons) or "This run shows no clear gain or loss from any of these.")
+
+
+def read_leads(leads: pd.DataFrame) -> str:
+    """Which class (column) has the most telling subtree (row), by its support inside less its support outside."""
+    if leads.empty:
+        return "No subtree is common enough to draw."
+    best = (100 * leads.max()).round()
+    if best.min() == best.max():
+        return f"In every class, the best subtree leads by {best.max():.0f} percentage points."
+    return (
+        f"The widest gap is {best.max():.0f} percentage points, for {listing(best.index[best == best.max()])}. "
+        f"For {listing(best.index[best == best.min()])}, even the best subtree leads by {best.min():.0f}."
+    )
+
+
+def read_scores(means: pd.DataFrame, floor: float) -> str:
+    """The ends of a table of mean accuracies, with features down and classifiers across."""
+    cells = means.stack().round(3)
+    if cells.min() == cells.max():
+        return f"Every mean is {cells.max():.3f}, and guessing scores {floor:.3f}."
+    ends = []
+    for end, value in ("highest", cells.max()), ("lowest", cells.min()):
+        (features, method), *tied = cells.index[cells == value]
+        source = f"shared by {len(tied) + 1} pairings" if tied else f"from {method} on “{features}”"
+        ends.append(f"The {end} mean is {value:.3f}, {source}.")
+    return f"{' '.join(ends)} Guessing scores {floor:.3f}."
+
+
+def read_cost(steps: pd.Series) -> str:
+    """The paper's method (mining and reducts) against its dear rival and its cheap one."""
+    own = steps["mining"] + steps["reducts"]
+    if not own > 0:
+        return "No subtrees could be mined, so there are no steps to count."
+
+    def against(rival: str) -> str:
+        ratio = max(own / steps[rival], steps[rival] / own)
+        if round(ratio, 1) == 1:
+            return f"about as much as {rival}"
+        return f"{ratio:,.{int(ratio < 10)}f} times {'more' if own > steps[rival] else 'less'} than {rival}"
+
+    return (
+        f"The paper's method costs {against('tree distances')}, and {against('counting tags and edges')}. "
+        f"Reducts are {steps['reducts'] / own:.0%} of its work."
+    )
