@@ -41,7 +41,8 @@ def row(finding: Finding, gigabytes: float) -> str:
         f"{sign} {bound:g}" for sign, bound in (("≥", finding.at_least), ("≤", finding.at_most)) if bound is not None
     ]
     target = bounds and f"{', '.join(bounds)}: {'met' if finding.met else '**missed**'}"
-    value = f"{finding.value:,.{0 if finding.value % 1 == 0 else 3 if finding.value < 1 else 2 if finding.value < 10 else 1}f}"
+    digits = 0 if finding.value % 1 == 0 else 1 + int(finding.value < 10) + int(finding.value < 1)
+    value = f"{finding.value:,.{digits}f}"
     return f"| {finding.what} | **{value}** | {finding.beside} | {target or ''} | {gigabytes:.1f} |"
 
 

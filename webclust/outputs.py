@@ -31,5 +31,10 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
     guarded.to_csv(path, index=False, encoding="utf-8-sig", errors="replace", lineterminator="\r\n")
 
 
+def unguarded(table: pd.DataFrame) -> pd.DataFrame:
+    """A table read from such a file, without the apostrophes."""
+    return table.replace(f"^'(?={_FORMULA.pattern})", "", regex=True)
+
+
 def _guard(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell

@@ -14,8 +14,8 @@ from scipy.cluster.hierarchy import linkage
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import squareform
 
-from webclust.clustering.direct import prepare_trials
 from webclust.clustering.labels import membership
+from webclust.clustering.trials import prepare_trials
 
 _COUNTS = (2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 26, 33, 42, 54, 70, 90)
 _USUAL_COUNTS = 14  # larger counts are tried only while agreement is still at its best

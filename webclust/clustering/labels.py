@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.preprocessing import normalize
+
+from webclust.clustering.matrices import unit_rows
 
 _BATCH = 5_000
 
@@ -25,7 +26,7 @@ def membership(labels: np.ndarray) -> sparse.csr_array:
 def centroids(rows: sparse.csr_array, labels: np.ndarray) -> sparse.csr_array:
     """One unit row for each cluster: the direction of its members' sum."""
     sums = membership(labels).astype(rows.dtype) @ rows
-    return normalize(sums) if all(sums.shape) else sums
+    return unit_rows(sums)
 
 
 def strongest(scores: Any, least: float = 0.0) -> np.ndarray:

@@ -6,14 +6,13 @@ import numpy as np
 import pandas as pd
 
 from webclust.checks import Between, check_value
-from webclust.clustering.labels import by_size, centroids
+from webclust.clustering.labels import by_size
 from webclust.corpora import as_data
 from webclust.errors import InputError, unknown_name
 from webclust.organize.names import name_clusters
 from webclust.organize.pages import PageRecipe, WeightingRecipe
 from webclust.organize.result import Result, resources_of
 from webclust.organize.snippets import PhraseRecipe, SnippetRecipe
-from webclust.organize.tagged import SpectralTagRecipe, TagRecipe
 from webclust.records import Corpus, Document
 from webclust.weighting.schemes import WEIGHTINGS, short_name
 
@@ -99,6 +98,9 @@ def _are_pages(documents: list[Document]) -> bool:
 
 
 def _cluster_triples(triples: pd.DataFrame, k: int | None, method: str, seed: int) -> Result:
+    # Imported here, because these bring in scikit-learn, which takes longer to load than most inputs take to cluster.
+    from webclust.organize.tagged import SpectralTagRecipe, TagRecipe, name_by_tags
+
     if method not in ("auto", "ksc"):
         raise InputError(f"The method {method!r} needs text, and this input holds tag triples. Use 'auto' or 'ksc'.")
     corpus = resources_of(triples)
@@ -107,20 +109,8 @@ def _cluster_triples(triples: pd.DataFrame, k: int | None, method: str, seed: in
     labels = by_size(recipe.labels_)
     order = pd.Index([item.id for item in corpus]).get_indexer(recipe.resources_)
     return Result(
-        corpus, order, labels, _name_by_tags(recipe, labels), "auto (tags)" if method == "auto" else method, recipe
+        corpus, order, labels, name_by_tags(recipe, labels), "auto (tags)" if method == "auto" else method, recipe
     )
-
-
-def _name_by_tags(recipe: TagRecipe, labels: np.ndarray) -> dict[int, str]:
-    """Each cluster's heaviest tag, and the next ones if they are nearly as heavy or are needed to tell it apart."""
-    names: dict[int, str] = {}
-    for number, centre in enumerate(centroids(recipe.vectors_[:, : recipe.n_tags_], labels)):
-        best = np.argsort(-centre.data.round(9), kind="stable")[:4]
-        tags = [recipe.terms_[column] for column in centre.indices[best]]
-        least = min(int((centre.data[best] > 0.75 * centre.data.max(initial=0)).sum()), 2)
-        options = [", ".join(tags[:n]) for n in range(least, len(tags) + 1)] + [f"{', '.join(tags[:1])} ({number})"]
-        names[number] = next(option for option in options if option and option not in names.values())
-    return names
 
 
 def _check_count(k: int | None, available: int, what: str) -> None:

@@ -8,8 +8,8 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
+from webclust import clustering
 from webclust.clustering.consensus import consensus, stable_count
-from webclust.clustering.direct import DirectClustering
 from webclust.clustering.labels import centroids, fit_to_own, nearest
 from webclust.clustering.matrices import heaviest, unit_rows
 from webclust.records import Document
@@ -124,7 +124,7 @@ class WeightingRecipe(_PageRecipe):
         if self.vectors_.nnz:
             filled = self.vectors_[np.diff(self.vectors_.indptr) > 0]
             k = self.n_clusters or stable_count([filled], np.random.default_rng(self.random_state))
-            self.labels_ = DirectClustering(k, random_state=self.random_state).fit_predict(self.vectors_)
+            self.labels_ = clustering.DirectClustering(k, random_state=self.random_state).fit_predict(self.vectors_)
         return self
 
     def transform(self, items: Sequence[Document]) -> sparse.csr_array:

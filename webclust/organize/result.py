@@ -13,7 +13,6 @@ from webclust.clustering.labels import centroids, fit_to_own, nearest
 from webclust.corpora import as_data
 from webclust.errors import InputError
 from webclust.evaluation import score
-from webclust.organize.tagged import TagRecipe
 from webclust.records import Corpus, Document
 from webclust.report.clusters import Folder, Overview, caption
 
@@ -107,7 +106,7 @@ class Result:
 
     def predict(self, new: Any) -> np.ndarray:
         """The nearest cluster's number for each new item, or -1. `new` is anything that cluster() takes."""
-        data, tagged = as_data(new), isinstance(self._recipe, TagRecipe)
+        data, tagged = as_data(new), hasattr(self._recipe, "resources_")
         if not len(data):
             return np.zeros(0, int)
         if isinstance(data, pd.DataFrame) != tagged:

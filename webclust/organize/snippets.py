@@ -8,8 +8,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from webclust import clustering
 from webclust.clustering.communities import find_communities
-from webclust.clustering.direct import DirectClustering
 from webclust.clustering.labels import by_size, join_clusters, membership
 from webclust.clustering.matrices import adjacency, unit_rows
 from webclust.phrases import SuffixTreeClustering
@@ -107,7 +107,7 @@ class SnippetRecipe(_ShortTextRecipe):
             if groups.max() + 1 >= (wanted or 0):
                 break
         if wanted and groups.max() + 1 < wanted:
-            return DirectClustering(min(wanted, n), random_state=self.random_state).fit_predict(vectors)
+            return clustering.DirectClustering(min(wanted, n), random_state=self.random_state).fit_predict(vectors)
         if groups.max() < 0:  # no pair stands out, as among copies of one text
             groups = _without_crumbs(connected_components(graph, directed=False)[1])
         labels = np.full(n, -1)

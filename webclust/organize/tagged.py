@@ -147,3 +147,15 @@ def _weigh(counts: sparse.csr_array, names: pd.Index, columns: pd.Index, weights
 
 def _unit(rows: sparse.csr_array) -> sparse.csr_array:
     return normalize(rows).sorted_indices() if rows.shape[1] else rows
+
+
+def name_by_tags(recipe: TagRecipe, labels: np.ndarray) -> dict[int, str]:
+    """Each cluster's heaviest tag, and the next ones if they are nearly as heavy or are needed to tell it apart."""
+    names: dict[int, str] = {}
+    for number, centre in enumerate(centroids(recipe.vectors_[:, : recipe.n_tags_], labels)):
+        best = np.argsort(-centre.data.round(9), kind="stable")[:4]
+        tags = [recipe.terms_[column] for column in centre.indices[best]]
+        least = min(int((centre.data[best] > 0.75 * centre.data.max(initial=0)).sum()), 2)
+        options = [", ".join(tags[:n]) for n in range(least, len(tags) + 1)] + [f"{', '.join(tags[:1])} ({number})"]
+        names[number] = next(option for option in options if option and option not in names.values())
+    return names

@@ -19,9 +19,11 @@ _CHINESE_FONT = "webclust CJK"
 
 def use_style() -> None:
     """Set the figure style. Chinese gets a font of its own, and a dollar sign in a label never starts mathematics."""
-    face = {"fname": str(noto_cjk_sans_otc.FONT_PATH), "name": _CHINESE_FONT, "size": "scalable"}
     # The one face serves for bold too, or matplotlib complains at every bold label.
-    font_manager.fontManager.ttflist += [font_manager.FontEntry(**face, weight=weight) for weight in (400, 700)]
+    for weight in (400, 700):
+        file = str(noto_cjk_sans_otc.FONT_PATH)
+        entry = font_manager.FontEntry(fname=file, name=_CHINESE_FONT, size="scalable", weight=weight)
+        font_manager.fontManager.ttflist.append(entry)
     sns.set_theme(
         style="whitegrid",
         palette=PALETTE,

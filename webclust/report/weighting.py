@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from scipy import sparse
 
-from webclust.clustering.direct import centroids
+from webclust.clustering.labels import centroids
 from webclust.evaluation import interval
 from webclust.records import Document
 from webclust.report.bubbles import columns

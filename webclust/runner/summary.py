@@ -7,13 +7,13 @@ from pathlib import Path
 import pandas as pd
 
 from webclust.errors import InputError
+from webclust.outputs import unguarded
 from webclust.runner.folders import read_manifest
 
 # The columns that every notebook's tables have.
 COLUMNS = {"results": ["method", "metric", "value", "seed"], "claims": ["claim", "verdict", "effect", "low", "high"]}
 _NUMBERS = {"value", "effect", "low", "high"}
 _TEXTS = ["method", "metric", "claim", "verdict", "basis"]
-_GUARD = r"^'(?='*(?:\s*[=+\-@＝＋－＠]|[\t\r]))"  # the apostrophe that outputs.write_csv adds for spreadsheets
 
 
 @dataclass(frozen=True)
@@ -44,5 +44,5 @@ def read_sweep(folder: str | PathLike[str]) -> Sweep:
 def _read_table(path: Path) -> pd.DataFrame:
     options = {"index_col": 0, "keep_default_na": False, "na_values": [""]}
     table = pd.read_csv(path, encoding="utf-8-sig", dtype=dict.fromkeys(_TEXTS, str), **options)
-    table = table.replace(_GUARD, "", regex=True).rename_axis("run")
+    table = unguarded(table).rename_axis("run")
     return table.astype(dict.fromkeys(_NUMBERS.intersection(table), float), errors="ignore")
