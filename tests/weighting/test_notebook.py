@@ -84,6 +84,7 @@ def test_bare_chinese_pages_with_one_of_each_setting_decide_no_ordering(tmp_path
 
 @pytest.mark.parametrize(("name", "value"), [("repeats", "0"), ("dimensions", "[]")])
 def test_a_senseless_setting_is_named(name, value, tmp_path):
+    write_pages(tmp_path / "pages", "both")
     done = start(tmp_path, f"-p {name} {value}")
     assert done.returncode != 0
     assert f"{name} is empty or below 1" in done.stderr
