@@ -170,11 +170,12 @@ def _headline(papers: list[Paper], root: str) -> str:
     for paper in papers:
         verdicts = paper.claims.groupby("claim")["verdict"].agg(lambda found: set(found) - {Verdict.NOT_TESTABLE})
         always = sum(found == {Verdict.HELD} for found in verdicts)
-        counts = [(paper.claims["verdict"] == verdict).sum() for verdict in Verdict]
+        repeated = paper.claims["basis"].str.contains("generated") & paper.claims.duplicated(["claim", "effect"])
+        counts = [(paper.claims["verdict"][~repeated] == verdict).sum() for verdict in Verdict]
         link = f"[{_text(paper.title)}]({root}/notebooks/{paper.name}.ipynb)"
         rows.append([link, paper.claims.index.nunique(), f"{always} of {len(verdicts)}", *counts])
     header = ["Paper", "Runs", "Claims held wherever tested", *(verdict.capitalize() for verdict in Verdict)]
-    return f"{_table(header, rows)}\n\nThe last four columns count verdicts: one for each claim in each corpus's run."
+    return f"{_table(header, rows)}\n\nThe last four columns count verdicts: one for each claim and corpus, generated data being one corpus."
 
 
 def _section(paper: Paper) -> str:

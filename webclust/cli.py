@@ -93,7 +93,11 @@ def _cluster(arguments: argparse.Namespace) -> int:
     if arguments.out.exists() and not arguments.out.is_dir():
         raise InputError(f"{arguments.out} is a file. Give --out a folder.")
     source, columns = arguments.input, dict(arguments.columns)
-    if arguments.classes or columns.keys() & {"user", "resource", "tag", "tags"}:
+    if arguments.element:
+        if arguments.selector or arguments.classes or columns:
+            raise InputError("--element is for XML, and cannot go with --selector, --classes or --column.")
+        source = webclust.read_trees(source, element=arguments.element)
+    elif arguments.classes or columns.keys() & {"user", "resource", "tag", "tags"}:
         if arguments.selector:
             raise InputError("--selector is for saved result pages, and --classes or a tag column for tags. Use one.")
         source = webclust.read_tags(source, classes=arguments.classes, columns=columns or None)
@@ -105,6 +109,9 @@ def _cluster(arguments: argparse.Namespace) -> int:
     result = webclust.cluster(source, random_state=arguments.seed, **options)
     result.save(arguments.out)
     _tell(f"{result}\n\nAssignments: {arguments.out / 'assignments.csv'}\nReport: {arguments.out / 'report.html'}")
+    if len(result.corpus) == 1:
+        _tell("That was one item. If it holds many records, try --element NAME for XML or --selector CSS for HTML.")
+        _tell("For one item a line, give the file a first line 'text' and a name that ends in .tsv.")
     return 0
 
 
@@ -171,6 +178,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--seed", type=_whole(0), default=0, metavar="N", help="the random seed; default: 0")
     add("--language", metavar="CODE", help="en, es or zh; default: detected")
     add("--selector", metavar="CSS", help="what matches one result on a saved result page")
+    add("--element", metavar="NAME", help="the XML element that is one record, where a file has many")
     add("--column", dest="columns", metavar=("FIELD", "NAME"), help="read a field (text, tag, ...) from NAME", **pairs)
     add("--classes", metavar="FILE", help="for tags: a table of resource and class")
 
@@ -189,7 +197,7 @@ def _path(text: str) -> Path:
 def _whole(least: int) -> Callable[[str], int]:
     def read(text: str) -> int:
         if not text.isdecimal() or not least <= int(text) < 2**32:
-            raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from {least} to {2**32 - 1:,}")
+            raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of {least} or more, below 2**32")
         return int(text)
 
     return read

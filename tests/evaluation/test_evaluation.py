@@ -8,7 +8,7 @@ from scipy import stats
 from sklearn import metrics as peer
 
 from webclust.errors import InputError
-from webclust.evaluation import interval, judge, judge_all, judge_within, majority_precision, nmi, score
+from webclust.evaluation import interval, judge, judge_all, judge_share, judge_within, majority_precision, nmi, score
 from webclust.evaluation.metrics import METRICS
 
 CLASSES, CLUSTERS = [0, 0, 0, 1, 1, 2], [0, 0, 1, 1, 1, 1]
@@ -65,6 +65,13 @@ def test_the_interval_is_students():
 def test_verdicts(differences, positive, small):
     assert judge("claim", differences, "").verdict == positive
     assert judge_within("claim", differences, "", margin=0.05).verdict == small
+
+
+@pytest.mark.parametrize(("yes", "verdict"), [(0, "not held"), (9, "inconclusive"), (12, "held"), (15, "held")])
+def test_a_share_gets_wilsons_interval(yes, verdict):
+    claim = judge_share("claim", np.arange(15) < yes, "", above=0.5)
+    assert (claim.low, claim.high) == pytest.approx(stats.binomtest(yes, 15).proportion_ci(method="wilson"), abs=1e-6)
+    assert claim.verdict == verdict
 
 
 def test_a_joint_claim_is_as_strong_as_its_weakest_part():

@@ -9,6 +9,7 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 from webclust import InputError, cluster, load_corpus, read_documents
+from webclust.cli import main
 from webclust.clustering.consensus import consensus
 from webclust.clustering.labels import fit_to_own
 from webclust.clustering.matrices import unit_rows
@@ -208,3 +209,39 @@ def test_planted_topics_are_counted_and_found(k):
 def test_auto_beats_tfidf_on_real_pages(reference):
     pages = load_corpus(reference / "chaos2017.tar.xz")
     assert cluster(pages, 36).scores["F"] > cluster(pages, 36, method="tfidf").scores["F"] + 0.03
+
+
+@pytest.mark.parametrize("text", ["Bake the loaf until the crust is golden.", "把面包放进烤箱烤到表皮金黄为止"])
+@pytest.mark.parametrize("suffix", ["csv", "json", "xlsx", "parquet", None])
+def test_text_under_an_unknown_heading_is_never_ignored(suffix, text, tmp_path):
+    source = frame = pd.DataFrame({"Name": ["Di Roy", "Bo Chan"], "When": "1 May 2020 10 am", "Feedback": text})
+    if suffix:
+        source = tmp_path / f"survey.{suffix}"
+        write = getattr(frame, f"to_{suffix.replace('xlsx', 'excel')}")
+        write(source, **({"orient": "records"} if suffix == "json" else {"index": False}))
+        assert read_documents(source, columns={"text": "Feedback"})[0].text == text
+        assert read_documents(source, columns={"title": "Name"})[0].text == ""
+    with pytest.raises(InputError, match="seems to be in the column 'Feedback'"):
+        cluster(source)
+
+
+def test_links_without_text_cluster_by_their_tags(tmp_path):
+    rows = [f"Link {n},https://example.org/{n},{['comet|orbit', 'yeast|dough'][n % 2]},unread" for n in range(12)]
+    (tmp_path / "links.csv").write_text("\n".join(["title,url,tags,status", *rows]))
+    assert adjusted_rand_score([0, 1] * 6, cluster(tmp_path / "links.csv").labels) == 1
+
+
+def test_ksc_reads_a_path_as_tags():
+    assert cluster(INPUTS / "bookmarks.html", method="ksc").method == "ksc"
+    with pytest.raises(InputError, match="Tag triples are needed here, and this looks like pages or texts"):
+        cluster(INPUTS / "http-header.html", method="ksc")
+
+
+def test_the_command_splits_xml_into_records(tmp_path, capsys):
+    records = "<book>comet orbit</book><book>yeast dough</book><book>comet tail</book><book>yeast loaf</book>"
+    (tmp_path / "books.xml").write_text(f"<shelf>{records}</shelf>")
+    command = ["cluster", str(tmp_path / "books.xml"), "--out", str(tmp_path / "out")]
+    assert main(command) == main([*command, "--element", "book"]) == 0
+    whole, split = capsys.readouterr().out.split("4 items")
+    assert "try --element" in whole
+    assert split.startswith(" in 2 clusters")

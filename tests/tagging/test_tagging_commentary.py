@@ -32,7 +32,7 @@ def comment_on(lead, extra_clusters):
     ]
     said = []
     names = METHODS | {"MEASURES": MEASURES, "records": records, "ablations": ablations, "scored": True, "pd": pd}
-    names |= {name: getattr(evaluation, name) for name in ("judge", "judge_all", "untestable")}
+    names |= {name: getattr(evaluation, name) for name in ("judge", "judge_all", "judge_share", "untestable")}
     names |= {"compare": report.compare, "say": said.append, "show_table": id, "show_verdicts": id}
     cells = nbformat.read(SHIPPED / "notebooks" / "02_social_tagging.ipynb", 4).cells
     for key in ("by_sample = ", "def gap(", "usual = ", "changed = ", "GUESS = "):

@@ -48,15 +48,18 @@ def load_corpus(
     return data[data["class"].isin(wanted)].reset_index(drop=True) if wanted else data
 
 
-def as_data(source: object) -> Corpus[Document] | pd.DataFrame:
-    """Documents with unique ids, or tag triples, from anything that cluster() takes. Trees become their text."""
+def as_data(source: object, *, as_tags: bool = False) -> Corpus[Document] | pd.DataFrame:
+    """Documents with unique ids, or tag triples, from anything that cluster() takes. Trees become their text.
+
+    `as_tags` reads a path as triples, for the files that can be either, such as bookmarks.
+    """
     from webclust.corpora.inputs import from_memory
 
     if not isinstance(source, str | os.PathLike):
         return from_memory(source)
     # A path is read once and not cached: that would cost time, and leave a copy of the user's text behind.
     found = _resolve(source)
-    data = load_corpus(found) if isinstance(found, str) else _read(found, None)
+    data = load_corpus(found) if isinstance(found, str) else _read(found, "tags" if as_tags else None)
     return from_memory(data) if isinstance(data, Corpus) else data
 
 

@@ -32,11 +32,22 @@ from webclust.records import Corpus, Document, Tree
 if TYPE_CHECKING:
     import pandas as pd
 
+_IN_WORDS = {"documents": "Pages or texts", "trees": "Trees", "tags": "Tag triples"}
 _SAMPLE = 30  # files of an archive that are looked at; to list them all would decompress it twice
 
 
 def read_path(path: Path, kind: str | None) -> Corpus[Any] | pd.DataFrame:
-    kind = kind or kind_of(path)
+    try:
+        return _read_as(path, kind or kind_of(path))
+    except InputError as error:
+        if kind is None or (held := kind_of(path)) == kind:
+            raise
+        raise InputError(
+            f"{_IN_WORDS[kind]} are needed here, and this looks like {_IN_WORDS[held].lower()}. {error}"
+        ) from error
+
+
+def _read_as(path: Path, kind: str) -> Corpus[Any] | pd.DataFrame:
     if kind != "tags":
         return readers.read_trees(path) if kind == "trees" else readers.read_documents(path)
     triples = readers.read_tags(path)
@@ -128,7 +139,7 @@ def _from_frame(frame: pd.DataFrame) -> Corpus[Document] | pd.DataFrame:
         raise InputError(
             f"The table needs a title or text column, or user, resource and tag, but has {seen}. Rename them."
         )
-    return _documents(_frame_rows(frame, document_roles))
+    return _documents(_frame_rows(frame, DOCUMENT_COLUMNS.select(list(frame.columns))))
 
 
 def _frame_rows(frame: pd.DataFrame, roles: dict[str, int]) -> Iterator[Row]:

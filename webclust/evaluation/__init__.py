@@ -7,6 +7,7 @@ from webclust.evaluation.claims import (
     interval,
     judge,
     judge_all,
+    judge_share,
     judge_within,
     untestable,
 )
@@ -35,6 +36,7 @@ __all__ = [
     "interval",
     "judge",
     "judge_all",
+    "judge_share",
     "judge_within",
     "majority_precision",
     "nmi",

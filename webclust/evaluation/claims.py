@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, fields, replace
 from enum import StrEnum
-from math import nan
+from math import nan, sqrt
 
 import numpy as np
 import pandas as pd
@@ -57,6 +57,17 @@ def judge_within(claim: str, differences: ArrayLike, basis: str, *, margin: floa
     inside = _exceeds(low, -margin) and _exceeds(margin, high)
     outside = _exceeds(low, margin) or _exceeds(-margin, high)
     return _decide(claim, effect, low, high, basis, held=inside, failed=outside)
+
+
+def judge_share(claim: str, outcomes: ArrayLike, basis: str, *, above: float) -> Claim:
+    """Judge the claim that more than the share `above` of yes-or-no outcomes are yes, by Wilson's interval."""
+    yes, z = np.asarray(outcomes, dtype=bool), 1.959964
+    if not (n := yes.size):
+        return judge(claim, [], basis)
+    share = float(yes.mean())
+    middle, half = share + z**2 / (2 * n), z * sqrt(share * (1 - share) / n + z**2 / (4 * n**2))
+    low, high = min((middle - half) / (1 + z**2 / n), share), max((middle + half) / (1 + z**2 / n), share)
+    return _decide(claim, share, max(low, 0), min(high, 1), basis, held=low > above, failed=high < above)
 
 
 def judge_all(claim: str, differences: Mapping[str, ArrayLike], basis: str, *, test_share: float = 0.0) -> Claim:

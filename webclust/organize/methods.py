@@ -48,7 +48,7 @@ def cluster(
         raise unknown_name("method", method, METHODS)
     check_value("The number of clusters", n_clusters, Between(1, MAX_CLUSTERS, optional=True))
     check_value("The seed", random_state, Between(0, 2**31 - 1))
-    data = as_data(source)
+    data = as_data(source, as_tags=chosen == "ksc")
     if not len(data):
         raise InputError("There is nothing to cluster: the input is empty.")
     if isinstance(data, pd.DataFrame):

@@ -1,6 +1,7 @@
 """What cluster() returns."""
 
 import os
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -106,6 +107,8 @@ class Result:
 
     def predict(self, new: Any) -> np.ndarray:
         """The nearest cluster's number for each new item, or -1. `new` is anything that cluster() takes."""
+        if isinstance(new, str) and " " in new and not os.path.exists(new):  # noqa: PTH110 (never raises)
+            raise InputError("A single string is taken as a path, and there is no such file. Put texts in a list.")
         data, tagged = as_data(new), hasattr(self._recipe, "resources_")
         if not len(data):
             return np.zeros(0, int)
@@ -132,6 +135,8 @@ class Result:
             )
         if hidden := len(self._overview.folders[30:]):
             lines.append(f"... and {hidden:,} more groups")
+        for reason, n_files in Counter(reason for _, reason in self.corpus.skipped).most_common(3):
+            lines.append(f"Skipped {n_files:,}: {reason}")
         return "\n".join([*lines, *filter(None, [self._overview.score_line])])
 
     def _repr_html_(self) -> str:

@@ -8,11 +8,10 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from webclust import clustering
+from webclust import clustering, phrases
 from webclust.clustering.communities import find_communities
 from webclust.clustering.labels import by_size, join_clusters, membership
 from webclust.clustering.matrices import adjacency, unit_rows
-from webclust.phrases import SuffixTreeClustering
 from webclust.phrases.filler import WEB_WORDS
 from webclust.records import Document
 from webclust.text import Language
@@ -180,7 +179,7 @@ class PhraseRecipe(_ShortTextRecipe):
 
     def fit(self, items: Sequence[Document]) -> Self:
         self._fit_vectors(items)
-        model = SuffixTreeClustering(self.merge, query=self.query, language=self.language_)
+        model = phrases.SuffixTreeClustering(self.merge, query=self.query, language=self.language_)
         if self.n_clusters:
             model.set_params(max_clusters=None)
         best = model.fit(items).labels_

@@ -13,6 +13,7 @@ from webclust.readers.archives import decode
 from webclust.records import Skipped
 
 Row = tuple[str, dict[str, Any]]  # where it is ("line 7"), and its cells by role
+SPARE = "spare:"  # before the heading of a column that has no role
 
 _CONTROLS = re.compile(r"\x1b\[[0-9;]*m|[\0-\x08\x0e-\x1f\x7f\ufeff\ud800-\udfff]")  # the first are terminal colours
 
@@ -27,6 +28,7 @@ class Columns:
 
     names: Mapping[str, str]
     needs: Sequence[Sequence[str]]
+    look_for_text: bool = False
 
     def named(self, chosen: Mapping[str, str] | None) -> "Columns":
         """These columns with the user's own names, each of which must then be there."""
@@ -35,12 +37,19 @@ class Columns:
         own = {role: plain_name(name) for role, name in (chosen or {}).items()}
         taken = set(own.values())
         usual = {role: " ".join(n for n in names.split() if n not in taken) for role, names in self.names.items()}
-        return Columns(usual | own, [*([role] for role in own), *self.needs])
+        return Columns(usual | own, [*([role] for role in own), *self.needs], self.look_for_text and "title" not in own)
 
     def find(self, header: Iterable[object]) -> dict[str, int]:
         """The position of each role in a header; nothing, if one that is needed is absent."""
         found = self.present(header)
         return found if all(found.keys() & group for group in self.needs) else {}
+
+    def select(self, header: Sequence[object]) -> dict[str, int]:
+        """The columns to read: those of `find` and, where none of them is the text, the rest too, marked as SPARE."""
+        found = self.find(header)
+        if found and self.look_for_text and "text" not in found:
+            found |= {f"{SPARE}{name}": at for at, name in enumerate(header) if name and at not in found.values()}
+        return found
 
     def present(self, header: Iterable[object]) -> dict[str, int]:
         at = {plain_name(name): position for position, name in reversed(list(enumerate(header)))}
@@ -51,7 +60,7 @@ class Columns:
         seen = ", ".join(repr(cell_text(name)[:30]) for name in islice(filter(None, header), 12)) or "no header"
         return MissingColumns(
             f"no {self.names[role].partition(' ')[0]!r} column among {seen}; "
-            f"add or rename the heading, or pass columns={{{role!r}: 'its name'}}"
+            f"add or rename the heading, or name yours with --column {role} NAME (in Python, columns=)"
         )
 
 
@@ -66,6 +75,7 @@ DOCUMENT_COLUMNS = Columns(
         "query": "query searchquery searchterm keyword consulta 查询 查询词 搜索词 检索词 关键词 关键字 查詢 關鍵字",
     },
     [["text", "title"]],
+    look_for_text=True,
 )
 TAG_COLUMNS = Columns(
     {

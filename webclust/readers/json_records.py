@@ -17,7 +17,7 @@ _MAX_DEPTH = 12  # of wrappers around the records
 
 
 def read_json(name: str, lines: list[str], columns: Columns, skipped: list[Skipped]) -> Iterator[Row]:
-    find = cache(columns.find)
+    find = cache(columns.select)
 
     def records(node: Any, inherited: dict[str, Any], depth: int) -> list[dict[str, Any]]:
         if isinstance(node, list) and depth:

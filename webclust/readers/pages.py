@@ -48,7 +48,8 @@ def _read(file: SourceFile, columns: Columns, selector: str | None) -> Corpus[Do
     if ending in (*TABLE_SUFFIXES, ".xls") and "html" not in served_as:
         return read_table(page, columns)
     if _BINARY.match(page.data, 0, 1024) or ending in (".zip", ".tar", ".tgz"):
-        raise InputError("not a page, text or table (if it is an archive, unpack it first)")
+        packed = ending in (".zip", ".tar", ".tgz")
+        raise InputError("an archive, which must be unpacked first" if packed else "not a page, text or table")
     text = decode(page.data, page.content_type)
     start = text[:4096].lstrip()
     if is_bookmarks(start) and not served_as:  # one that a server sent is a page like any other

@@ -1,16 +1,19 @@
 """Search results and other short documents: from tables, AMBIENT-style collections and saved result pages."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from html import unescape
+from itertools import chain, islice
+from typing import Any
 from urllib.parse import parse_qs, urljoin
 
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
 from webclust import limits
 from webclust.errors import InputError
-from webclust.readers.columns import DOCUMENT_COLUMNS, Columns, Row, cell_text, skip_row
+from webclust.readers.columns import DOCUMENT_COLUMNS, SPARE, TAG_COLUMNS, Columns, Row, cell_text, plain_name, skip_row
 from webclust.readers.markup import parse_page, strip_markup
 from webclust.readers.sources import SourceFile
 from webclust.readers.tables import read_rows
@@ -21,6 +24,7 @@ COLLECTION_FILES = ("results.txt", "docs.txt", "topics.txt", "subtopics.txt", "s
 _WHOLE_PAGE = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!doctype html|html|head|body|title)\b", re.IGNORECASE)
 _NOT_A_TAG = re.compile(r"<(?!/?[a-z][\w:-]*+(?:\s[^<>]*+)?/?>|!--)", re.IGNORECASE)  # as in "x<y" or "<ann@e.org>"
 _ESCAPED_HIGHLIGHT = re.compile(r"&lt;/?(?:b|br|em|strong)&gt;", re.IGNORECASE)
+_PROSE = re.compile(r"[\u4e00-\u9fff]{2}|(?<!\S)[^\W\d_]+[,.]?(?!\S)")  # about one match for each word
 _ENTITY = re.compile(r"&(?:amp;)*(#?\w{1,30};)")
 
 
@@ -44,10 +48,15 @@ def _plain(snippet: str) -> str:
 def from_rows(name: str, rows: Iterable[Row], skipped: list[Skipped], keep_blank: bool = False) -> Corpus[Document]:
     """One document a row. A row without an id is known by its number."""
     documents, labels, groups = [], [], []
-    for number, (where, row) in enumerate(rows, 1):
+    rows = iter(rows)
+    opening = list(islice(rows, 50))
+    _refuse_unnamed_text([row for _, row in opening])
+    for number, (where, row) in enumerate(chain(opening, rows), 1):
         if number > limits.MAX_ITEMS:
             raise InputError(f"more than {limits.MAX_ITEMS:,} documents, which is the limit; split it")
         id, title, text, url, label, query = (cell_text(row.get(role)) for role in DOCUMENT_COLUMNS.names)
+        if "text" not in row:  # a list of links says what they are about in its tags, as bookmarks do
+            text = next((cell_text(cell).replace("|", ", ") for role, cell in row.items() if _is_tags(role)), "")
         try:
             if not (title or text or keep_blank):
                 raise InputError("no title or text")
@@ -58,6 +67,26 @@ def from_rows(name: str, rows: Iterable[Row], skipped: list[Skipped], keep_blank
         labels.append(label or None)
         groups.append(query or None)
     return Corpus(documents, labels, groups, skipped)
+
+
+def _is_tags(role: str) -> bool:
+    return role.startswith(SPARE) and plain_name(role.removeprefix(SPARE)) in TAG_COLUMNS.names["tags"].split()
+
+
+def _refuse_unnamed_text(rows: list[dict[str, Any]]) -> None:
+    """Clustering a survey by its Name column, when its Feedback column has the text, would be quietly wrong."""
+    words: Counter[str] = Counter()
+    for row in rows:
+        for role, cell in row.items():
+            if isinstance(cell, str) and (role == "title" or role.startswith(SPARE)) and not _is_tags(role):
+                words[role] += len(_PROSE.findall(cell[:2000]))
+    for role, n_words in words.most_common(1):
+        if n_words > max(1.5 * words["title"], 4 * len(rows)):
+            heading = cell_text(role.removeprefix(SPARE))[:40]
+            raise InputError(
+                f"the text seems to be in the column {heading!r}; rename that to 'text' or say --column text "
+                f"{heading!r}, or say --column title NAME to use the title alone (in Python, columns=)"
+            )
 
 
 def read_table(file: SourceFile, columns: Columns = DOCUMENT_COLUMNS) -> Corpus[Document]:

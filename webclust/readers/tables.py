@@ -74,7 +74,7 @@ def _delimited(name: str, lines: list[str], columns: Columns, skipped: list[Skip
         for delimiter in delimiters
     ]
     start, delimiter, header = max(headers, key=lambda entry: _fit(columns, entry[2]), default=(0, ",", []))
-    if not (positions := columns.find(header)):
+    if not (positions := columns.select(header)):
         widest = max((entry[2] for entry in headers[: len(delimiters)]), key=len, default=[])
         raise columns.missing(header if columns.present(header) else widest)
     width = len(header)
@@ -139,7 +139,7 @@ def _workbook(file: SourceFile, columns: Columns, room: int, skipped: list[Skipp
             rows = enumerate(sheet.iter_rows(max_col=_SHEET_COLUMNS, values_only=True), 1)
             top = [row for row in islice(rows, _HEADER_LINES) if any(row[1])]
             start, header = max(top, key=lambda row: _fit(columns, row[1]), default=(0, ()))
-            if not (positions := columns.find(header)):
+            if not (positions := columns.select(header)):
                 unread[sheet.title] = columns.missing(header)
                 continue
             for number, cells in chain(top, rows):
@@ -169,7 +169,7 @@ def _parquet(file: SourceFile, columns: Columns, room: int) -> Iterator[Row]:
     try:
         table = ParquetFile(io.BytesIO(file.data))
         header, about, number = table.schema_arrow.names, table.metadata, 0
-        if not (positions := columns.find(header)):
+        if not (positions := columns.select(header)):
             raise columns.missing(header)
         if about.num_rows > limits.MAX_ROWS:
             raise _too_many_rows()
