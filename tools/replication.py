@@ -175,7 +175,8 @@ def _headline(papers: list[Paper], root: str) -> str:
         link = f"[{_text(paper.title)}]({root}/notebooks/{paper.name}.ipynb)"
         rows.append([link, paper.claims.index.nunique(), f"{always} of {len(verdicts)}", *counts])
     header = ["Paper", "Runs", "Claims held wherever tested", *(verdict.capitalize() for verdict in Verdict)]
-    return f"{_table(header, rows)}\n\nThe last four columns count verdicts: one for each claim and corpus, generated data being one corpus."
+    note = "The last four columns count verdicts: one for each claim and corpus, generated data being one corpus."
+    return f"{_table(header, rows)}\n\n{note}"
 
 
 def _section(paper: Paper) -> str:
