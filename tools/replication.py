@@ -18,7 +18,7 @@ import pandas as pd
 from benchmarks.tree_formats import convert
 from webclust import corpora
 from webclust.errors import InputError
-from webclust.evaluation import Verdict
+from webclust.evaluation import Verdict, judge
 from webclust.report import use_style
 from webclust.report.sweeps import plot_effects
 from webclust.runner.grids import as_text, make_grid, read_settings
@@ -45,7 +45,7 @@ ORIGINS = {
     "webkb": "University pages of 1997, collected and labelled by the CMU WebKB project.",
     "news2013": "Open-web pages on six topics, from github.com/niyasc/Webpage-classification-Minor-Project.",
     "chaos2017": "Pages returned by 36 queries, from Utomo and Leu, github.com/MSVCode/ir-research-data.",
-    "hetrec-lastfm": "Last.fm tagging from HetRec 2011 (Cantador, Brusilovsky and Kuflik), with the tags' names.",
+    "hetrec-lastfm": "The same rows as lastfm, from HetRec 2011 (Cantador, Brusilovsky and Kuflik), with tag names.",
     "hetrec-movielens": "MovieLens tagging from HetRec 2011 (GroupLens), with the films' genres as classes.",
     "graphs": "College football (Girvan and Newman) and email-Eu-core (SNAP).",
     "ambient": "AMBIENT: results for 44 ambiguous queries, labelled with subtopics by Carpineto and Romano.",
@@ -62,7 +62,14 @@ A verdict comes from a paired difference (the effect) and its 95% interval. A cl
 wholly on the claimed side, **not held** if it lies wholly on the other, and otherwise inconclusive. An interval is over
 seeds, splits or queries within one corpus, so it says nothing of other corpora, and none is corrected for the number of
 claims. Parts of each method are reconstructions, and most of the papers' own data could not be had: a verdict is about
-this implementation on this data. Section 7 of each notebook lists the departures."""
+this implementation on this data. Section 7 of each notebook lists the departures. In the figures, the grey line is
+zero; a claim with a margin or a threshold is judged against that, as the tables of effects say."""
+ABLATION = """\
+### Why the verdicts differ between corpora
+
+This is the ablation of the notebook's section 5.5: the change in F when a weighting loses a criterion or gains IDF, and
+then picks its own terms. A negative number means that the criterion was helping. Bold ones have a 95% interval, over
+seeds, that excludes zero."""
 RERUN = """\
 ## Rerunning it
 
@@ -82,6 +89,7 @@ class Paper:
     name: str
     title: str
     claims: pd.DataFrame  # indexed by the label of the run
+    results: pd.DataFrame  # likewise
     corpora: list[str]  # as the grid writes them
     absent: list[str]
 
@@ -123,12 +131,13 @@ def replicate(grid_file: Path, out: Path, **options: Any) -> Paper:
     if failures := sweep(grid, out, **options):
         raise InputError("; ".join(f"{notebook.stem}: {name} failed: {cause}" for name, cause in failures.items()))
     written = [job.parameters | base | setting for job, setting in zip(grid.jobs.values(), present, strict=True)]
-    claims = read_sweep(out).claims.rename(index=dict(zip(grid.jobs, _labels(written), strict=True)))
+    tables, labels = read_sweep(out), dict(zip(grid.jobs, _labels(written), strict=True))
+    claims, results = tables.claims.rename(index=labels), tables.results.rename(index=labels)
     for name, place in (samples | {REFERENCE: reference}).items():
         claims["basis"] = claims["basis"].fillna("").str.replace(str(place), name, regex=False)
     used = [value for values in written for name, value in values.items() if re.fullmatch(r"(.*_)?corpus", name)]
     title = read_notebook(notebook).cells[0].source.splitlines()[0].lstrip("# ")
-    return Paper(notebook.stem, title, claims, list(dict.fromkeys(map(str, filter(None, used)))), absent)
+    return Paper(notebook.stem, title, claims, results, list(dict.fromkeys(map(str, filter(None, used)))), absent)
 
 
 def write(papers: list[Paper], root: Path) -> None:
@@ -176,6 +185,7 @@ def _headline(papers: list[Paper], root: str) -> str:
         rows.append([link, paper.claims.index.nunique(), f"{always} of {len(verdicts)}", *counts])
     header = ["Paper", "Runs", "Claims held wherever tested", *(verdict.capitalize() for verdict in Verdict)]
     note = "The last four columns count verdicts: one for each claim and corpus, generated data being one corpus."
+    note += "\nA few of the claims are this project's variants of a paper's, such as those that begin “With”."
     return f"{_table(header, rows)}\n\n{note}"
 
 
@@ -199,8 +209,26 @@ def _section(paper: Paper) -> str:
         "<details><summary>Effects, intervals and what was measured</summary>",
         _table(["Claim", "Corpus", "Verdict", "Effect", "95% interval", "Measured as"], details),
         "</details>",
+        _ablation(paper.results),
     ]
     return "\n\n".join(filter(None, parts))
+
+
+def _ablation(results: pd.DataFrame) -> str:
+    """Paper 1's ablation, with the corpora side by side."""
+    if "reduction" not in results:
+        return ""
+    scores = results[(results["reduction"] == "ablation") & (results["metric"] == "F")]
+    columns = {}
+    for run, rows in scores.groupby(level=0, sort=False):
+        f = rows.pivot(index="seed", columns="method", values="value")
+        changes = {name: judge(name, f[name] - f[name.split()[0]], "") for name in f if " " in name}
+        columns[_text(run)] = {
+            name: f"{change.effect:+.3f}" if change.verdict is Verdict.INCONCLUSIVE else f"**{change.effect:+.3f}**"
+            for name, change in changes.items()
+        }
+    table = pd.DataFrame(columns).reset_index(names="Variant")
+    return f"{ABLATION}\n\n{_table(list(table), table.to_numpy().tolist())}"
 
 
 def _origins(papers: list[Paper]) -> str:
@@ -242,6 +270,8 @@ def main() -> None:
         for absent in papers[-1].absent:
             print(f"Left out, because it is not here: {absent}")
     write(papers, SHIPPED)
+    default_run = SHIPPED / "sweeps" / PAPERS[0] / "runs" / read_sweep(SHIPPED / "sweeps" / PAPERS[0]).settings.index[0]
+    shutil.copyfile(default_run / "figures" / "f-pf.png", SHIPPED / "docs" / "figures" / "f-pf.png")  # for the README
     print("Wrote docs/replication.md, its figures and the README's tally.")
 
 
