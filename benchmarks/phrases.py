@@ -87,8 +87,10 @@ def measure_stc_speed() -> Iterator[Finding]:
 
     chinese = [results[:100] for results in headline_lists()]
     for name, lists in (("100 AMBIENT results", ambient_lists()), ("100 Chinese headlines", chinese)):
-        ours = sum(fit(texts_of(results)) for results in lists)
-        peer = sum(seconds(lambda results=results: average_link(results), repeats=5) for results in lists)
+        ours = peer = 0.0
+        for results in lists:  # in turns, so that a change in the machine's speed meets both
+            ours += fit(texts_of(results))
+            peer += seconds(lambda results=results: average_link(results), repeats=5)
         beside = f"{1000 * ours / len(lists):.1f} ms against {1000 * peer / len(lists):.1f} ms"
         yield Finding(f"STC's time over that of TF-IDF + average link, {name}", ours / peer, beside, at_most=1)
         ours = sum(fit(texts_of(results), forget=True) for results in lists)

@@ -46,7 +46,7 @@ def consensus(views: Sequence[sparse.csr_array], n_clusters: int | None, random:
     n, k = views[0].shape[0], n_clusters or stable_count(views, random)
     if k in (1, n):
         return np.arange(n) % k
-    votes = _Trials(views, random).votes(k, 24).astype(np.float32)
+    votes = _Trials(views, random).votes(k, 48).astype(np.float32)
     together = votes.T @ votes.toarray()
     tree = linkage(squareform(together.max() - together, checks=False), "average")
     if not n_clusters:

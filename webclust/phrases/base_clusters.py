@@ -13,6 +13,7 @@ from webclust.phrases.preparation import Sentences
 from webclust.phrases.suffixes import find_nodes, first_occurrences
 
 LENGTH_WEIGHTS = np.array([0, 0.5, 2, 3, 4, 5, 6])  # f(m); Zamir and Etzioni give its shape but no figures
+_FEW_DOCUMENTS = 200  # up to which a dense product is the faster
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class BaseClusters:
 
     def label(self, base: int, avoid: Container[str] = ()) -> str:
         """A phrase as the texts spell it."""
-        return self.sentences.spell(self.starts[base], self.lengths[base], avoid)
+        return self.sentences.spell(self.starts[base], self.lengths.item(base), avoid)
 
     def documents(self, base: int) -> list[int]:
         """The positions of the texts that hold a phrase."""
@@ -48,7 +49,10 @@ class BaseClusters:
     @cached_property
     def shared(self) -> np.ndarray:
         """|A ∩ B| for every two base clusters, with zeros on the diagonal."""
-        counts = (self.members @ self.members.T).toarray()
+        if self.members.shape[1] <= _FEW_DOCUMENTS:
+            counts = (dense := self.members.toarray()) @ dense.T
+        else:
+            counts = (self.members @ self.members.T).toarray()
         np.fill_diagonal(counts, 0)
         return counts
 

@@ -114,6 +114,8 @@ def make_clusters(bases: BaseClusters, branches: Sequence[Branch], limit: int | 
 
     def divide(branch: Branch) -> Sequence[Branch]:
         """A branch's sub-folders. Phrases that are spelt alike, as the characters of one word are, stay together."""
+        if len(branch.bases) == 1:
+            return []
         alike: dict[str, list[int]] = {}
         for base in branch.bases:
             alike.setdefault(spelling(base).lower(), []).append(base)
