@@ -49,9 +49,10 @@ class Sentences:
         A lone Chinese character, or a spelling whose lower case is in `avoid`, is used only if it is all there is.
         """
         counts: dict[str, int] = defaultdict(int)
-        begins, ends = self.spans[starts, 0].tolist(), self.spans[starts + (length - 1), 1].tolist()
-        for start, end in zip(begins, ends, strict=True):
-            counts[self.text[start : end if end - start <= LONGEST_SPELLING else start + LONGEST_SPELLING + 1]] += 1
+        span, whole = self.spans.item, self.text
+        for at in starts.tolist():
+            start, end = span(at, 0), span(at + length - 1, 1)
+            counts[whole[start : end if end - start <= LONGEST_SPELLING else start + LONGEST_SPELLING + 1]] += 1
         ranked = [(len(text) < 2, text.lower() in avoid, -times, len(text), text) for text, times in counts.items()]
         return shorten(min(ranked)[-1])
 
