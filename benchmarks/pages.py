@@ -45,10 +45,10 @@ def corpora():
     }
 
 
-def mean_f(data, label_pages, seeds=SEEDS):
+def mean_f(data, label_pages):
     """The mean F over the corpora, and each corpus's own in words."""
     scores = {
-        name: np.mean([f_measure(pages.labels, label_pages(pages, len(pages.classes), seed)) for seed in seeds])
+        name: np.mean([f_measure(pages.labels, label_pages(pages, len(pages.classes), seed)) for seed in SEEDS])
         for name, pages in data.items()
     }
     return np.mean(list(scores.values())), ", ".join(f"{name} {value:.2f}" for name, value in scores.items())
@@ -74,8 +74,8 @@ def measure_steps():
         "the best trial, not the consensus": BestTrial,
     }
     for name, recipe in variants.items():
-        value, each = mean_f(data, lambda pages, k, seed, recipe=recipe: recipe(k, seed).fit(pages).labels_, range(2))
-        yield Finding(f"Pages, k given, 2 seeds, {name}: mean F", value, each)
+        value, each = mean_f(data, lambda pages, k, seed, recipe=recipe: recipe(k, seed).fit(pages).labels_)
+        yield Finding(f"Pages, k given, 3 seeds, {name}: mean F", value, each)
 
 
 def our_clusters(folder, k):

@@ -6,12 +6,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 from sklearn.metrics import adjusted_rand_score
 
 from webclust import InputError, cluster, load_corpus, read_documents
 from webclust.cli import main
 from webclust.clustering.consensus import consensus
-from webclust.clustering.labels import fit_to_own
+from webclust.clustering.labels import fit_to_own, membership
 from webclust.clustering.matrices import unit_rows
 from webclust.organize import METHODS
 from webclust.organize.pages import PageRecipe
@@ -203,7 +204,17 @@ def test_planted_topics_are_counted_and_found(k):
     generator, topics = np.random.default_rng(k), np.arange(20 * k) % k
     views = [unit_rows(generator.poisson(0.05 + 0.6 * (np.arange(30 * k) % k == topics[:, None])))]
     assert adjusted_rand_score(topics, consensus(views, None, generator)) > 0.98
-    assert len(set(consensus(views, k + 3, generator))) == k + 3
+    assert len(set(consensus(views, k + 3, generator)) - {-1}) == k + 3
+
+
+def test_a_few_odd_items_do_not_take_a_cluster(monkeypatch):
+    # Three topics of 100. Half the trials join the first two, and the last two items drift from topic to topic.
+    topics = np.arange(300) // 100
+    trials = [np.r_[np.maximum(topics, n % 2), [n % 3] * 2] for n in range(12)]
+    votes = sparse.vstack([membership(labels) for labels in trials], format="csr")
+    monkeypatch.setattr("webclust.clustering.consensus._Trials.votes", lambda *_: votes)
+    labels = consensus([unit_rows(np.ones((302, 2)))], 3, np.random.default_rng(0))
+    assert list(labels) == [*topics, -1, -1]
 
 
 def test_auto_beats_tfidf_on_real_pages(reference):

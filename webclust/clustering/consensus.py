@@ -14,12 +14,13 @@ from scipy.cluster.hierarchy import linkage
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import squareform
 
-from webclust.clustering.labels import membership
+from webclust.clustering.labels import by_size, membership
 from webclust.clustering.trials import prepare_trials
 
 _COUNTS = (2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 26, 33, 42, 54, 70, 90)
 _USUAL_COUNTS = 14  # larger counts are tried only while agreement is still at its best
 _OFTEN = 0.3
+_CRUMB = 0.05  # of the average cluster's size
 _ITEMS_TO_CHOOSE_BY = 1_000
 _PRICE_OF_DETAIL = 0.08  # agreement that must be gained for each e-fold of clusters: small groups agree more easily
 
@@ -41,7 +42,7 @@ def consensus(views: Sequence[sparse.csr_array], n_clusters: int | None, random:
 
     One trial tends to cut a large topic in two, to even out the sizes. Trials make that cut in different places, so
     the consensus mends it. Without `n_clusters`, trials use the stablest count, and clusters that they often put
-    together are joined too.
+    together are joined too. Crumbs of the tree get -1.
     """
     n, k = views[0].shape[0], n_clusters or stable_count(views, random)
     if k in (1, n):
@@ -49,12 +50,25 @@ def consensus(views: Sequence[sparse.csr_array], n_clusters: int | None, random:
     votes = _Trials(views, random).votes(k, 48).astype(np.float32)
     together = votes.T @ votes.toarray()
     tree = linkage(squareform(together.max() - together, checks=False), "average")
+    n_parts, least = _parts_for(tree, k, _CRUMB * n / k)
     if not n_clusters:
-        k = min(k, 1 + int(np.sum(tree[:, 2] > (1 - _OFTEN) * together.max())))
+        n_parts = min(n_parts, 1 + int(np.sum(tree[:, 2] > (1 - _OFTEN) * together.max())))
     # Scipy's own cut gives fewer than k clusters where distances tie.
-    joined = tree[: n - k, :2].astype(int).ravel()
-    links = sparse.coo_array((np.ones(len(joined)), (joined, n + np.arange(len(joined)) // 2)), shape=(2 * n - k,) * 2)
-    return connected_components(links, directed=False)[1][:n]
+    joined = tree[: n - n_parts, :2].astype(int).ravel()
+    links = sparse.coo_array((np.ones(len(joined)), (joined, n + np.arange(len(joined)) // 2)), shape=(2 * n,) * 2)
+    parts = connected_components(links, directed=False)[1][:n]
+    return by_size(np.where(np.bincount(parts)[parts] >= least, parts, -1))
+
+
+def _parts_for(tree: np.ndarray, k: int, least: float) -> tuple[int, float]:
+    """The fewest parts of a linkage tree among which k have `least` items, and that size; or else k parts of any size.
+
+    A few odd items that took one of the k places would force two real topics to share another.
+    """
+    is_large = np.r_[np.ones(len(tree) + 1), tree[:, 3]] >= least
+    gains = is_large[tree[:, :2].astype(int)].sum(axis=1) - is_large[len(tree) + 1 :]
+    enough = np.flatnonzero(1 + np.cumsum(gains[::-1]) == k)
+    return (int(enough[0]) + 2, least) if len(enough) else (k, 0)
 
 
 def stable_count(views: Sequence[sparse.csr_array], random: np.random.Generator) -> int:

@@ -103,7 +103,7 @@ class PageRecipe(_PageRecipe):
         self.labels_ = nearest(self.vectors_, centres, self.least_similarity_)
         self.labels_[fit_to_own(self.vectors_, self.labels_) < self.least_similarity_] = -1
         if self.n_clusters:  # a count that was asked for is kept, even if a cluster is one odd page
-            while (lost := np.isin(labels, self.labels_, invert=True)).any():
+            while (lost := np.isin(labels, self.labels_, invert=True) & (labels >= 0)).any():
                 self.labels_[learned[lost]] = labels[lost]
 
 
