@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar, overload
 
 from webclust.errors import InputError, unknown_name
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     import pandas as pd
 
 TEXT_LABEL = "#text"
@@ -67,12 +69,20 @@ class Corpus(Sequence[Item], Generic[Item]):
 
     `labels` gives each item's class (None for an item without one), or is None when no item has a class.
     `groups` likewise gives each item's query, or the article that it is a section of.
+    `columns` holds the source's other columns, a value an item; the date of a feed's item, a bookmark or a crawled
+    page is "date", as ISO text. `index` is the pandas index of the DataFrame or Series that the items came from.
+    `files` gives each item's own file, where a browser could open it, relative to the folder `root`. `root` is
+    absolute, and so private: it belongs in no report or table.
     """
 
     items: list[Item]
     labels: list[str | None] | None = None
     groups: list[str | None] | None = None
     skipped: list[Skipped] = field(default_factory=list)
+    columns: dict[str, list[Any]] = field(default_factory=dict)
+    index: pd.Index | None = field(default=None, compare=False)  # type: ignore[assignment]  # hides Sequence.index
+    root: Path | None = field(default=None, compare=False)
+    files: list[str | None] | None = field(default=None, compare=False)
 
     def __len__(self) -> int:
         return len(self.items)
@@ -96,13 +106,16 @@ class Corpus(Sequence[Item], Generic[Item]):
         return sorted({label for label in self.labels or () if label is not None})
 
     def select(self, positions: Iterable[int]) -> Corpus[Item]:
-        """The items at these positions, with their labels and groups."""
+        """The items at these positions, with all that is known of them."""
         kept = list(positions)
         return replace(
             self,
             items=[self.items[position] for position in kept],
             labels=self.labels and [self.labels[position] for position in kept],
             groups=self.groups and [self.groups[position] for position in kept],
+            columns={name: [values[position] for position in kept] for name, values in self.columns.items()},
+            index=None if self.index is None else self.index.take(kept),
+            files=self.files and [self.files[position] for position in kept],
         )
 
     def keep_classes(self, classes: Iterable[str] | None) -> Corpus[Item]:
@@ -117,7 +130,8 @@ class Corpus(Sequence[Item], Generic[Item]):
         import pandas as pd
 
         columns = ["id", "title", "text", "url"]
-        return pd.DataFrame([[getattr(item, name, "") for name in columns] for item in self.items], columns=columns)
+        rows = [[getattr(item, name, "") for name in columns] for item in self.items]
+        return pd.DataFrame(rows, columns=columns, index=self.index)
 
 
 def check_classes(classes: Iterable[str] | None, known: Sequence[str]) -> set[str]:

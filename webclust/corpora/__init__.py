@@ -13,7 +13,7 @@ from webclust.errors import InputError, unknown_name
 from webclust.records import Corpus, Document, check_classes
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Mapping
 
     import pandas as pd
 
@@ -48,7 +48,9 @@ def load_corpus(
     return data[data["class"].isin(wanted)].reset_index(drop=True) if wanted else data
 
 
-def as_data(source: object, *, as_tags: bool = False) -> Corpus[Document] | pd.DataFrame:
+def as_data(
+    source: object, *, as_tags: bool = False, columns: Mapping[str, str] | None = None, exclude: Iterable[str] = ()
+) -> Corpus[Document] | pd.DataFrame:
     """Documents with unique ids, or tag triples, from anything that cluster() takes. Trees become their text.
 
     `as_tags` reads a path as triples, for the files that can be either, such as bookmarks.
@@ -61,6 +63,14 @@ def as_data(source: object, *, as_tags: bool = False) -> Corpus[Document] | pd.D
     found = _resolve(source)
     data = load_corpus(found) if isinstance(found, str) else _read(found, "tags" if as_tags else None)
     return from_memory(data) if isinstance(data, Corpus) else data
+
+
+def kind_of(source: Source) -> str:
+    """Whether a source holds "documents", "trees" or "tags"."""
+    from webclust.corpora import inputs
+
+    found = _resolve(source)
+    return _NAMED_KINDS.get(found, "documents") if isinstance(found, str) else inputs.kind_of(found)
 
 
 def describe(source: Source) -> str:

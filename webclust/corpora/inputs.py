@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -106,7 +107,8 @@ def from_memory(source: Any) -> Corpus[Document] | pd.DataFrame:
     """Documents or triples from a corpus, a DataFrame, or a sequence of strings, Documents, Trees or dicts."""
     if isinstance(source, Corpus):
         documents = [Document(item.id, text=item.text) if isinstance(item, Tree) else item for item in source]
-        return assemble(documents, source.labels or [], source.groups or [], source.skipped)
+        unique = assemble(documents, source.labels or [], source.groups or [], source.skipped)
+        return replace(source, items=unique.items, labels=unique.labels, groups=unique.groups)
     if "pandas" in sys.modules and isinstance(source, sys.modules["pandas"].Series):
         source = source.to_frame("text")
     if "pandas" in sys.modules and isinstance(source, sys.modules["pandas"].DataFrame):
@@ -139,7 +141,7 @@ def _from_frame(frame: pd.DataFrame) -> Corpus[Document] | pd.DataFrame:
         raise InputError(
             f"The table needs a title or text column, or user, resource and tag, but has {seen}. Rename them."
         )
-    return _documents(_frame_rows(frame, DOCUMENT_COLUMNS.select(list(frame.columns))))
+    return replace(_documents(_frame_rows(frame, DOCUMENT_COLUMNS.select(list(frame.columns)))), index=frame.index)
 
 
 def _frame_rows(frame: pd.DataFrame, roles: dict[str, int]) -> Iterator[Row]:
