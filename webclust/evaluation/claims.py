@@ -1,26 +1,45 @@
-"""Verdicts on a paper's claims, from paired differences and their 95% intervals."""
+"""Verdicts on a paper's claims, from paired differences over samples of the data.
 
-from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, fields, replace
+Every `judge` takes the same four options:
+
+share : the share of the data in each sample, where samples overlap (0.5 for random halves; for repeated train/test
+    splits, the share in each test set). It is 0 where each value comes from data of its own, such as one query.
+family : for a primary claim, how many the paper has. Each interval then covers 1 - 0.05 / family (Bonferroni), so
+    that all of them together cover 95%. It is 0 for an exploratory claim.
+reading : which reading of the paper was run, where the paper leaves a choice open.
+margin : the largest difference that does not matter.
+"""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, fields
 from enum import StrEnum
-from math import nan, sqrt
+from math import nan
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
+MARGIN = 0.02  # for scores between 0 and 1
+OVERALL = "all readings"
+_ROUNDING = 1e-12  # which must not decide a tie
+
 
 class Verdict(StrEnum):
     HELD = "held"
     NOT_HELD = "not held"
+    NO_DIFFERENCE = "no meaningful difference"
+    DEPENDS = "depends on the reading"
     INCONCLUSIVE = "inconclusive"
     NOT_TESTABLE = "not testable here"
 
 
 @dataclass(frozen=True)
 class Claim:
-    """A claim, its verdict, and the effect with its interval. `basis` says what was measured, and over what."""
+    """A claim, its verdict, and the effect with its interval, which had to clear `threshold`.
+
+    `basis` says what was measured, and over what.
+    """
 
     claim: str
     verdict: Verdict
@@ -28,75 +47,125 @@ class Claim:
     low: float = nan
     high: float = nan
     basis: str = ""
+    primary: bool = False
+    reading: str = ""
+    threshold: float = nan
 
 
-def interval(values: ArrayLike, *, test_share: float = 0.0) -> tuple[float, float, float]:
+def interval(values: ArrayLike, *, share: float = 0.0, family: int = 0) -> tuple[float, float, float]:
     """The mean and the ends of its 95% Student interval. NaNs are left out; one value gives no interval.
 
-    Repeated train/test splits of one data set overlap, which makes the plain interval too narrow. Give `test_share`,
-    the share of the data in each test set, to widen it as Nadeau and Bengio (2003) do.
+    Overlapping samples vary less than new data would, so the variance of their mean is taken as
+    s² (1/n + share / (1 - share)). That is the delete-d jackknife's, and Nadeau and Bengio's (2003) for test sets.
     """
-    sample = np.asarray(values, dtype=float).ravel()
-    sample = sample[~np.isnan(sample)]
+    sample = _known(values)
     if len(sample) < 2:
         return (float(sample[0]) if len(sample) else nan), nan, nan
-    spread = np.sqrt(sample.var(ddof=1) * (1 / len(sample) + test_share / (1 - test_share)))
-    mean, half = float(sample.mean()), float(stdtrit(len(sample) - 1, 0.975) * spread)
+    spread = np.sqrt(sample.var(ddof=1) * (1 / len(sample) + share / (1 - share)))
+    mean, half = float(sample.mean()), float(stdtrit(len(sample) - 1, 1 - 0.025 / max(family, 1)) * spread)
     return mean, mean - half, mean + half
 
 
-def judge(claim: str, differences: ArrayLike, basis: str, *, above: float = 0.0, test_share: float = 0.0) -> Claim:
-    """Judge the claim that the mean of the paired differences is greater than `above`."""
-    effect, low, high = interval(differences, test_share=test_share)
-    return _decide(claim, effect, low, high, basis, held=_exceeds(low, above), failed=_exceeds(above, high))
+def judge(
+    claim: str,
+    differences: ArrayLike,
+    basis: str,
+    *,
+    above: float = 0.0,
+    share: float = 0.0,
+    family: int = 0,
+    reading: str = "",
+    margin: float = MARGIN,
+) -> Claim:
+    """Judge the claim that the mean of the paired differences is greater than `above`.
+
+    For "A beats B", `above` is 0, and an interval within the margin is no meaningful difference, whatever its sign.
+    For "A is as good as B", `above` is minus the margin. For "A reaches a level", give A's scores and that level.
+    """
+    if len(sample := _known(differences)) > 1 and np.abs(sample).max() < _ROUNDING:
+        return untestable(claim, "the two sides scored the same in every sample", family=family, reading=reading)
+    effect, low, high = interval(sample, share=share, family=family)
+    verdict = _side(held=_exceeds(low, above), failed=_exceeds(above, high))
+    if above == 0 and _exceeds(low, -margin) and _exceeds(margin, high):
+        verdict = Verdict.NO_DIFFERENCE
+    return _measured(Claim(claim, verdict, effect, low, high, basis, bool(family), reading, above), family)
 
 
-def judge_within(claim: str, differences: ArrayLike, basis: str, *, margin: float, test_share: float = 0.0) -> Claim:
-    """Judge the claim that the mean of the paired differences is within `margin` of zero."""
-    effect, low, high = interval(differences, test_share=test_share)
+def judge_within(
+    claim: str,
+    differences: ArrayLike,
+    basis: str,
+    *,
+    share: float = 0.0,
+    family: int = 0,
+    reading: str = "",
+    margin: float = MARGIN,
+) -> Claim:
+    """Judge the claim that the mean of the paired differences is within `margin` of zero, which is its threshold."""
+    effect, low, high = interval(differences, share=share, family=family)
     inside = _exceeds(low, -margin) and _exceeds(margin, high)
-    outside = _exceeds(low, margin) or _exceeds(-margin, high)
-    return _decide(claim, effect, low, high, basis, held=inside, failed=outside)
+    verdict = _side(held=inside, failed=_exceeds(low, margin) or _exceeds(-margin, high))
+    return _measured(Claim(claim, verdict, effect, low, high, basis, bool(family), reading, margin), family)
 
 
-def judge_share(claim: str, outcomes: ArrayLike, basis: str, *, above: float) -> Claim:
-    """Judge the claim that more than the share `above` of yes-or-no outcomes are yes, by Wilson's interval."""
-    yes, z = np.asarray(outcomes, dtype=bool), 1.959964
-    if not (n := yes.size):
-        return judge(claim, [], basis)
-    share = float(yes.mean())
-    middle, half = share + z**2 / (2 * n), z * sqrt(share * (1 - share) / n + z**2 / (4 * n**2))
-    low, high = min((middle - half) / (1 + z**2 / n), share), max((middle + half) / (1 + z**2 / n), share)
-    return _decide(claim, share, max(low, 0), min(high, 1), basis, held=low > above, failed=high < above)
+def untestable(claim: str, reason: str, *, family: int = 0, reading: str = "") -> Claim:
+    """A claim whose test could not have come out the other way on this data."""
+    return Claim(claim, Verdict.NOT_TESTABLE, basis=reason, primary=bool(family), reading=reading)
 
 
-def judge_all(claim: str, differences: Mapping[str, ArrayLike], basis: str, *, test_share: float = 0.0) -> Claim:
-    """Judge a claim that needs several differences, keyed by rival, to be positive. The weakest one is reported."""
-    parts = {rival: judge(claim, values, basis, test_share=test_share) for rival, values in differences.items()}
-    if not parts:
-        return untestable(claim, "there is nothing to compare with")
-    weakest_first = [Verdict.NOT_HELD, Verdict.NOT_TESTABLE, Verdict.INCONCLUSIVE, Verdict.HELD]
-    rival = min(parts, key=lambda name: (weakest_first.index(parts[name].verdict), parts[name].effect))
-    return replace(parts[rival], basis=f"against {rival}: {parts[rival].basis}")
+def beats_chance(differences: ArrayLike, *, share: float = 0.0) -> bool:
+    """Whether scores clearly exceed chance, given each sample's score minus its score against shuffled classes.
+
+    Where no method does, all are equally good and equally stable, and no claim can be tested.
+    """
+    _, low, _ = interval(differences, share=share)
+    return _exceeds(low, MARGIN)
 
 
-def untestable(claim: str, reason: str) -> Claim:
-    """A claim that this data cannot test."""
-    return Claim(claim, Verdict.NOT_TESTABLE, basis=reason)
+def overall(verdicts: Iterable[str]) -> Verdict:
+    """One verdict for several readings. Those that could not be tested do not count."""
+    found = set(map(Verdict, verdicts)) - {Verdict.NOT_TESTABLE}
+    if len(found) < 2:
+        return next(iter(found), Verdict.NOT_TESTABLE)
+    if found == {Verdict.NO_DIFFERENCE, Verdict.INCONCLUSIVE}:
+        return Verdict.INCONCLUSIVE
+    return Verdict.NOT_HELD if found == {Verdict.NO_DIFFERENCE, Verdict.NOT_HELD} else Verdict.DEPENDS
+
+
+def with_overall(claims: Iterable[Claim]) -> list[Claim]:
+    """The claims grouped, primary ones first. One that has several readings is followed by its overall verdict."""
+    groups: dict[str, list[Claim]] = {}
+    for claim in sorted(claims, key=lambda claim: not claim.primary):
+        if claim.reading != OVERALL:
+            groups.setdefault(claim.claim, []).append(claim)
+    for text, group in groups.items():
+        if len(group) > 1:
+            verdict, basis = overall(claim.verdict for claim in group), f"the {len(group)} readings together"
+            threshold = next((claim.threshold for claim in group if not np.isnan(claim.threshold)), nan)
+            group.append(Claim(text, verdict, nan, nan, nan, basis, group[0].primary, OVERALL, threshold))
+    return [claim for group in groups.values() for claim in group]
 
 
 def claims_frame(claims: Iterable[Claim]) -> pd.DataFrame:
-    """One row per claim: claim, verdict, effect, low, high, basis."""
+    """One row per claim, and a column for each of its fields."""
     rows = [asdict(claim) | {"verdict": str(claim.verdict)} for claim in claims]
     return pd.DataFrame(rows, columns=[column.name for column in fields(Claim)])
 
 
+def _known(values: ArrayLike) -> np.ndarray:
+    sample = np.asarray(values, dtype=float).ravel()
+    return sample[~np.isnan(sample)]
+
+
 def _exceeds(larger: float, smaller: float) -> bool:
-    return larger - smaller > 1e-12  # rounding error must not decide a tie
+    return larger - smaller > _ROUNDING
 
 
-def _decide(claim: str, effect: float, low: float, high: float, basis: str, *, held: bool, failed: bool) -> Claim:
-    if np.isnan(effect):
-        return untestable(claim, "this run gave no pairs to compare")
-    verdict = Verdict.HELD if held else Verdict.NOT_HELD if failed else Verdict.INCONCLUSIVE
-    return Claim(claim, verdict, effect, low, high, basis)
+def _side(*, held: bool, failed: bool) -> Verdict:
+    return Verdict.HELD if held else Verdict.NOT_HELD if failed else Verdict.INCONCLUSIVE
+
+
+def _measured(claim: Claim, family: int) -> Claim:
+    if np.isnan(claim.effect):
+        return untestable(claim.claim, "this run gave no pairs to compare", family=family, reading=claim.reading)
+    return claim

@@ -84,14 +84,11 @@ def entropy(classes: Labels, clusters: Labels) -> float:
     return float(nats / np.log(max(len(table.class_sizes), 2)))
 
 
-def nmi(classes: Labels, clusters: Labels, *, by_counts: bool = False) -> float:
-    """Mutual information over the mean of the two entropies or, `by_counts`, of the logs of the two group counts."""
+def nmi(classes: Labels, clusters: Labels) -> float:
+    """Mutual information over the mean of the two entropies."""
     table = _Table(classes, clusters)
     information = table.n_ij @ np.log(table.n * table.n_ij / (table.n_i * table.n_j)) / table.n
-    scale = sum(
-        np.log(len(sizes)) if by_counts else sizes @ np.log(table.n / sizes) / table.n
-        for sizes in (table.class_sizes, table.cluster_sizes)
-    )
+    scale = sum(sizes @ np.log(table.n / sizes) / table.n for sizes in (table.class_sizes, table.cluster_sizes))
     return float(max(2 * information / scale, 0)) if scale else 1.0
 
 

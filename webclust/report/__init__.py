@@ -1,25 +1,34 @@
-"""What readers see: figures, tables, commentary computed from results, and HTML."""
+"""What a notebook's reader sees: figures, tables, and commentary computed from results."""
 
-from typing import TYPE_CHECKING
-
-from webclust.lazy import lazy_exports
-
-if TYPE_CHECKING:
-    from webclust.report.commentary import compare, listing, plain, publish, say, show_table, show_verdicts
-    from webclust.report.figures import PALETTE, show, use_style
+from webclust.report.commentary import (
+    compare,
+    conclude,
+    counted,
+    listing,
+    plain,
+    publish,
+    say,
+    show_table,
+    show_verdicts,
+)
+from webclust.report.figures import PALETTE, show, use_style
+from webclust.report.teaching import agree, check, show_tree, slider
 
 __all__ = [
     "PALETTE",
+    "agree",
+    "check",
     "compare",
+    "conclude",
+    "counted",
     "listing",
     "plain",
     "publish",
     "say",
     "show",
     "show_table",
+    "show_tree",
     "show_verdicts",
+    "slider",
     "use_style",
 ]
-__getattr__ = lazy_exports(
-    __name__, dict.fromkeys(__all__, "commentary") | dict.fromkeys(["PALETTE", "show", "use_style"], "figures")
-)

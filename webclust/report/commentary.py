@@ -9,10 +9,12 @@ import pandas as pd
 from IPython.display import HTML, Markdown, display
 from numpy.typing import ArrayLike
 
-from webclust.evaluation import Claim, Verdict, claims_frame, judge
+from webclust.evaluation import Claim, Verdict, claims_frame, judge, with_overall
+from webclust.evaluation.claims import OVERALL, overall
 from webclust.outputs import TABLES_MEDIA_TYPE, no_maths
 
 _MARKUP = re.compile(r"[\\`*_{}\[\]<>#|~&!@]|:(?=\S)|^[-+=]|(?<=\d)[.)](?= )|(?<=www)\.")
+_RELATIONS = {Verdict.HELD: "is above", Verdict.NOT_HELD: "is below", Verdict.NO_DIFFERENCE: "is level with"}
 
 
 def say(markdown: str) -> None:
@@ -32,14 +34,20 @@ def listing(items: Iterable[object]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def compare(first: str, second: str, differences: ArrayLike, metric: str, *, test_share: float = 0.0) -> str:
+def counted(n: int, noun: str) -> str:
+    """'1 page' or '1,200 pages'."""
+    plural = f"{noun[:-1]}ies" if noun.endswith("ry") else noun + ("es" if noun.endswith("s") else "s")
+    return f"{n:,} {noun if n == 1 else plural}"
+
+
+def compare(first: str, second: str, differences: ArrayLike, metric: str, *, share: float = 0.0) -> str:
     """A sentence on paired differences (first minus second) that is true whether the first wins, loses or ties."""
-    result = judge("", differences, "", test_share=test_share)
+    result = judge("", differences, "", share=share)
     first, second, metric = plain(first), plain(second), plain(metric)
     if result.verdict is Verdict.NOT_TESTABLE:
-        return f"{first} and {second} could not be compared on {metric}."
-    relation = {Verdict.HELD: "is above", Verdict.NOT_HELD: "is below"}.get(result.verdict, "cannot be told apart from")
-    return f"On {metric}, {first} {relation} {second} (difference {result.effect:+.3f}, {_interval_text(result)})."
+        return f"{first} and {second} could not be compared on {metric}: {result.basis}."
+    relation = _RELATIONS.get(result.verdict, "cannot be told apart from")
+    return f"On {metric}, {first} {relation} {second} (difference {result.effect:+.3f}, 95% interval {_span(result)})."
 
 
 def show_table(table: pd.DataFrame | pd.Series, *, digits: int = 3, index: bool = True) -> None:
@@ -50,14 +58,34 @@ def show_table(table: pd.DataFrame | pd.Series, *, digits: int = 3, index: bool 
 
 
 def show_verdicts(claims: Sequence[Claim]) -> None:
-    """Display the claims as a table, with a count of each verdict."""
-    lines = ["| Claim | Verdict | Effect | Measured as |", "|:--|:--|:--|:--|"]
-    for claim in claims:
-        effect = "" if isnan(claim.effect) else f"{claim.effect:+.3f} ({_interval_text(claim)})"
-        lines.append(f"| {plain(claim.claim)} | **{claim.verdict}** | {effect} | {plain(claim.basis)} |")
-    verdicts = [claim.verdict for claim in claims]
-    tally = listing(f"{verdicts.count(verdict)} {verdict}" for verdict in Verdict if verdict in verdicts)
-    say("\n".join(lines) + f"\n\nVerdicts in this run: {tally}.")
+    """Display the primary claims, a row for each reading, and apart from them the exploratory ones."""
+    for primary, heading in ((True, "The paper's claim"), (False, "Exploratory")):
+        lines, before = [], Claim("", Verdict.NOT_TESTABLE)
+        for claim in (claim for claim in with_overall(claims) if claim.primary == primary):
+            is_new = claim.claim != before.claim
+            effect = "" if isnan(claim.effect) else f"{claim.effect:+.3f} ({_span(claim)})"
+            verdict = f"**{claim.verdict}**" if claim.reading in ("", OVERALL) else claim.verdict
+            basis = plain(claim.basis) if claim.reading != OVERALL and (is_new or claim.basis != before.basis) else ""
+            threshold = "" if isnan(claim.threshold) else f"{claim.threshold:.3g}"
+            cells = [plain(claim.claim) * is_new, plain(claim.reading), verdict, effect, threshold, basis]
+            lines.append(f"| {' | '.join(cells)} |")
+            before = claim
+        if lines:
+            header = f"| {heading} | Reading | Verdict | Effect (interval) | Threshold | Measured as |"
+            say("\n".join([header, "|:--|:--|:--|:--|--:|:--|", *lines]))
+
+
+def conclude(claims: Sequence[Claim]) -> None:
+    """Display a line on each primary claim: its verdict in this run and, where readings differ, what each gave."""
+    lines = []
+    for text in dict.fromkeys(claim.claim for claim in claims if claim.primary):
+        own = [claim for claim in claims if claim.claim == text and claim.reading != OVERALL]
+        readings = {kind: [claim.reading for claim in own if claim.verdict == kind] for kind in Verdict}
+        parts = [f"{kind} with {listing(f'“{name}”' for name in names)}" for kind, names in readings.items() if names]
+        verdict = overall(claim.verdict for claim in own)
+        reason = plain(own[0].basis) if verdict is Verdict.NOT_TESTABLE else "; ".join(parts) * (len(parts) > 1)
+        lines.append(f"- {plain(text)}: **{verdict}**{f' ({reason})' if reason else ''}.")
+    say("\n".join(lines))
 
 
 def publish(results: pd.DataFrame, claims: Sequence[Claim]) -> None:
@@ -72,5 +100,5 @@ def publish(results: pd.DataFrame, claims: Sequence[Claim]) -> None:
     display({TABLES_MEDIA_TYPE: payload, "text/plain": summary}, raw=True)
 
 
-def _interval_text(claim: Claim) -> str:
-    return "one value, so no interval" if isnan(claim.low) else f"95% interval {claim.low:+.3f} to {claim.high:+.3f}"
+def _span(claim: Claim) -> str:
+    return "unknown, from one value" if isnan(claim.low) else f"{claim.low:+.3f} to {claim.high:+.3f}"
