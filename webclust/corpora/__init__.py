@@ -49,20 +49,41 @@ def load_corpus(
 
 
 def as_data(
-    source: object, *, as_tags: bool = False, columns: Mapping[str, str] | None = None, exclude: Iterable[str] = ()
+    source: object,
+    *,
+    as_tags: bool = False,
+    columns: Mapping[str, str] | None = None,
+    exclude: Iterable[str] = (),
+    selector: str | None = None,
+    element: str | None = None,
+    classes: Source | Mapping[str, str] | None = None,
 ) -> Corpus[Document] | pd.DataFrame:
     """Documents with unique ids, or tag triples, from anything that cluster() takes. Trees become their text.
 
-    `as_tags` reads a path as triples, for the files that can be either, such as bookmarks.
+    `as_tags` reads a path as triples, for the files that can be either, such as bookmarks. The other options are
+    those of read_documents, read_trees and read_tags.
     """
+    from webclust import readers
     from webclust.corpora.inputs import from_memory
 
     if not isinstance(source, str | os.PathLike):
         return from_memory(source)
+    if element:
+        return from_memory(readers.read_trees(source, element=element))
+    if classes or {"user", "resource", "tag", "tags"} & set(columns or ()):
+        return readers.read_tags(source, classes=classes, columns=columns)
+    if columns or selector:
+        return readers.read_documents(source, columns=columns, selector=selector)
     # A path is read once and not cached: that would cost time, and leave a copy of the user's text behind.
     found = _resolve(source)
     data = load_corpus(found) if isinstance(found, str) else _read(found, "tags" if as_tags else None)
     return from_memory(data) if isinstance(data, Corpus) else data
+
+
+def check_kind(source: Source, kind: Literal["documents", "trees", "tags"]) -> None:
+    """Refuse a source that cannot be read as this kind, without reading all of it."""
+    if isinstance(found := _resolve(source), str) and (held := kind_of(found)) != kind:
+        raise InputError(f"The corpus {found!r} holds {held}, but {kind} are needed here. Choose another corpus.")
 
 
 def kind_of(source: Source) -> str:
