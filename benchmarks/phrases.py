@@ -14,7 +14,6 @@ from webclust import load_corpus
 from webclust.clustering import Chameleon
 from webclust.evaluation import ari
 from webclust.phrases import SuffixTreeClustering
-from webclust.phrases.preparation import _reader
 from webclust.records import Corpus
 from webclust.text import get_language
 from webclust.text.chinese import HAS_HAN
@@ -83,7 +82,7 @@ def measure_chameleon() -> Iterator[Finding]:
 
 def measure_stc_speed() -> Iterator[Finding]:
     def fit(texts: Sequence[str], forget: bool = False) -> float:
-        return seconds(lambda: (forget and _reader.cache_clear(), SuffixTreeClustering().fit(texts)), repeats=5)
+        return seconds(lambda: SuffixTreeClustering().fit(texts), repeats=5)
 
     chinese = [results[:100] for results in headline_lists()]
     for name, lists in (("100 AMBIENT results", ambient_lists()), ("100 Chinese headlines", chinese)):

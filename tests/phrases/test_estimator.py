@@ -11,7 +11,7 @@ from sklearn.base import clone
 from webclust import load_corpus
 from webclust.errors import InputError
 from webclust.evaluation import ari
-from webclust.phrases import SuffixTreeClustering
+from webclust.phrases import SuffixTreeClustering, merge_by_overlap
 from webclust.records import Document
 
 WORDS = ["Apple", "apple", "pears", "fig", "plum", "lime", "kiwi", "date", "of", "北京", "大学", "."]
@@ -40,9 +40,14 @@ def test_folders_nest_and_labels_come_from_their_texts(texts, merge):
     for cluster in every(model.clusters_):
         assert len(cluster.label) > 1
         assert any(cluster.label in texts[document] for document in cluster.documents)
-        if cluster.children:
-            assert set(cluster.documents) == {document for child in cluster.children for document in child.documents}
-            assert cluster.score == sum(child.score for child in cluster.children)
+        names = [node.label.lower() for node in (cluster, *cluster.children)]
+        assert len(set(names)) == len(names)
+        for child in cluster.children:
+            assert set(child.documents) <= set(cluster.documents)
+            assert child.level == cluster.level + 1
+        assert cluster.score >= sum(child.score for child in cluster.children)
+    assert len({cluster.label.lower() for cluster in model.clusters_}) == len(model.clusters_)
+    assert [node.id for node in every(model.clusters_)] == list(range(len(every(model.clusters_))))
     scores = [cluster.score for cluster in model.clusters_]
     assert scores == sorted(scores, reverse=True)
     for document, label in enumerate(model.labels_):
@@ -57,7 +62,10 @@ def test_published_stc_is_connected_components(texts):
     graph = nx.Graph(
         (i, j) for i, a in enumerate(sets) for j, b in enumerate(sets) if 2 * len(a & b) > max(len(a), len(b))
     )
-    assert sorted(c.bases for c in model.clusters_) == sorted(map(sorted, nx.connected_components(graph)))
+    components = sorted(map(sorted, nx.connected_components(graph)))
+    assert sorted(model.base_clusters_.ranked(merge_by_overlap(model.base_clusters_))) == components
+    unions = [set().union(*(sets[base] for base in component)) for component in components]
+    assert all(set(cluster.documents) in unions for cluster in model.clusters_)
 
 
 def test_weak_links_join_phrases_that_meet_more_than_by_chance():

@@ -37,9 +37,16 @@ class BaseClusters:
         """A phrase as the texts spell it."""
         return self.sentences.spell(self.starts[base], self.lengths.item(base), avoid)
 
-    def documents(self, base: int) -> list[int]:
-        """The positions of the texts that hold a phrase."""
-        return self.members.indices[self.members.indptr[base] : self.members.indptr[base + 1]].tolist()
+    def documents(self, *group: int) -> list[int]:
+        """The positions of the texts that hold any of these phrases."""
+        return sorted({text for base in group for text in self.sentences.documents[self.starts[base]].tolist()})
+
+    def ranked(self, groups: np.ndarray, among: Iterable[int] | None = None) -> list[list[int]]:
+        """The base clusters of each group, given each one's group. A group scores their sum, and the best is first."""
+        found: dict[int, list[int]] = {}
+        for base in range(len(self)) if among is None else among:
+            found.setdefault(groups.item(base), []).append(base)
+        return sorted(found.values(), key=lambda group: -sum(map(self.scores.item, group)))
 
     @cached_property
     def sizes(self) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Suffix tree clustering (Zamir and Etzioni, 1998), and Shi's variant that merges with Chameleon."""
 
 from collections.abc import Iterable
+from itertools import islice
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -10,12 +11,13 @@ from webclust.checks import Between, Legal, check_parameters
 from webclust.errors import InputError
 from webclust.phrases.base_clusters import BaseClusters, find_base_clusters
 from webclust.phrases.filler import BOILERPLATE, VAGUE_WORDS, WEB_WORDS
-from webclust.phrases.merging import make_clusters, merge_by_chameleon, merge_by_overlap
+from webclust.phrases.merging import join_weak_links, merge_by_chameleon, merge_by_overlap, name_folders
 from webclust.phrases.preparation import Sentences, prepare
 from webclust.records import Document
 from webclust.text import Language, get_language
 
 MOST_BASE_CLUSTERS = 5_000  # every pair of them is compared
+_SUBFOLDERS = 4  # in a folder, on average: folders in twos would nest too deeply to browse
 _FEW_TEXTS = 10  # below this, a word that most texts hold need not be a query
 
 
@@ -51,7 +53,7 @@ class SuffixTreeClustering(ClusterMixin, BaseEstimator):
 
     Attributes
     ----------
-    clusters_ : the clusters, best first. Each has `label`, `documents` (positions in the texts), `score`, `children`.
+    clusters_ : the clusters as Nodes, best first. Each has `label`, `documents` (positions), `score` and `children`.
     labels_ : for each text, the index of the best cluster that holds it, or -1.
     unclustered_ : the positions of the texts that are in no cluster.
     base_clusters_ : the base clusters that were merged.
@@ -114,17 +116,17 @@ class SuffixTreeClustering(ClusterMixin, BaseEstimator):
         bases = self.base_clusters_ = self._base_clusters(prepare(texts, language, **options), ignored)
 
         self.dendrogram_ = None
-        if not len(bases):
-            branches = []
-        elif self.merge == "overlap":
-            branches = merge_by_overlap(bases, self.threshold, self.weak_links)
+        if self.merge == "overlap" or not len(bases):
+            groups = merge_by_overlap(bases, self.threshold)
+            groupings = [join_weak_links(bases, groups) if self.weak_links else groups]
         else:
             n_groups = self.n_groups or max(self.max_clusters or 15, len(bases) // 3)
-            branches, self.dendrogram_ = merge_by_chameleon(bases, n_groups, self.n_neighbours, bool(self.n_groups))
-        self.clusters_ = make_clusters(bases, branches, self.max_clusters)
+            tree = self.dendrogram_ = merge_by_chameleon(bases, 3, self.n_neighbours)
+            groupings = [tree.cut(n_groups * _SUBFOLDERS**depth) for depth in range(4)]
+        self.clusters_ = list(islice(name_folders(bases, groupings), self.max_clusters))
         self.labels_ = np.full(len(texts), -1)
         for number, cluster in reversed(list(enumerate(self.clusters_))):
-            self.labels_[cluster.documents] = number
+            self.labels_[list(cluster.members)] = number
         self.unclustered_ = np.flatnonzero(self.labels_ < 0).tolist()
         return self
 
@@ -146,7 +148,7 @@ class SuffixTreeClustering(ClusterMixin, BaseEstimator):
 
 
 def _texts(items: Iterable[str | Document]) -> list[str]:
-    if isinstance(items, str) or hasattr(items, "columns"):
+    if isinstance(items, str) or getattr(items, "ndim", 1) > 1:
         raise InputError(f"Give a list of texts or one column of a table, not a {type(items).__name__}.")
     texts = [f"{item.title}\n{item.text}" if isinstance(item, Document) else item for item in items]
     for position, text in enumerate(texts):

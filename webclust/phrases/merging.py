@@ -1,137 +1,70 @@
-"""Two ways from base clusters to clusters: STC's connected components and STCC's Chameleon."""
+"""From base clusters to folders. A grouping gives each base cluster the number of its group."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
 from functools import cache
-from math import ceil
-from typing import NamedTuple
+from itertools import count
 
 import numpy as np
-from numba import njit
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from webclust.clustering.chameleon import Dendrogram, build_dendrogram, strongest_edges
+from webclust.nodes import Node
 from webclust.phrases.base_clusters import BaseClusters
 
 _SURPRISE = 4  # standard deviations by which a weak link's overlap must exceed chance
 _WEAK_LINK_SHARE = 0.14  # weak links never make a cluster of more than this share of the documents
-_SUBFOLDERS = 4
 
 
-@dataclass(frozen=True)
-class Cluster:
-    """A named set of texts, given by their positions. Its documents and score are those of its children together.
-
-    `bases` lists the base clusters in it, best first. A cluster with only one phrase has no children.
-    """
-
-    label: str
-    documents: list[int]
-    score: float
-    children: list["Cluster"] = field(default_factory=list, repr=False)
-    bases: list[int] = field(default_factory=list, repr=False)
+def merge_by_overlap(bases: BaseClusters, threshold: float = 0.5) -> np.ndarray:
+    """STC: the connected components of the graph that links base clusters which overlap by more than `threshold`."""
+    return connected_components(sparse.csr_array(bases.overlap() > threshold), connection="strong")[1]
 
 
-class Branch(NamedTuple):
-    """Base clusters, best first, and how they divide. With no branches they divide into single ones."""
-
-    bases: list[int]
-    branches: Sequence["Branch"] = ()
+def merge_by_chameleon(bases: BaseClusters, part_size: int = 5, n_neighbours: int = 10) -> Dendrogram:
+    """STCC: Chameleon on the graph of Jaccard coefficients. Each cut of the dendrogram is a grouping."""
+    return build_dendrogram(strongest_edges(bases.jaccard(), n_neighbours), part_size)
 
 
-def merge_by_overlap(bases: BaseClusters, threshold: float, weak_links: bool) -> list[Branch]:
-    """The connected components of the graph that links base clusters which overlap by more than `threshold`.
-
-    Weak links then join small components whose phrases meet far more often than chance, greatest overlap first.
-    """
-    sizes, n_documents = bases.sizes, bases.members.shape[1]
-    overlap = bases.overlap()
-    strong = overlap > threshold
-    expected = np.outer(sizes / n_documents, sizes)
-    weak = weak_links & (bases.shared > 2) & (bases.shared - expected > _SURPRISE * np.sqrt(expected))
-    ones, others = np.nonzero(np.triu(strong | weak))
-    order = np.argsort(-overlap[ones, others], kind="stable")
-    holds = np.zeros((len(bases), n_documents), dtype=bool)
-    holds[np.repeat(np.arange(len(bases)), sizes), bases.members.indices] = True
-    groups = _join(ones[order], others[order], strong, holds, _WEAK_LINK_SHARE * n_documents)
-    return [Branch(members) for members in _members(groups).values()]
-
-
-@njit(cache=True, nogil=True)
-def _join(ones: np.ndarray, others: np.ndarray, strong: np.ndarray, holds: np.ndarray, largest: float) -> np.ndarray:
-    """Follow links in order: a strong one always, a weak one only if the union holds at most `largest` documents."""
-    groups = np.arange(len(holds))
-    refused = np.zeros_like(strong)  # groups only grow, so a refusal is final
-    for link in range(len(ones)):
-        kept, joined = groups[ones[link]], groups[others[link]]
-        if kept == joined or refused[kept, joined]:
+def join_weak_links(bases: BaseClusters, groups: np.ndarray) -> np.ndarray:
+    """Our addition to STC: join small groups whose phrases meet far more often than chance, greatest overlap first."""
+    n_documents, groups = bases.members.shape[1], groups.copy()
+    expected = np.outer(bases.sizes / n_documents, bases.sizes)
+    surprising = (bases.shared > 2) & (bases.shared - expected > _SURPRISE * np.sqrt(expected))
+    links = np.argwhere(np.triu(surprising) & (groups[:, None] != groups))
+    held, refused = {groups[group[0]]: set(bases.documents(*group)) for group in bases.ranked(groups)}, set()
+    for one, other in links[np.argsort(-bases.overlap()[tuple(links.T)], kind="stable")].tolist():
+        kept, joined = pair = groups[one], groups[other]
+        if kept == joined or pair in refused:
             continue
-        both = holds[kept] | holds[joined]
-        if strong[ones[link], others[link]] or both.sum() <= largest:
-            holds[kept] = both
-            groups[groups == joined] = kept
+        if len(both := held[kept] | held[joined]) <= _WEAK_LINK_SHARE * n_documents:
+            held[kept], groups[groups == joined] = both, kept
         else:
-            refused[kept, joined] = refused[joined, kept] = True
+            refused.add(pair)  # groups only grow, so a refusal is final
     return groups
 
 
-def merge_by_chameleon(
-    bases: BaseClusters, n_groups: int, n_neighbours: int, count_islands: bool
-) -> tuple[list[Branch], Dendrogram]:
-    """Chameleon on the Jaccard graph, stopped at `n_groups`. An island is a part with no edge to any other."""
-    largest_part = max(1, min(max(5, ceil(0.02 * len(bases))), len(bases) // n_groups))
-    tree = build_dendrogram(strongest_edges(bases.jaccard(), n_neighbours), largest_part)
-    n_parts, members = tree.n_parts, _members(tree.parts)
-    for node, (one, other) in enumerate(tree.merges, n_parts):
-        members[node] = sorted(members[one] + members[other])
+def name_folders(bases: BaseClusters, groupings: Sequence[np.ndarray]) -> Iterator[Node]:
+    """The groups of the first grouping, best first. Finer groupings, and last the single phrases, give sub-folders.
 
-    def branch(node: int) -> Branch:
-        """Undo the last few merges at once, since folders in twos would nest too deeply to browse."""
-        inside = [node]
-        while len(inside) < _SUBFOLDERS and (last := max(inside)) >= n_parts:
-            inside.remove(last)
-            inside += tree.merges[last - n_parts]
-        return Branch(members[node], [branch(child) for child in inside if child != node])
-
-    return [branch(node) for node in _members(tree.cut(n_groups, 0 if count_islands else largest_part + 1))], tree
-
-
-def _members(groups: np.ndarray) -> dict[int, list[int]]:
-    members: dict[int, list[int]] = {}
-    for base, group in enumerate(groups.tolist()):
-        members.setdefault(group, []).append(base)
-    return members
-
-
-def make_clusters(bases: BaseClusters, branches: Sequence[Branch], limit: int | None) -> list[Cluster]:
-    """The best `limit` branches as named clusters, best first.
-
-    Each takes its best phrase that names no cluster above it or before it, if it has one.
+    A folder takes its best phrase that names no folder above it or before it. One with no such phrase is left out,
+    since it would only repeat another; its texts stay in its parent.
     """
-    scores, spelling = bases.scores.tolist(), cache(bases.label)
+    spelling, ids = cache(bases.label), count()
 
-    def total(branch: Branch) -> float:
-        return sum(scores[base] for base in branch.bases)
+    def divide(group: list[int]) -> list[list[int]]:
+        finer = (bases.ranked(grouping, group) for grouping in (*groupings, np.arange(len(bases))))
+        return next((parts for parts in finer if len(parts) > 1), [])
 
-    def divide(branch: Branch) -> Sequence[Branch]:
-        """A branch's sub-folders. Phrases that are spelt alike, as the characters of one word are, stay together."""
-        if len(branch.bases) == 1:
-            return []
-        alike: dict[str, list[int]] = {}
-        for base in branch.bases:
-            alike.setdefault(spelling(base).lower(), []).append(base)
-        return [] if len(alike) == 1 else branch.branches or [Branch(same) for same in alike.values()]
+    def folders(siblings: list[list[int]], above: set[str], level: int) -> Iterator[Node]:
+        taken = set(above)
+        for group in siblings:
+            name = next((name for name in map(spelling, group) if name.lower() not in taken), None)
+            name = name or bases.label(group[0], avoid=taken)
+            if name.lower() not in taken:
+                taken.add(name.lower())
+                number, score = next(ids), float(bases.scores[group].sum())
+                children = folders(divide(group), above | {name.lower()}, level + 1) if len(group) > 1 else ()
+                yield Node(number, name, tuple(bases.documents(*group)), tuple(children), level, score)
 
-    def build(siblings: Sequence[Branch], above: frozenset[str], most: int | None = None) -> list[Cluster]:
-        clusters, taken = [], set(above)
-        for branch in sorted(siblings, key=lambda branch: (-total(branch), branch.bases[0]))[:most]:
-            best = branch.bases[0]
-            label = next((name for name in map(spelling, branch.bases) if name.lower() not in taken), None)
-            label = label or bases.label(best, avoid=taken - above)
-            taken.add(label.lower())
-            parts = divide(branch)
-            children = build(parts, above | {label.lower()}) if parts else []
-            held = [child.documents for child in children] or map(bases.documents, branch.bases)
-            clusters.append(Cluster(label, sorted(set().union(*held)), total(branch), children, branch.bases))
-        return clusters
-
-    return build(branches, frozenset(), limit)
+    return folders(bases.ranked(groupings[0]), set(), 0)

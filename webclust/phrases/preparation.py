@@ -4,7 +4,6 @@ from array import array
 from collections import defaultdict
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import count, pairwise
 
 import numpy as np
@@ -19,7 +18,6 @@ BREAK = ""  # the term that stands between two sentences
 LONGEST_SPELLING = 60  # characters
 
 _JOINERS = frozenset(["", "-", "‑", "'", "’", "_", "&", "·", "/", "%"])  # marks that do not end a sentence
-_CHUNKS_REMEMBERED = 200_000
 
 
 @dataclass(frozen=True)
@@ -82,10 +80,8 @@ def prepare(
     for phrase in sorted(filter(None, map(fold, phrases)), key=lambda phrase: (-len(phrase), phrase)):
         folded = folded.replace(phrase, "|" * len(phrase))
     chunks = folded.replace("\t", " ").replace("\xa0", " ").split(" ")
-    reader = _reader(language, tokens, chinese_only)
+    reader = _Reader(language, tokens, chinese_only)
     codes, starts, ends = np.frombuffer(b"".join(map(reader.__getitem__, chunks)), np.intc).reshape(-1, 3).T
-    if len(reader) > _CHUNKS_REMEMBERED or len(text) > 20 * _CHUNKS_REMEMBERED:
-        _reader.cache_clear()
 
     offsets = np.cumsum(ends * (codes < 0), dtype=np.int64)
     kept = np.flatnonzero(codes >= 0)
@@ -132,6 +128,3 @@ class _Reader(dict[str, bytes]):
             found += 0, last, last
         self[chunk] = array("i", [*found, -1, 0, len(chunk) + 1]).tobytes()
         return self[chunk]
-
-
-_reader = lru_cache(maxsize=4)(_Reader)

@@ -1,6 +1,5 @@
 """The branching nodes of a generalised suffix tree, found from a suffix array without building the tree."""
 
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -31,13 +30,8 @@ def find_nodes(tokens: np.ndarray, documents: np.ndarray) -> Nodes:
     symbols = symbols.astype(np.min_scalar_type(symbols.max()))
     suffixes = divsufsort(symbols)
     shared = kasai(symbols, suffixes).astype(np.int64)
-    return Nodes(suffixes, *_walk(shared, documents[suffixes], _keys(int(documents[-1]) + 1)))
-
-
-@lru_cache(maxsize=4)
-def _keys(n_documents: int) -> np.ndarray:
-    """A random number for each document. Their sum is the signature of a set."""
-    return np.random.default_rng(0).integers(2**63, size=n_documents)
+    keys = np.random.default_rng(0).integers(2**63, size=documents[-1] + 1)  # their sum is the signature of a set
+    return Nodes(suffixes, *_walk(shared, documents[suffixes], keys))
 
 
 @njit(cache=True, nogil=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from html import escape
 
 from webclust.outputs import no_maths
-from webclust.phrases import Cluster
+from webclust.nodes import Node
 from webclust.phrases.preparation import shorten
 from webclust.records import Document
 
@@ -19,7 +19,7 @@ _STYLE = """<style>
 </style>"""
 
 
-def folder_view(clusters: Sequence[Cluster], documents: Sequence[Document], most: int | None = 5) -> str:
+def folder_view(clusters: Sequence[Node], documents: Sequence[Document], most: int | None = 5) -> str:
     """Nested folders, then one for the documents that are in none. Each lists `most` documents and counts the rest."""
 
     def entries(positions: Sequence[int]) -> str:
@@ -28,7 +28,7 @@ def folder_view(clusters: Sequence[Cluster], documents: Sequence[Document], most
             shown.append(f"<small>and {hidden:,} more</small>")
         return f"<ul>{''.join(f'<li>{entry}</li>' for entry in shown)}</ul>"
 
-    def folders(siblings: Iterable[Cluster]) -> str:
+    def folders(siblings: Iterable[Node]) -> str:
         return "".join(
             _folder(_text(one.label), len(one.documents), folders(one.children) or entries(one.documents))
             for one in siblings
