@@ -1,16 +1,18 @@
 """A name for each cluster: a phrase that many of its documents use, in different sentences, and that others do not."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from zlib import crc32
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import sparse
 
-from webclust.phrases.filler import VAGUE_WORDS, WEB_WORDS
-from webclust.phrases.preparation import Sentences, prepare, shorten
+from webclust.nodes import Node
 from webclust.records import Document
-from webclust.text import Language, get_language
+from webclust.text import Language, get_language, shorten
+from webclust.text.filler import VAGUE_WORDS, WEB_WORDS
+from webclust.text.sentences import Sentences, prepare
 
 _PAGES_READ = 1_000  # in all, unless there are so many clusters that each would get too few
 _SHORT_TEXTS_READ = 3_000
@@ -23,6 +25,32 @@ _CANDIDATES = 30
 _BROAD_SIZE, _MOST_PHRASES, _ENOUGH = 20, 3, 0.45
 _ADVERBS = ("ally", "ely", "nly", "tly", "sly", "mente")
 _WIDEST_GAP = len(" and ")  # between two terms of a name; with more function words it would be a clause
+
+
+def name_nodes(
+    root: Node,
+    documents: Sequence[Document],
+    language: str | None = None,
+    query: str | None = None,
+    stop_words: Iterable[str] = (),
+) -> Node:
+    """The tree with a name for every node that has none."""
+    reader = get_language(
+        language, (f"{item.title} {item.text[:1000]}" for item in documents), extra_stop_words=stop_words
+    )
+    names, nodes = {}, list(root.children)
+    while nodes:
+        labels = [number for number, node in enumerate(nodes) for _ in node.members]
+        found = name_clusters([documents[n] for node in nodes for n in node.members], labels, reader, query)
+        names |= {nodes[number].id: name for number, name in found.items() if not nodes[number].name}
+        nodes = [child for node in nodes for child in node.children]
+    return root.named(names)
+
+
+def name_by_terms(root: Node, vectors: sparse.csr_array, terms: Sequence[str]) -> Node:
+    """The tree with every unnamed node called after its heaviest terms."""
+    weights = {node.id: vectors[list(node.members)].sum(axis=0)[: len(terms)] for node in root.walk() if not node.name}
+    return root.named({id: ", ".join(str(terms[n]) for n in np.argsort(-row)[:2]) for id, row in weights.items()})
 
 
 def name_clusters(

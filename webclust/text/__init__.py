@@ -1,6 +1,17 @@
-"""From text to terms: languages, and counts by field and position."""
+"""From text to terms: languages, templates, sentences, and counts by field and position."""
 
 from webclust.text.counts import TermCounts, count_terms
 from webclust.text.languages import Language, detect_language, get_language
+from webclust.text.strings import shorten
+from webclust.text.templates import Template, find_template
 
-__all__ = ["Language", "TermCounts", "count_terms", "detect_language", "get_language"]
+__all__ = [
+    "Language",
+    "Template",
+    "TermCounts",
+    "count_terms",
+    "detect_language",
+    "find_template",
+    "get_language",
+    "shorten",
+]

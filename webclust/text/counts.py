@@ -13,6 +13,7 @@ from scipy import sparse
 
 from webclust.records import Document
 from webclust.text.languages import Language, get_language
+from webclust.text.strings import without_addresses
 
 # ASCII punctuation ends a word in every language, and cutting at it runs at the speed of C.
 _SPACES = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256))
@@ -35,6 +36,7 @@ class TermCounts:
     tokens: np.ndarray
     starts: np.ndarray
     language: Language
+    languages: list[str]
 
     def __repr__(self) -> str:
         return f"<TermCounts: {self.body.shape[0]:,} pages, {len(self.terms):,} terms, {len(self.tokens):,} body words>"
@@ -75,13 +77,14 @@ def count_terms(
     *,
     min_count: int = 1,
     like: TermCounts | None = None,
+    stop_words: Iterable[str] = (),
 ) -> TermCounts:
     """Count every term of every document. Terms that occur fewer than `min_count` times in all are dropped.
 
     To count new pages in the language and columns of earlier ones, pass the earlier counts as `like`.
     """
     openings = (f"{document.title} {document.text[:1000]}" for document in documents)
-    language = like.language if like else get_language(language, openings)
+    language = like.language if like else get_language(language, openings, extra_stop_words=stop_words)
     pieces = _Pieces()
     titles = pieces.number(document.title for document in documents)
     bodies = pieces.number(document.text for document in documents)
@@ -91,7 +94,9 @@ def count_terms(
     title, emphasis = (_tally(*_expand(*field, *spelling), len(terms)) for field in (titles, stressed))
     body = _tally(tokens, starts, len(terms))
     # Emphasis that cuts a Chinese word in two makes terms that the body does not have.
-    counts = TermCounts(terms, title, body, emphasis.minimum(body), tokens, starts, language)
+    counts = TermCounts(
+        terms, title, body, emphasis.minimum(body), tokens, starts, language, [language.codes[0]] * len(documents)
+    )
     wanted = title.sum(axis=0) + body.sum(axis=0) >= max(min_count, 1)
     return counts if like or wanted.all() else counts.keep_terms(wanted)
 
@@ -106,7 +111,7 @@ class _Pieces:
         """The texts' piece numbers end to end, and where each text starts."""
         numbers, starts = array("i"), [0]
         for text in texts:
-            pieces = text.encode(errors="replace").translate(_SPACES).split()
+            pieces = without_addresses(text).encode(errors="replace").translate(_SPACES).split()
             numbers.fromlist(list(map(self._numbers.__getitem__, pieces)))
             starts.append(len(numbers))
         return np.asarray(numbers, np.int32), np.array(starts)

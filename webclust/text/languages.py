@@ -118,14 +118,14 @@ def get_language(
     if isinstance(language, Language):
         return language
     segment_chinese = True
-    if language is None:
+    if language in (None, "auto"):
         openings = [text[:_OPENING] for text in texts]
         votes = Counter(filter(None, map(detect_language, openings)))
         with_chinese = sum(not text.isascii() and HAS_HAN.search(text) is not None for text in openings)
         segment_chinese = bool(votes["zh"]) or with_chinese >= len(openings) // 50
         present = [code for code in LANGUAGES if votes[code] and votes[code] >= MINORITY_SHARE * votes.total()]
         codes = tuple(sorted(present, key=lambda code: -votes[code])) or ("en",)
-    elif language.lower() in LANGUAGES:
+    elif language and language.lower() in LANGUAGES:
         codes = (language.lower(),)
     else:
         raise unknown_name("language", language, LANGUAGES)

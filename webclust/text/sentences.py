@@ -1,0 +1,118 @@
+"""From texts to one sequence of terms, cut into sentences, that remembers how each term was spelt."""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Callable, Container, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import count, pairwise
+
+import numpy as np
+
+from webclust.text.chinese import HAS_HAN, fold
+from webclust.text.filler import BOILERPLATE
+from webclust.text.languages import Language
+from webclust.text.strings import shorten, without_addresses
+
+BREAK = ""  # the term that stands between two sentences
+LONGEST_SPELLING = 60  # characters
+
+_JOINERS = frozenset(["", "-", "‑", "'", "’", "_", "&", "·", "/", "%"])  # marks that do not end a sentence
+
+
+@dataclass(frozen=True)
+class Sentences:
+    """All the texts' terms in a row. Each array has one entry per position."""
+
+    terms: list[str]  # sorted; terms[0] is BREAK
+    tokens: np.ndarray  # indices into `terms`; every sentence ends with one 0
+    documents: np.ndarray
+    spans: np.ndarray  # where in `text` the word that holds each token starts and ends
+    text: str
+    n_documents: int
+
+    def phrase(self, start: int, length: int) -> tuple[str, ...]:
+        """The terms from a position on."""
+        return tuple(self.terms[token] for token in self.tokens[start : start + length].tolist())
+
+    def of(self, document: int) -> list[list[str]]:
+        """One text's sentences, as lists of terms."""
+        positions = np.flatnonzero(self.documents == document)
+        ends = positions[self.tokens[positions] == 0].tolist()
+        return [list(self.phrase(last + 1, end - last - 1)) for last, end in pairwise([*(positions[:1] - 1), *ends])]
+
+    def spell(self, starts: np.ndarray, length: int, avoid: Container[str] = ()) -> str:
+        """The commonest spelling of the phrase at these positions, in whole words and with its function words.
+
+        A lone Chinese character, or a spelling whose lower case is in `avoid`, is used only if it is all there is.
+        """
+        counts: dict[str, int] = defaultdict(int)
+        span, whole = self.spans.item, self.text
+        for at in starts.tolist():
+            start, end = span(at, 0), span(at + length - 1, 1)
+            counts[whole[start : end if end - start <= LONGEST_SPELLING else start + LONGEST_SPELLING + 1]] += 1
+        ranked = [(len(text) < 2, text.lower() in avoid, -times, len(text), text) for text, times in counts.items()]
+        return shorten(min(ranked)[-1], LONGEST_SPELLING, mark="")
+
+
+def prepare(
+    texts: Sequence[str],
+    language: Language,
+    *,
+    tokens_of: Callable[[str], Iterable[str]] = lambda term: [term],
+    boilerplate: Iterable[str] = BOILERPLATE,
+) -> Sentences:
+    """Split texts at punctuation and line ends, and drop addresses, boilerplate and function words.
+
+    `tokens_of` may turn a term into several tokens, such as its characters, or into none.
+    """
+    text = "".join(f"{text} \n " for text in texts)
+    folded = "".join(f"{fold(without_addresses(text))} \n " for text in texts)
+    phrases = [boilerplate] if isinstance(boilerplate, str) else boilerplate
+    for phrase in sorted(filter(None, map(fold, phrases)), key=lambda phrase: (-len(phrase), phrase)):
+        folded = folded.replace(phrase, "|" * len(phrase))
+    chunks = folded.replace("\t", " ").replace("\xa0", " ").split(" ")
+    reader = _Reader(language, tokens_of)
+    codes, starts, ends = np.frombuffer(b"".join(map(reader.__getitem__, chunks)), np.intc).reshape(-1, 3).T
+
+    offsets = np.cumsum(ends * (codes < 0), dtype=np.int64)
+    kept = np.flatnonzero(codes >= 0)
+    kept = kept[(codes[kept] > 0) | (np.roll(codes[kept], 1) > 0)]  # one break is enough
+    codes, offsets = codes[kept], offsets[kept]
+    present = sorted(np.flatnonzero(np.bincount(codes)).tolist() or [0], key=reader.terms.__getitem__)
+    numbers = np.zeros(max(present) + 1, np.int64)
+    numbers[present] = np.arange(len(present))
+    documents = np.searchsorted(np.cumsum([len(text) + 3 for text in texts]), offsets, side="right")
+    spans = np.column_stack([starts[kept] + offsets, ends[kept] + offsets])
+    return Sentences(list(map(reader.terms.__getitem__, present)), numbers[codes], documents, spans, text, len(texts))
+
+
+class _Reader(dict[str, bytes]):
+    """Reads each chunk between spaces once. Readings are packed, so that joining them runs at the speed of C.
+
+    A reading is (code, start, end) for each token, then (-1, 0, the chunk's width).
+    """
+
+    def __init__(self, language: Language, tokens_of: Callable[[str], Iterable[str]]) -> None:
+        self.language, self.tokens_of = language, tokens_of
+        self.terms = {0: BREAK}
+        self._codes: dict[str, int] = defaultdict(count(1).__next__)
+
+    def __missing__(self, chunk: str) -> bytes:
+        found: list[int] = []
+        last = 0
+        word = chunk.rstrip(".,:;")
+        is_plain = word.isascii() and word.isalpha() and word[1:].islower()  # most chunks; they need no searching
+        for start, end, term in [(0, len(word), self.language.term(word))] if is_plain else self.language.spans(chunk):
+            if chunk[last:start] not in _JOINERS:
+                found += 0, start, start
+            last = end
+            while len(term) == 1 and chunk[start - 1 : start].isdigit():  # a Chinese unit is spelt with its number
+                start -= 1
+            for token in self.tokens_of(term) if term else ():
+                self.terms[code := self._codes[token]] = token
+                found += code, start, end
+        # Between Chinese words a space is punctuation.
+        if chunk[last:] not in ("", "&", "%") or (not is_plain and HAS_HAN.match(chunk[-1:])):
+            found += 0, last, last
+        self[chunk] = array("i", [*found, -1, 0, len(chunk) + 1]).tobytes()
+        return self[chunk]
