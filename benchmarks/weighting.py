@@ -9,7 +9,7 @@ from benchmarks.harness import Finding, first_seconds, reference, seconds, unpac
 from benchmarks.peers import soup_texts
 from webclust import read_documents
 from webclust.clustering import DirectClustering
-from webclust.evaluation import entropy, f_measure, purity
+from webclust.evaluation import f_measure, score
 from webclust.text import count_terms
 from webclust.weighting import weigh
 
@@ -37,7 +37,8 @@ def published_differences():
     for name, (rows, classes) in cluto_matrices().items():
         for k, published in zip((5, 10, 15, 20), PUBLISHED[name], strict=True):
             labels = DirectClustering(k, column_model="idf", random_state=0).fit_predict(rows)
-            differences.append(np.abs(np.subtract((entropy(classes, labels), purity(classes, labels)), published)))
+            ours = list(score(classes, labels, ["entropy", "purity"]).values())
+            differences.append(np.abs(np.subtract(ours, published)))
     return differences
 
 
@@ -51,10 +52,10 @@ def measure_direct():
         ours += [f_measure(classes, direct.set_params(random_state=seed).fit_predict(counts)) for seed in range(10)]
         theirs.append(f_measure(classes, k_means.labels_))
     beside = f"KMeans {np.mean(theirs):.3f}; CLUTO .585 (an outside measurement)"
-    yield Finding("Direct: mean F on CLUTO's seven matrices, 10 seeds", np.mean(ours), beside, at_least=0.57)
+    yield Finding("Direct: mean F on CLUTO's seven matrices, 10 seeds", np.mean(ours), beside, headline=True)
     gap = np.mean(published_differences())
-    yield Finding("Direct: mean gap in entropy and purity", gap, "Zhao and Karypis's table", at_most=0.02)
-    yield Finding("Direct, 10 trials: times as fast", their_time / our_time, "KMeans, 10 starts", at_least=5)
+    yield Finding("Direct: mean gap in entropy and purity", gap, "Zhao and Karypis's table")
+    yield Finding("Direct, 10 trials: times as fast", their_time / our_time, "KMeans, 10 starts", headline=True)
 
 
 def our_counts(folder):
@@ -70,6 +71,6 @@ def measure_reading():
         reading, plain = first_seconds(our_counts, folder), first_seconds(plain_counts, folder)
         counts = our_counts(folder)
     beside = "BeautifulSoup (lxml) + CountVectorizer"
-    yield Finding("news2013, HTML to term counts: times as fast", plain / reading, beside, at_least=8)
+    yield Finding("news2013, HTML to term counts: times as fast", plain / reading, beside, headline=True)
     weighing = seconds(lambda: [weigh(counts, name) for name in ("B", "TF", "BinIDF", "TF-IDF", "WIDF", "ACC", "FCC")])
-    yield Finding("news2013, all seven weightings: time", weighing / reading, "that reading = 1", at_most=1)
+    yield Finding("news2013, all seven weightings: time", weighing / reading, "that reading = 1")

@@ -1,22 +1,22 @@
 """CLUTO's Direct k-way clustering (Zhao and Karypis, "Criterion Functions for Document Clustering")."""
 
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, ClassVar, Self
+from functools import partial
+from typing import Any, Self
 
 import numpy as np
 from joblib import cpu_count
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClusterMixin
-from sklearn.preprocessing import normalize
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from webclust.checks import Between, Legal, check_enough_rows, check_parameters
 from webclust.clustering.labels import centroids
-from webclust.clustering.matrices import canonical
+from webclust.clustering.matrices import canonical, unit_rows
 from webclust.clustering.trials import prepare_trials
 
-COLUMN_MODELS = ("none", "idf")
+_LEGAL: Legal = dict.fromkeys(("n_clusters", "n_trials", "max_iter"), Between(1)) | {"column_model": ("none", "idf")}
 
 
 class DirectClustering(ClusterMixin, BaseEstimator):
@@ -41,13 +41,6 @@ class DirectClustering(ClusterMixin, BaseEstimator):
     n_iter_ : the passes that the best trial took.
     """
 
-    _legal: ClassVar[Legal] = {
-        "n_clusters": Between(1),
-        "column_model": COLUMN_MODELS,
-        "n_trials": Between(1),
-        "max_iter": Between(1),
-    }
-
     def __init__(
         self,
         n_clusters: int = 8,
@@ -65,21 +58,18 @@ class DirectClustering(ClusterMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Cluster the rows of a sparse or dense matrix."""
-        matrix = self._validated(X, reset=True)
-        check_parameters(self, self._legal)
+        matrix = canonical(validate_data(self, X, accept_sparse="csr", dtype=float))
+        check_parameters(self, _LEGAL)
         check_enough_rows(self.n_clusters, matrix.shape[0])
-        self.column_weights_ = np.ones(matrix.shape[1])
-        if self.column_model == "idf":
-            frequencies = np.bincount(matrix.indices, minlength=matrix.shape[1])
-            self.column_weights_ = np.log2(matrix.shape[0] / np.maximum(frequencies, 1))
+        idf = np.log2(matrix.shape[0] / np.maximum(np.bincount(matrix.indices, minlength=matrix.shape[1]), 1))
+        self.column_weights_ = idf if self.column_model == "idf" else np.ones_like(idf)
         rows = self._unit_rows(matrix)
         filled = np.flatnonzero(np.diff(rows.indptr))
         rows, k = rows[filled], min(self.n_clusters, len(filled))
 
         seeds = check_random_state(self.random_state).randint(2**31 - 1, size=self.n_trials)
-        attempt = prepare_trials(rows, self.max_iter)
         with ThreadPoolExecutor(cpu_count()) as pool:
-            trials = pool.map(lambda seed: attempt(k, seed), seeds)
+            trials = pool.map(partial(prepare_trials(rows, self.max_iter), k), seeds)
             self.criterion_, labels, self.n_iter_ = max(trials, key=lambda trial: trial[0])
 
         self.labels_ = np.full(matrix.shape[0], -1)
@@ -90,7 +80,7 @@ class DirectClustering(ClusterMixin, BaseEstimator):
     def predict(self, X: Any) -> np.ndarray:
         """The most similar cluster for each row, or -1 for an all-zero row."""
         check_is_fitted(self)
-        rows = self._unit_rows(self._validated(X, reset=False))
+        rows = self._unit_rows(canonical(validate_data(self, X, accept_sparse="csr", dtype=float, reset=False)))
         if not len(self.cluster_centers_):
             return np.full(rows.shape[0], -1)
         return np.where(np.diff(rows.indptr) > 0, (rows @ self.cluster_centers_.T).argmax(axis=1), -1)
@@ -100,10 +90,6 @@ class DirectClustering(ClusterMixin, BaseEstimator):
         tags.input_tags.sparse = True
         return tags
 
-    def _validated(self, X: Any, *, reset: bool) -> sparse.csr_array:
-        return canonical(validate_data(self, X, accept_sparse="csr", dtype=float, reset=reset))
-
     def _unit_rows(self, matrix: sparse.csr_array) -> sparse.csr_array:
         matrix.data *= self.column_weights_[matrix.indices]
-        matrix.eliminate_zeros()
-        return normalize(matrix, copy=False)
+        return unit_rows(matrix)
