@@ -16,12 +16,23 @@ def canonical(matrix: Any, dtype: type = float) -> sparse.csr_array:
     return rows
 
 
-def unit_rows(matrix: sparse.csr_array) -> sparse.csr_array:
-    """Each row scaled to length 1. An empty row stays empty, and there may be no rows or columns at all."""
-    rows = sparse.csr_array(matrix, dtype=float, copy=True)
+def unit_rows(matrix: Any) -> sparse.csr_array:
+    """A copy with each row scaled to length 1, in single precision if it had that. An empty row stays empty."""
+    rows = sparse.csr_array(matrix, dtype=np.float32 if matrix.dtype == np.float32 else float, copy=True)
     rows.eliminate_zeros()
     rows.data /= np.repeat(np.sqrt(rows.power(2).sum(axis=1)), np.diff(rows.indptr))
     return rows
+
+
+def distinct_rows(rows: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
+    """The position of each different row, and which of those each row is, or -1 for an empty one.
+
+    They come as if shuffled, in an order that depends only on what the rows hold.
+    """
+    filled, copy_of = np.flatnonzero(np.diff(rows.indptr)), np.full(rows.shape[0], -1)
+    keys = np.modf(1e3 * (rows.sorted_indices() @ np.random.default_rng(0).random(rows.shape[1])))[0]
+    _, firsts, copy_of[filled] = np.unique(keys[filled], return_index=True, return_inverse=True)
+    return filled[firsts], copy_of
 
 
 def heaviest(rows: sparse.csr_array, n: int) -> sparse.csr_array:

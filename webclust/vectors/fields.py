@@ -1,0 +1,83 @@
+"""What there is to count in an item: a main field and a side field, each as a matrix of items by terms."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from webclust.progress import progress
+from webclust.records import Document
+from webclust.text import Template, count_terms
+from webclust.text.chinese import HAS_HAN
+
+USER = "user: "  # marks the terms that stand for a user rather than a tag
+TEMPLATE_WEIGHT = 0.2
+_BATCH = 4_000  # documents that are counted at once, which bounds the memory
+
+
+class Fields(NamedTuple):
+    """Body and title, or tags and users, over the same `terms`; and each document's language."""
+
+    terms: np.ndarray
+    main: sparse.csr_array
+    side: sparse.csr_array
+    languages: list[str]
+
+    def over(self, terms: np.ndarray) -> "Fields":
+        """The same counts in the columns of other terms. A term that is not among them is left out."""
+        move = _tally(np.arange(len(self.terms)), _places(self.terms, terms), (len(self.terms), len(terms)))
+        return Fields(terms, self.main @ move, self.side @ move, self.languages)
+
+
+def count_words(
+    documents: Sequence[Document], template: Template, language: str | None, stop_words: Iterable[str]
+) -> Fields:
+    """The words of bodies and titles, with the template's muted. A Chinese word also counts for its characters."""
+    batches = []
+    for start in progress(range(0, len(documents), _BATCH), "Counting words"):
+        parts = [part for document in documents[start : start + _BATCH] for part in template.split(document)]
+        counts = count_terms(parts, language, stop_words=stop_words)
+        features = [features_of(term) for term in counts.terms]
+        columns, terms = pd.factorize(np.array([part for parts in features for part in parts], dtype=object))
+        rows = np.repeat(np.arange(len(features)), [len(parts) for parts in features])
+        spelling = _tally(rows, columns, (len(features), len(terms)))
+        body = (counts.body[::2] + TEMPLATE_WEIGHT * counts.body[1::2]).astype(np.float32)
+        title = counts.title[::2].astype(np.float32)
+        batches.append(Fields(terms, body @ spelling, title @ spelling, counts.languages[::2]))
+    terms = np.array(sorted({term for batch in batches for term in batch.terms}), dtype=object)
+    _, bodies, titles, languages = zip(*(batch.over(terms) for batch in batches), strict=True)
+    codes = [code for batch in languages for code in batch]
+    return Fields(terms, sparse.vstack(bodies, format="csr"), sparse.vstack(titles, format="csr"), codes)
+
+
+def features_of(term: str) -> list[str]:
+    """A term, and its characters if it is Chinese: related words often share one and nothing else."""
+    return [term, *term] if len(term) > 1 and HAS_HAN.match(term) else [term]
+
+
+def count_tags(triples: pd.DataFrame) -> Fields:
+    """How many users gave each resource each tag, and who they were. Resources are in order of first appearance."""
+    triples = triples.reindex(columns=["user", "resource", "tag"]).drop_duplicates()
+    rows, resources = pd.factorize(triples["resource"])
+    (tag_codes, tags), (user_codes, users) = pd.factorize(triples["tag"]), pd.factorize(triples["user"])
+    names = [np.array([str(tag) for tag in tags], object), np.array([f"{USER}{user}" for user in users], object)]
+    terms = np.array([term for part in names for term in sorted(set(part) - {"", USER})], dtype=object)
+    main, side = (
+        _tally(rows, np.append(_places(part, terms), -1)[codes], (len(resources), len(terms)))
+        for part, codes in zip(names, (tag_codes, user_codes), strict=True)
+    )
+    return Fields(terms, main, side.sign(), [])
+
+
+def _places(terms: np.ndarray, among: np.ndarray) -> np.ndarray:
+    numbers = {term: number for number, term in enumerate(among)}
+    return np.array([numbers.get(term, -1) for term in terms], dtype=np.int32)
+
+
+def _tally(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:
+    """How often each row meets each column. -1 is no column."""
+    known = columns >= 0
+    cells = rows[known].astype(np.int32), columns[known].astype(np.int32)
+    return sparse.csr_array((np.ones(known.sum(), np.float32), cells), shape=shape)
