@@ -21,7 +21,6 @@ __all__ = ["CORPORA", "as_data", "describe", "download", "fingerprint", "is_down
 
 Source = str | os.PathLike[str]
 _KINDS = ("documents", "trees", "tags")
-_NAMED_KINDS = {"plos": "trees", "lastfm": "tags"}
 
 
 def load_corpus(
@@ -37,7 +36,7 @@ def load_corpus(
     if kind is not None and kind not in _KINDS:
         raise unknown_name("kind", kind, _KINDS)
     found = _resolve(source)
-    if isinstance(found, str) and kind not in (None, held := _NAMED_KINDS.get(found, "documents")):
+    if isinstance(found, str) and kind not in (None, held := CORPORA[found].kind):
         raise InputError(f"The corpus {found!r} holds {held}, but {kind} are needed here. Choose another corpus.")
     # Documents link to their files, so the same content in another place is another corpus.
     place = found if isinstance(found, str) else (found.resolve(), found.name, kind)
@@ -91,7 +90,7 @@ def kind_of(source: Source) -> str:
     from webclust.corpora import inputs
 
     found = _resolve(source)
-    return _NAMED_KINDS.get(found, "documents") if isinstance(found, str) else inputs.kind_of(found)
+    return CORPORA[found].kind if isinstance(found, str) else inputs.kind_of(found)
 
 
 def describe(source: Source) -> str:
@@ -147,6 +146,6 @@ def _resolve(source: Source) -> str | Path:
 
 
 def _read(found: str | Path, kind: str | None) -> Any:
-    from webclust.corpora import inputs, named
+    from webclust.corpora import inputs
 
-    return named.load(found, download(found)) if isinstance(found, str) else inputs.read_path(found, kind)
+    return CORPORA[found].load() if isinstance(found, str) else inputs.read_path(found, kind)
