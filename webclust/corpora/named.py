@@ -152,7 +152,8 @@ def plos(archive: Path) -> Corpus[Tree]:
     from webclust.readers.xml import parse_xml
 
     found = []
-    for file in sorted(zipfile.Path(archive, "allofplos/starter_corpus/").glob("*.xml"), key=str):
+    files = sorted(zipfile.Path(archive, "allofplos/starter_corpus/").iterdir(), key=str)
+    for file in (file for file in files if file.suffix == ".xml"):
         for number, section in enumerate(parse_xml(file.read_bytes()).iterfind("body/sec"), 1):
             title = section.find("title")
             heading = "" if title is None else "".join(title.itertext()).strip().title()
