@@ -1,4 +1,4 @@
-"""The one exception for faults that the user can mend."""
+"""The one exception for faults that the user can mend, and the wording that messages share."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -6,6 +6,12 @@ from difflib import get_close_matches
 
 class InputError(ValueError):
     """A file, name or parameter cannot be used. The message is one line: the cause, and what to do."""
+
+
+def counted(n: int, noun: str) -> str:
+    """'1 page' or '1,200 pages'."""
+    plural = f"{noun[:-1]}ies" if noun.endswith("ry") else noun + ("es" if noun.endswith("s") else "s")
+    return f"{n:,} {noun if n == 1 else plural}"
 
 
 def unknown_name(kind: str, name: object, known: Iterable[str]) -> InputError:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 ROOT = -1
+NO_CLUSTER = "(in no cluster)"
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,21 @@ def grow(levels: Sequence[np.ndarray], suggested: int = 0) -> Node:
     first = np.bincount(ids[suggested] + 1, minlength=n_nodes + 1)[1:]
     numbers = np.argsort(np.argsort(-first, kind="stable"))
     return from_ids(np.append(numbers, -1)[ids])
+
+
+def disjoint(clusters: Sequence[Node], n_items: int) -> Node:
+    """The named tree in which each item is in the first of these overlapping clusters to hold it, at every level."""
+    levels, found = [], [(cluster, np.arange(n_items)) for cluster in clusters]
+    names: list[list[str]] = []
+    while found or not levels:
+        labels = np.full(n_items, -1)
+        for number, (cluster, inside) in reversed(list(enumerate(found))):
+            labels[np.intersect1d(cluster.members, inside)] = number
+        levels.append(labels)
+        names.append([cluster.name for cluster, _ in found])
+        found = [(child, np.flatnonzero(labels == n)) for n, (node, _) in enumerate(found) for child in node.children]
+    root = grow(levels)
+    return root.named({node.id: names[node.level][levels[node.level][node.members[0]]] for node in root.walk()})
 
 
 def _groups(labels: np.ndarray) -> list[np.ndarray]:

@@ -1,9 +1,9 @@
 """What a notebook's reader sees: figures, tables, and commentary computed from results."""
 
+from webclust.errors import counted
 from webclust.report.commentary import (
     compare,
     conclude,
-    counted,
     listing,
     plain,
     publish,

@@ -34,12 +34,6 @@ def listing(items: Iterable[object]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def counted(n: int, noun: str) -> str:
-    """'1 page' or '1,200 pages'."""
-    plural = f"{noun[:-1]}ies" if noun.endswith("ry") else noun + ("es" if noun.endswith("s") else "s")
-    return f"{n:,} {noun if n == 1 else plural}"
-
-
 def compare(first: str, second: str, differences: ArrayLike, metric: str, *, share: float = 0.0) -> str:
     """A sentence on paired differences (first minus second) that is true whether the first wins, loses or ties."""
     result = judge("", differences, "", share=share)

@@ -13,6 +13,7 @@ from scipy import sparse
 
 from webclust.nodes import Node
 from webclust.outputs import no_maths
+from webclust.progress import is_unattended
 from webclust.report.commentary import plain, say
 from webclust.report.figures import show
 
@@ -43,8 +44,7 @@ def slider(draw: Callable[..., Figure], name: str, description: str, **ranges: t
 
     Where nobody can move it, as under papermill, it is a still picture.
     """
-    kernel = getattr(get_ipython(), "kernel", None)
-    if not (kernel and kernel.get_parent()["content"].get("allow_stdin")):
+    if is_unattended() or not get_ipython():
         return show(draw(), name, description)
     import ipywidgets
 
@@ -57,12 +57,14 @@ def slider(draw: Callable[..., Figure], name: str, description: str, **ranges: t
 
 
 def show_tree(nodes: Iterable[Node], captions: Sequence[str], most: int = 5) -> None:
-    """Display clusters as folders that open. Each lists the captions of `most` members, and counts the rest."""
+    """Display clusters as folders that open. Each lists the captions of `most` of its own members, and counts the rest."""
 
     def folder(node: Node) -> str:
-        entries = [escape(captions[member]) for member in node.members[:most]]
-        entries += [f"and {len(node.members) - most:,} more"] * (len(node.members) > most)
-        inside = "".join(map(folder, node.children)) or "".join(f"<div>{entry}</div>" for entry in entries)
+        held = {member for child in node.children for member in child.members}
+        loose = [member for member in node.members if member not in held]
+        entries = [escape(captions[member]) for member in loose[:most]]
+        entries += [f"and {len(loose) - most:,} more"] * (len(loose) > most)
+        inside = "".join(map(folder, node.children)) + "".join(f"<div>{entry}</div>" for entry in entries)
         heading = f'<summary style="display:list-item"><b>{escape(node.name)}</b> ({len(node.members):,})</summary>'
         return f'<details>{heading}<div style="margin-left:1.4em">{inside}</div></details>'
 

@@ -1,0 +1,114 @@
+"""A result as tables: a row for each item, and the clusters against a column."""
+
+from __future__ import annotations
+
+from os.path import commonprefix
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from webclust.clustering.neighbours import neighbour_graph
+from webclust.errors import InputError, unknown_name
+from webclust.nodes import NO_CLUSTER
+from webclust.organize import findings
+from webclust.organize.fit import closest
+from webclust.organize.shells import find_shells
+from webclust.records import Corpus, Document
+
+if TYPE_CHECKING:
+    from webclust.organize.result import Result
+
+_MOST_VALUES = 12  # that a column of whole numbers may have and still be a set of categories
+_MOST_PERIODS, _MOST_COLUMNS = 36, 200
+_DATE = r"\s*(?:\d{4}[-/]\d\d?(?:[-/]\d|$)|\d\d?[-/.]\d\d?[-/.]\d\d|.{0,12}\b[A-Za-z]{3,9}\.?,? (?:\d\d?,? )?\d{4}\b)"
+
+
+def audit(result: Result) -> pd.DataFrame:
+    """The table that `Result.audit` documents."""
+    corpus, names = result.corpus, {node.id: node.name for node in result.root.walk()}
+    shells, sections = find_shells(result.own), sections_of(corpus)
+    copies = findings.find_copies(corpus.items, result.own, result.vectors)
+    if result.triples is not None:  # resources with the same tags are not the same resource
+        copies[:] = -1
+    # Copies and shells would vouch for each other, so only the others are neighbours. A copy is as its original.
+    originals = np.where(copies < 0, np.arange(len(corpus)), copies)
+    distinct, which = np.unique(originals, return_inverse=True)
+    graph = neighbour_graph(result.vectors[distinct].multiply(~shells[distinct, None]).tocsr(), findings.CROWD)
+    neighbours, cosines = findings.nearest_first(graph)
+    belongs_in = findings.find_misfiled(sections, distinct[neighbours[which]], cosines[which])
+    off_topic = findings.find_off_topic(cosines)[which] | shells
+    rivals = closest(result.vectors, result.vectors, result.labels, result.labels)[0]
+    ours = {
+        "title": [item.title for item in result.own],
+        "url": [item.url for item in corpus],
+        **{f"level_{n}": [names.get(i, NO_CLUSTER) for i in level] for n, level in enumerate(result.levels)},
+        "fit": result.shares.sum(axis=1).astype(float).round(3),
+        "runner_up": [names.get(number) for number in rivals],
+        "duplicate_of": [corpus[n].id if n >= 0 else None for n in copies],
+        "misfiled": pd.notna(belongs_in) & ~off_topic,
+        "off_topic": off_topic,
+        "error_page": shells,
+        "section": sections,
+        "belongs_in": np.where(off_topic, None, belongs_in),  # type: ignore[call-overload]
+    }
+    table = result.to_frame().assign(**ours)
+    for name, values in (({"query": corpus.groups} if corpus.groups else {}) | corpus.columns).items():
+        if not (name == "section" and list(values) == sections):
+            table[f"{name} (yours)" if name in table else name] = values
+    return table
+
+
+def sections_of(corpus: Corpus[Document]) -> list[str | None]:
+    """Each item's class, or its value in a column "section", or the first folder in which the addresses differ."""
+    given = corpus.labels or next((v for name, v in corpus.columns.items() if name.lower() == "section"), None)
+    if given:
+        return [None if value is None else str(value) for value in given]
+    paths = [item.url.split("://")[-1].partition("?")[0].removeprefix("www.").split("/") for item in corpus]
+    folders = [path[:-2] if not path[-1] and len(path) > 3 else path[:-1] for path in paths]
+    depth = len(commonprefix([folder for folder in folders if folder]))  # type: ignore[type-var]
+    return [folder[depth] if len(folder) > depth else None for folder in folders]
+
+
+def cross(result: Result, column: str) -> pd.DataFrame:
+    """The table that `Result.by` documents. It has a row for each cluster, under its name."""
+    table = result.audit().reset_index(drop=True)
+    known = {name.casefold(): name for name in table} | {"class": "section"} | {name: name for name in table}
+    known |= {name.removesuffix(" (yours)"): name for name in table if name.endswith(" (yours)")}
+    if not (name := known.get(column) or known.get(str(column).casefold())):
+        raise unknown_name("column", column, table)
+    values = table[name].mask(table[name] == "")
+    is_number = pd.api.types.is_numeric_dtype(values)
+    if is_number and (values.nunique() > min(_MOST_VALUES, len(values) / 2) or (values.dropna() % 1).any()):
+        crossed = values.groupby(table["cluster"]).agg(["count", "sum", "mean", "median"])
+    else:
+        if not is_number and values.dropna().astype(str).str.match(_DATE).mean() > 0.8:
+            keys, order = _periods(values, name)
+        else:
+            keys = values.convert_dtypes().astype("string")
+            order = list(
+                (keys[values.sort_values().index] if is_number else keys.value_counts().index).dropna().unique()
+            )
+        if len(order) > _MOST_COLUMNS:
+            keys, order = keys.mask(keys.isin(order[_MOST_COLUMNS:]), "(others)"), [*order[:_MOST_COLUMNS], "(others)"]
+        order += ["(none)"] * bool(keys.isna().any())
+        crossed = pd.crosstab(table["cluster"], keys.fillna("(none)")).reindex(columns=order, fill_value=0)
+    names = {n: label for n, label in [*result.names.items(), (-1, NO_CLUSTER)] if n in crossed.index}
+    return crossed.loc[list(names)].set_axis(list(names.values())).rename_axis(index="label", columns=name)
+
+
+def _periods(values: pd.Series, name: str) -> tuple[pd.Series, list[str]]:
+    """Each date's day, week, month, quarter or year, whichever is the shortest to give few, and all of those periods."""
+    parts = values.str.extract(r"^\s*(\d\d?)[-/.](\d\d?)[-/.]\d\d").dropna().astype(int)
+    day_first, month_first = (parts > 12).any()
+    if day_first == month_first and (parts[0] != parts[1]).any():
+        raise InputError(f"The dates in {name!r} could be day first or month first. Write them as 2024-12-31.")
+    local = values.str.replace(
+        r"(?<=:\d\d)(\.\d+)?\s*(?:Z|[+-]\d\d:?\d\d|[A-Z]{3})$", "", regex=True
+    )  # the day as written
+    dates = pd.to_datetime(local, format="ISO8601", errors="coerce")
+    dates = dates.fillna(pd.to_datetime(local[dates.isna()], format="mixed", dayfirst=day_first, errors="coerce"))
+    spans = (pd.period_range(dates.min(), dates.max(), freq=unit) for unit in "DWMQY" if dates.notna().any())
+    if (span := next((s for s in spans if len(s) <= _MOST_PERIODS or s.freqstr[0] == "Y"), None)) is None:
+        return values, list(values.value_counts().index)
+    return dates.dt.to_period(span.freqstr).astype("string").mask(dates.isna()), list(span.astype(str))

@@ -1,0 +1,74 @@
+"""How well items fit clusters. Rows have length 1, and labels are node ids, with -1 for none."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from webclust.clustering.labels import centroids, membership
+
+_CELLS_AT_A_TIME = 10_000_000
+_LOOSEST = 0.04  # the share of a cluster's own members that would be refused, were they new
+_SURE = 0.2  # a cosine that no cluster refuses, however tight it is
+
+
+@dataclass(frozen=True, repr=False)
+class Explanation:
+    """Why an item is where it is. `terms` splits its cosine with the rest of its cluster among the terms they share."""
+
+    id: str
+    cluster: int
+    label: str
+    similarity: float
+    terms: dict[str, float]
+    runner_up: str | None
+    runner_up_similarity: float
+
+    def __repr__(self) -> str:
+        if self.cluster < 0:
+            where = f"{self.id!r} is in no cluster: it has too little in common with any."
+        elif not self.terms:
+            where = f"{self.id!r} is in cluster {self.cluster}, {self.label!r}, but shares no term with another member."
+        else:
+            shared = ", ".join(f"{term} ({part:.2f})" for term, part in self.terms.items())
+            where = (
+                f"{self.id!r} is in cluster {self.cluster}, {self.label!r}.\n"
+                f"Its similarity to the other members is {self.similarity:.2f}, most of all through: {shared}."
+            )
+        rival = f"\nThe nearest {'other ' * (self.cluster >= 0)}cluster is {self.runner_up!r}"
+        return where + (f"{rival}, at {self.runner_up_similarity:.2f}." if self.runner_up else "")
+
+
+def shares(rows: sparse.csr_array, labels: np.ndarray) -> sparse.csr_array:
+    """Each row's cosine with the sum of the other members of its cluster, split among its terms."""
+    sums = (membership(labels + 1) @ rows).sorted_indices()
+    owners = np.repeat(np.arange(len(labels)), np.diff(rows.indptr))
+    others = (sums[labels[owners] + 1, rows.indices] - rows.data if rows.nnz else np.zeros(0)) * (labels[owners] >= 0)
+    products = np.bincount(owners, rows.data * others, len(labels))
+    lengths = np.sqrt(np.maximum(sums.power(2).sum(axis=1)[labels + 1] - 2 * products - 1, 1e-6))
+    return sparse.csr_array((rows.data * others / lengths[owners], rows.indices, rows.indptr), rows.shape)
+
+
+def closest(
+    new: sparse.csr_array, rows: sparse.csr_array, labels: np.ndarray, besides: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each new row, the cluster with the nearest centre, other than its own in `besides`, and the cosine."""
+    ids, codes = np.unique(np.append(labels, -1), return_inverse=True)
+    centres = centroids(rows, np.where(labels < 0, -1, codes[:-1])).T.tocsr()  # the first is empty, and stands for none
+    best, cosines = np.zeros(new.shape[0], int), np.zeros(new.shape[0])
+    step = _CELLS_AT_A_TIME // len(ids)
+    for part in (slice(start, start + step) for start in range(0, len(best) * (len(ids) > 1), step)):
+        table = (new[part] @ centres).toarray()
+        if besides is not None:
+            table *= ids != besides[part, None]
+        best[part], cosines[part] = table.argmax(axis=1), table.max(axis=1)
+    return ids[best], cosines
+
+
+def place(new: sparse.csr_array, rows: sparse.csr_array, labels: np.ndarray, sure: float = _SURE) -> np.ndarray:
+    """Each new row's nearest cluster, or -1 if its cosine is below `sure` and below nearly all the members'."""
+    found, cosines = closest(new, rows, labels)
+    fits = shares(rows, labels).sum(axis=1)
+    for cluster in np.unique(found[found >= 0]):
+        found[(found == cluster) & (cosines < min(np.quantile(fits[labels == cluster], _LOOSEST), sure))] = -1
+    return found

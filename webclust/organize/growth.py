@@ -1,0 +1,100 @@
+"""Adding items to a result: one corpus from two, and a place in the tree for each newcomer."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from itertools import count
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from webclust.clustering.levels import find_levels
+from webclust.nodes import grow
+from webclust.organize import edits
+from webclust.organize.fit import closest
+from webclust.organize.shells import find_shells
+from webclust.records import Corpus, Document, Skipped
+
+if TYPE_CHECKING:
+    from webclust.organize.result import Result
+
+Origins = tuple[tuple[int, str], ...]
+_FEWEST_FOR_A_TOPIC = 3
+
+
+def resources_of(triples: pd.DataFrame) -> Corpus[Document]:
+    """The resources of tag triples, in order of first appearance, as documents whose text is their tags."""
+    titles, tags = triples.attrs.get("titles", {}), dict[str, dict[str, None]]()
+    for resource, tag in zip(triples["resource"].tolist(), triples["tag"].tolist(), strict=True):
+        tags.setdefault(resource, {})[tag] = None
+    items = [Document(name, titles.get(name, ""), ", ".join(own), name) for name, own in tags.items()]
+    labels = None
+    if "class" in triples and triples["class"].notna().any():
+        known = triples.dropna(subset="class").drop_duplicates("resource").set_index("resource")["class"].to_dict()
+        labels = [known.get(item.id) for item in items]
+    return Corpus(items, labels, skipped=list(triples.attrs.get("skipped", [])))
+
+
+def origins_of(corpus: Corpus[Document], start: int = 0) -> Origins:
+    """Where a batch of items begins and the address of its folder, if it came from files."""
+    return ((start, corpus.root.as_uri()),) if corpus.root else ()
+
+
+def joined(result: Result, data: Corpus[Document] | pd.DataFrame) -> tuple[Corpus, pd.DataFrame | None, Origins]:
+    """The result's corpus, triples and origins, with the new items after the old."""
+    old = result.corpus
+    if isinstance(data, pd.DataFrame):
+        triples = pd.concat([result.triples, data], ignore_index=True).drop_duplicates(["user", "resource", "tag"])
+        titles = {item.id: item.title for item in old if item.title} | data.attrs.get("titles", {})
+        triples.attrs = {"titles": titles, "skipped": [*old.skipped, *data.attrs.get("skipped", [])]}
+        return resources_of(triples), triples, ()
+    held = {(item.id, item.title, item.text) for item in old}
+    is_new = [(item.id, item.title, item.text) not in held for item in data]
+    again = [Skipped(data[n].id, "already in the result") for n in range(len(data)) if not is_new[n]]
+    new = data.select(n for n in range(len(data)) if is_new[n])
+
+    def both(first: list[Any] | None, second: list[Any] | None) -> list[Any]:
+        return [*(first or [None] * len(old)), *(second or [None] * len(new))]
+
+    lists = {name: both(getattr(old, name), getattr(new, name)) for name in ("labels", "groups", "files")}
+    corpus = replace(
+        old,
+        items=[*old, *_with_free_ids(new, old)],
+        skipped=list(dict.fromkeys([*old.skipped, *new.skipped, *again])),
+        columns={name: both(old.columns.get(name), new.columns.get(name)) for name in old.columns | new.columns},
+        index=None if old.index is None or new.index is None else old.index.append(new.index),
+        **{name: values for name, values in lists.items() if any(values)},  # type: ignore[arg-type]
+    )
+    return corpus, None, (result.origins or origins_of(old)) + origins_of(new, len(old))
+
+
+def extended(grown: Result, old_ids: np.ndarray, found: np.ndarray) -> np.ndarray:
+    """The table of ids with a column for each new item, given the old cluster that each fits, or -1."""
+    ids, level, vectors = np.pad(old_ids, [(0, 0), (0, len(found))], constant_values=-1), grown.level, grown.vectors
+    newcomers = np.arange(old_ids.shape[1], ids.shape[1])
+    has_topic = ~find_shells(grown.own)[newcomers]
+    left = newcomers[has_topic & (found < 0)]
+    if len(left) >= _FEWEST_FOR_A_TOPIC:
+        levels, suggested = find_levels(grown.rows(left), None, grown.random_state)
+        fresh = grow(levels[suggested:]).levels()
+        fresh = np.where((fresh >= 0) & (np.bincount(fresh[0] + 1)[fresh[0] + 1] >= _FEWEST_FOR_A_TOPIC), fresh, -1)
+        fresh = fresh[(np.arange(len(ids)) - level).clip(0, len(fresh) - 1)]
+        ids[:, left] = np.where(fresh < 0, -1, fresh + ids.max() + 1)
+    placed = newcomers[has_topic & (found >= 0)]
+    nearest = closest(vectors[placed], vectors, ids[level])[0]  # a new cluster may suit an item better than an old one
+    targets = np.where(nearest > old_ids.max(), nearest, found[placed - old_ids.shape[1]])
+    for cluster in np.unique(targets):
+        edits.move(ids, level, placed[targets == cluster], cluster, vectors)
+    return ids
+
+
+def _with_free_ids(new: Corpus[Document], old: Corpus[Document]) -> list[Document]:
+    """Row numbers that are taken go on from the last, and any other id that is taken is numbered: a, a (2)."""
+    taken, items = {item.id for item in old}, []
+    numbers = map(str, count(len(old)))
+    for item in new:
+        others = numbers if item.id.isdecimal() else (f"{item.id} ({n})" for n in count(2))
+        items.append(replace(item, id=next(id for id in others if id not in taken)) if item.id in taken else item)
+        taken.add(items[-1].id)
+    return items
