@@ -1,7 +1,9 @@
 """Chameleon (Karypis, Han and Kumar, 1999): cut a neighbour graph into small parts, then merge those that fit."""
 
 import heapq
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass, replace
+from functools import partial
 from math import ceil
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -13,7 +15,7 @@ from sklearn.neighbors import NearestNeighbors
 from sklearn.utils.validation import validate_data
 
 from webclust.checks import Between, Legal, check_enough_rows, check_parameters
-from webclust.clustering.graph_cut import bisect, subgraph
+from webclust.clustering.graph_cut import bisect
 from webclust.clustering.labels import by_size, membership
 from webclust.clustering.matrices import adjacency
 from webclust.errors import InputError
@@ -25,11 +27,13 @@ _STRAY_SHARE = 0.01  # an island with less than this share of the points does no
 class Dendrogram:
     """`parts` gives each point's part. Merge i joins two nodes into node n_parts + i; the parts are the first nodes.
 
-    Groups with no edge between them are never merged, so this may be a forest.
+    Groups with no edge between them are never merged, so this may be a forest. `by_score` says of each merge
+    whether the merge score chose it; the others took in a lone point, which has no inside to score against.
     """
 
     parts: np.ndarray
     merges: list[tuple[int, int]]
+    by_score: list[bool]
 
     @property
     def n_parts(self) -> int:
@@ -63,7 +67,7 @@ class Group(NamedTuple):
     closeness: float
 
 
-def merge_score(one: Group, other: Group, weight: float, edges: float, alpha: float) -> float:
+def merge_score(one: Group, other: Group, weight: float, edges: float, alpha: float = 2.0) -> float:
     """Relative interconnectivity times relative closeness to the power alpha, given the edges between two groups."""
     interconnectivity = weight / ((one.connectivity + other.connectivity) / 2)
     m, n = len(one.points), len(other.points)
@@ -85,11 +89,11 @@ def strongest_edges(similarities: Any, n_neighbours: int) -> sparse.csr_array:
     return adjacency(graph)
 
 
-def build_dendrogram(graph: sparse.csr_array, largest_part: int, alpha: float = 2.0) -> Dendrogram:
-    """Both phases of Chameleon, on a symmetric graph without loops."""
+def build_dendrogram(graph: sparse.csr_array, largest_part: int, fit: Callable[..., float] = merge_score) -> Dendrogram:
+    """Both phases of Chameleon, on a symmetric graph without loops. `fit` is called as `merge_score` is."""
     parts = _partition(graph, largest_part)
     member = membership(parts)
-    groups = [_measure(graph, points) for points in np.split(member.indices, member.indptr[1:-1])]
+    groups = [measure_group(graph, points) for points in np.split(member.indices, member.indptr[1:-1])]
     weights, edges = ((member @ cells @ member.T).sorted_indices().tocoo() for cells in (graph, graph.sign()))
     borders: list[dict[int, np.ndarray]] = [{} for _ in groups]  # to each neighbour: total weight, number of edges
     queue: list[tuple[bool, float, int, int]] = []
@@ -99,54 +103,50 @@ def build_dendrogram(graph: sparse.csr_array, largest_part: int, alpha: float = 
         # A lone point has no inner edges to compare with, so it goes first, to whichever group is closest.
         measurable = bool(groups[one].connectivity and groups[other].connectivity)
         weight, n_edges = border.tolist()
-        score = merge_score(groups[one], groups[other], weight, n_edges, alpha) if measurable else weight / n_edges
+        score = fit(groups[one], groups[other], weight, n_edges) if measurable else weight / n_edges
         heapq.heappush(queue, (measurable, -score, one, other))
 
     for one, other, *border in zip(weights.row.tolist(), weights.col.tolist(), weights.data, edges.data, strict=True):
         if one < other:
             offer(one, other, np.array(border))
-    merges, used = [], set[int]()
+    merges, by_score, used = [], [], set[int]()
     while queue:
-        *_, one, other = heapq.heappop(queue)
+        measurable, _, one, other = heapq.heappop(queue)
         if one in used or other in used:
             continue
         used |= {one, other}
         merges.append((one, other))
-        groups.append(_measure(graph, np.sort(np.concatenate([groups[one].points, groups[other].points]))))
+        by_score.append(measurable)
+        groups.append(measure_group(graph, np.sort(np.concatenate([groups[one].points, groups[other].points]))))
         borders.append({})
         for third in sorted({*borders[one], *borders[other]}.difference(used)):
             offer(third, len(groups) - 1, np.add(borders[one].get(third, 0), borders[other].get(third, 0)))
-    return Dendrogram(parts, merges)
+    return Dendrogram(parts, merges, by_score)
 
 
 def _partition(graph: sparse.csr_array, largest_part: int) -> np.ndarray:
     """Bisect until every part is small. A side that falls into pieces gives one part for each."""
-    if largest_part == 1:
-        return np.arange(graph.shape[0])
-    parts, n_parts = np.zeros(graph.shape[0], dtype=np.int64), 0
-    waiting = _pieces(graph, np.arange(len(parts)))
-    while waiting:
-        points = waiting.pop()
-        if len(points) <= largest_part:
-            parts[points], n_parts = n_parts, n_parts + 1
-        else:
-            side = bisect(subgraph(graph, points)).side
-            waiting += _pieces(graph, points[side]) + _pieces(graph, points[~side])
-    return by_size(parts)
+    while True:
+        parts = connected_components(graph, connection="strong")[1]  # the graph is symmetric; this needs no transpose
+        large, side = np.flatnonzero(np.bincount(parts) > largest_part), np.zeros(len(parts), dtype=bool)
+        if not len(large):
+            return by_size(parts)
+        for points in (np.flatnonzero(parts == part) for part in large):
+            side[points] = bisect(graph[points][:, points]).side
+        graph = graph.copy()
+        graph.data[np.repeat(side, np.diff(graph.indptr)) != side[graph.indices]] = 0
+        graph.eliminate_zeros()
 
 
-def _pieces(graph: sparse.csr_array, points: np.ndarray) -> list[np.ndarray]:
-    pieces = connected_components(subgraph(graph, points), connection="strong")[1]  # needs no transpose
-    return np.split(points[np.argsort(pieces, kind="stable")], np.cumsum(np.bincount(pieces))[:-1])
-
-
-def _measure(graph: sparse.csr_array, points: np.ndarray) -> Group:
+def measure_group(graph: sparse.csr_array, points: np.ndarray) -> Group:
+    """Bisect connected points, given in rising order, to see how well they hold together."""
     if len(points) < 2:
         return Group(points, 0.0, 0.0)
-    cut = bisect(subgraph(graph, points))
+    cut = bisect(graph[points][:, points])
     return Group(points, cut.weight, cut.weight / cut.edges)
 
 
+@dataclass(eq=False, repr=False)
 class Chameleon(ClusterMixin, BaseEstimator):
     """Hierarchical clustering that finds clusters of any shape, by judging each merge against the clusters' insides.
 
@@ -177,20 +177,12 @@ class Chameleon(ClusterMixin, BaseEstimator):
         "alpha": Between(0.0),
     }
 
-    def __init__(
-        self,
-        n_clusters: int = 2,
-        *,
-        affinity: str = "euclidean",
-        n_neighbours: int = 15,
-        part_share: float = 0.02,
-        alpha: float = 2.0,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.affinity = affinity
-        self.n_neighbours = n_neighbours
-        self.part_share = part_share
-        self.alpha = alpha
+    n_clusters: int = 2
+    _: KW_ONLY
+    affinity: str = "euclidean"
+    n_neighbours: int = 15
+    part_share: float = 0.02
+    alpha: float = 2.0
 
     def fit(self, X: Any, y: None = None) -> Self:
         """Cluster the rows of X."""
@@ -213,13 +205,13 @@ class Chameleon(ClusterMixin, BaseEstimator):
             X = X[order]
             graph = _euclidean_graph(X, self.n_neighbours)
         largest_part = min(max(5, ceil(self.part_share * n)), n // self.n_clusters)
-        tree = build_dendrogram(graph, largest_part, self.alpha)
+        tree = build_dendrogram(graph, largest_part, partial(merge_score, alpha=self.alpha))
         labels = by_size(tree.cut(self.n_clusters, _STRAY_SHARE * n))
         if labels.max() + 1 < self.n_clusters:  # the strays are needed after all
             labels = by_size(tree.cut(self.n_clusters))
         back = np.argsort(order)
         self.labels_ = self._adopt_islands(X, labels)[back]
-        self.dendrogram_ = Dendrogram(tree.parts[back], tree.merges)
+        self.dendrogram_ = replace(tree, parts=tree.parts[back])
         return self
 
     def _adopt_islands(self, X: Any, labels: np.ndarray) -> np.ndarray:

@@ -22,30 +22,7 @@ def bisect(graph: sparse.csr_array) -> Cut:
 
     Each cut is grown outwards from one node, then refined by the method of Fiduccia and Mattheyses (1982).
     """
-    return Cut(*_lightest_cut(*_arrays(graph)))
-
-
-def subgraph(graph: sparse.csr_array, nodes: np.ndarray) -> sparse.csr_array:
-    """graph[nodes][:, nodes] for sorted nodes, in time that does not depend on the size of the rest."""
-    return sparse.csr_array(_extract(*_arrays(graph), nodes.astype(np.int32)), shape=(len(nodes), len(nodes)))
-
-
-def _arrays(graph: sparse.csr_array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    return graph.indptr, graph.indices, graph.data.astype(float, copy=False)
-
-
-@njit(cache=True, nogil=True)
-def _extract(indptr: np.ndarray, ends: np.ndarray, weights: np.ndarray, nodes: np.ndarray) -> tuple:
-    most = (indptr[nodes + 1] - indptr[nodes]).sum()
-    new_weights, new_ends, pointers = np.empty(most), np.empty(most, np.int32), np.zeros(len(nodes) + 1, np.int32)
-    kept = 0
-    for row, node in enumerate(nodes):
-        for edge in range(indptr[node], indptr[node + 1]):
-            column = np.searchsorted(nodes, ends[edge])
-            if column < len(nodes) and nodes[column] == ends[edge]:
-                new_weights[kept], new_ends[kept], kept = weights[edge], column, kept + 1
-        pointers[row + 1] = kept
-    return new_weights[:kept], new_ends[:kept], pointers
+    return Cut(*_lightest_cut(graph.indptr, graph.indices, graph.data.astype(float, copy=False)))
 
 
 @njit(cache=True, nogil=True)

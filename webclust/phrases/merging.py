@@ -1,6 +1,6 @@
 """From base clusters to folders. A grouping gives each base cluster the number of its group."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import count
 
@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from webclust.clustering.chameleon import Dendrogram, build_dendrogram, strongest_edges
+from webclust.clustering.chameleon import Dendrogram, build_dendrogram, merge_score, strongest_edges
 from webclust.nodes import Node
 from webclust.phrases.base_clusters import BaseClusters
 
@@ -21,9 +21,11 @@ def merge_by_overlap(bases: BaseClusters, threshold: float = 0.5) -> np.ndarray:
     return connected_components(sparse.csr_array(bases.overlap() > threshold), connection="strong")[1]
 
 
-def merge_by_chameleon(bases: BaseClusters, part_size: int = 5, n_neighbours: int = 10) -> Dendrogram:
+def merge_by_chameleon(
+    bases: BaseClusters, part_size: int = 5, n_neighbours: int = 10, fit: Callable[..., float] = merge_score
+) -> Dendrogram:
     """STCC: Chameleon on the graph of Jaccard coefficients. Each cut of the dendrogram is a grouping."""
-    return build_dendrogram(strongest_edges(bases.jaccard(), n_neighbours), part_size)
+    return build_dendrogram(strongest_edges(bases.jaccard(), n_neighbours), part_size, fit)
 
 
 def join_weak_links(bases: BaseClusters, groups: np.ndarray) -> np.ndarray:
