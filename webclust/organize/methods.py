@@ -1,116 +1,185 @@
-"""cluster(): which recipe suits the input, run on the items in an order that does not depend on the input's."""
+"""cluster(): from any input to vectors, from vectors to a tree, and from the tree to names."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from webclust.checks import Between, check_value
-from webclust.clustering.labels import by_size
+from webclust.clustering.levels import find_levels
 from webclust.corpora import as_data
 from webclust.errors import InputError, unknown_name
-from webclust.organize.names import name_clusters
-from webclust.organize.pages import PageRecipe, WeightingRecipe
-from webclust.organize.result import Result, resources_of
-from webclust.organize.snippets import PhraseRecipe, SnippetRecipe
+from webclust.nodes import Node, grow
+from webclust.organize import others
+from webclust.organize.growth import resources_of
+from webclust.organize.names import name_by_terms, name_nodes
+from webclust.organize.result import Result
+from webclust.organize.shells import find_shells
 from webclust.records import Corpus, Document
+from webclust.vectors import Vectorizer, blend, embed, model_for
 from webclust.weighting.schemes import WEIGHTINGS, short_name
 
-_MERGES = {"stc": "overlap", "stcc": "chameleon"}
-METHODS = ("auto", *map(short_name, WEIGHTINGS), "ksc", *_MERGES)
+METHODS = ("auto", *map(short_name, WEIGHTINGS), "ksc", *others.MERGES)
 MAX_CLUSTERS = 1_000
-_PAGE_BYTES = 600  # the median text of whole pages is longer than this, and that of snippets and abstracts shorter
-_FEWEST_TO_COUNT = 12  # with fewer pages, trials agree on anything, so their agreement cannot choose a count
+_SHORTEST_LIST = 8  # a search engine's first page; rows that share a keyword in smaller groups are no result list
 
 
 def cluster(
     source: Any,
     n_clusters: int | None = None,
     query: str | None = None,
-    method: str = "auto",
+    method: Any = "auto",
     random_state: int = 0,
     *,
     language: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    exclude: Iterable[str] = (),
+    stop_words: Iterable[str] = (),
+    meaning: Any = None,
 ) -> Result:
-    """Sort pages, short texts or tagged resources into named clusters.
+    """Sort pages, short texts or tagged resources into a tree of named clusters.
 
     Parameters
     ----------
     source : a path, the name of a corpus, a Corpus, a list of strings, or a DataFrame of documents or of tag triples.
-    n_clusters : how many clusters to make. None chooses a number from the data.
+        The results of several queries are clustered within each, under a node named for the query.
+    n_clusters : how many clusters the suggested level has, in all. None chooses a level from the data.
     query : for search results, what was searched for, so that its words name no cluster.
-    method : "auto" for our recommendation; or a paper's method: a weighting ("tfidf", "acc", "fcc", ...), "ksc",
-        "stc" or "stcc".
+    method : "auto" for our recommendation; a paper's method: a weighting ("tfidf", "acc", "fcc", ...), "ksc", "stc" or
+        "stcc"; or your own scikit-learn clusterer, or function from a sparse matrix to a label for each row.
     random_state : the seed. The order of the input never matters.
-    language : "en", "es" or "zh". None detects it.
+    language : a code such as "en" or "zh". None detects each document's own.
+    columns : which of a table's columns is which, as in {"text": "Feedback"}.
+    exclude : glob patterns. An item whose id matches one is left out.
+    stop_words : words or tags to ignore, besides the language's own.
+    meaning : adds sentence embeddings to the words: True for a small model that suits the languages, a model's name or
+        folder, a function of a list of texts, or an array with a row for each item. Models need the `meaning` extra.
     """
-    if (chosen := short_name(str(method))) not in METHODS:
+    if not others.is_own(method) and (method := short_name(str(method))) not in METHODS:
         raise unknown_name("method", method, METHODS)
     check_value("The number of clusters", n_clusters, Between(1, MAX_CLUSTERS, optional=True))
     check_value("The seed", random_state, Between(0, 2**31 - 1))
-    data = as_data(source, as_tags=chosen == "ksc")
+    meaning = None if meaning is False else meaning
+    if meaning is not None and method in METHODS[1:]:
+        raise InputError(f"The method {method!r} cannot use meaning. Leave out one of the two.")
+    data = as_data(source, as_tags=method == "ksc", columns=columns, exclude=exclude)
     if not len(data):
         raise InputError("There is nothing to cluster: the input is empty.")
-    if isinstance(data, pd.DataFrame):
-        return _cluster_triples(data, n_clusters, chosen, random_state)
-    return _cluster_documents(data, n_clusters, query, chosen, random_state, language)
+    ignored = (stop_words,) if isinstance(stop_words, str) else tuple(stop_words)
+    job = _Job(n_clusters, method, random_state, Vectorizer(language=language, stop_words=ignored, query=query))
+    return _of_triples(data, job, meaning) if isinstance(data, pd.DataFrame) else _of_documents(data, job, meaning)
 
 
-def _cluster_documents(
-    corpus: Corpus[Document], k: int | None, query: str | None, method: str, seed: int, language: str | None
-) -> Result:
-    if method == "ksc":
+@dataclass(frozen=True)
+class _Job:
+    k: int | None
+    method: Any
+    seed: int
+    vectorizer: Vectorizer
+
+
+def _of_triples(triples: pd.DataFrame, job: _Job, meaning: Any) -> Result:
+    if meaning is not None or (job.method in METHODS and job.method not in ("auto", "ksc")):
+        what = "Meaning" if meaning is not None else f"The method {job.method!r}"
+        raise InputError(f"{what} needs text, and this input holds tag triples. Use 'auto' or 'ksc', without meaning.")
+    corpus, vectorizer = resources_of(triples), replace(job.vectorizer, kind="tags")
+    _check_count(job.k, len(corpus), "resources")
+    vectors = vectorizer.fit_transform(triples)
+    if job.method == "ksc":
+        levels, level = [others.by_spectrum(triples, job.k, job.seed)], 0
+    else:
+        levels, level = _levels(vectors, job)
+    root = name_by_terms(grow(levels, level), vectors, vectorizer.terms_[: vectorizer.n_tags_])
+    return Result(corpus, root, vectors, vectorizer, level, _title(job.method), job.seed, triples=triples)
+
+
+def _of_documents(corpus: Corpus[Document], job: _Job, meaning: Any) -> Result:
+    if job.method == "ksc":
         raise InputError("The method 'ksc' needs tag triples (user, resource, tag), and this input holds documents.")
-    if query is None and corpus.groups and len(set(corpus.groups)) == 1:
-        query = corpus.groups[0]
-    order = sorted(range(len(corpus)), key=lambda n: (corpus[n].title, corpus[n].text, corpus[n].emphasis))
-    documents = [corpus[n] for n in order]
-    firsts: dict[tuple[str, str], int] = {}
-    originals = [firsts.setdefault((page.title, page.text), n) for n, page in enumerate(documents)]
-    _check_count(k, len(firsts), "different documents")
-
-    recipe: Any
-    if method in _MERGES:
-        recipe = PhraseRecipe(k, seed, merge=_MERGES[method], query=query, language=language)
-    elif method != "auto":
-        recipe = WeightingRecipe(k, seed, weighting=method, language=language)
-    elif _are_pages(documents) and (k or len(firsts) >= _FEWEST_TO_COUNT):
-        recipe, method = PageRecipe(k, seed, language=language), "auto (pages)"
-    else:
-        recipe, method = SnippetRecipe(k, seed, query=query, language=language), "auto (short texts)"
-    recipe.fit(documents)
-    if not len(recipe.terms_) and method.startswith("auto"):
+    _check_count(job.k, len({(item.title, item.text) for item in corpus}), "different documents")
+    lists, vectorizer = _result_lists(corpus.groups or []), job.vectorizer
+    if len(lists) == 1:
+        vectorizer.query = vectorizer.query or next(iter(lists))
+    vectors = vectorizer.fit_transform(corpus.items)
+    if not len(vectorizer.terms_) and meaning is None:
         raise InputError("There are no words to cluster by: the documents hold only stop words, numbers or nothing.")
-
-    found = recipe.labels_[originals]  # copies stay together
-    labels = by_size(found)
-    if isinstance(recipe, PhraseRecipe):
-        own = {int(new): recipe.clusters_[old] for old, new in zip(found, labels, strict=True) if new >= 0}
-        names = {number: folder.label for number, folder in own.items()}
+    documents = [vectorizer.template_.strip(item) for item in corpus]
+    model = model_for(meaning, vectorizer.item_languages_)
+    embeddings = None if meaning is None else embed(documents, model or meaning)
+    if 1 < len(lists) <= (job.k or len(lists)):
+        root, level = _within_lists(lists, documents, embeddings, job)
     else:
-        own, names = {}, name_clusters(documents, labels, recipe.language_, query)
-    return Result(corpus, np.array(order), labels, names, method, recipe, own)
+        root, level = _tree(documents, vectors, embeddings, job)
+    title = _title(job.method)
+    return Result(corpus, root, vectors, vectorizer, level, title, job.seed, embeddings=embeddings, meaning=model)
 
 
-def _are_pages(documents: list[Document]) -> bool:
-    sizes = [len(document.text[:_PAGE_BYTES].encode(errors="replace")) for document in documents]
-    return bool(np.median(sizes) >= _PAGE_BYTES)
+def _tree(documents: list[Document], vectors: Any, embeddings: np.ndarray | None, job: _Job) -> tuple[Node, int]:
+    """The named tree of documents without their templates, and its suggested level."""
+    words, is_shell = job.vectorizer, find_shells(documents)
+    documents = [Document(item.id) if shell else item for item, shell in zip(documents, is_shell, strict=True)]
+    if job.method in others.MERGES:
+        return others.by_phrases(documents, job.method, job.k, words), 0
+    if job.method in METHODS[1:]:
+        levels, level = [others.by_weighting(documents, job.method, job.k, job.seed, words)], 0
+    else:
+        rows = vectors if embeddings is None else blend(vectors, embeddings, words.item_languages_)
+        levels, level = _levels(rows.multiply(~is_shell[:, None]), job)
+    return name_nodes(grow(levels, level), documents, words.language, words.query, words.stop_words), level
 
 
-def _cluster_triples(triples: pd.DataFrame, k: int | None, method: str, seed: int) -> Result:
-    # Imported here, because these bring in scikit-learn, which takes longer to load than most inputs take to cluster.
-    from webclust.organize.tagged import SpectralTagRecipe, TagRecipe, name_by_tags
+def _levels(rows: Any, job: _Job) -> tuple[list[np.ndarray], int]:
+    if job.method == "auto":
+        return find_levels(rows, job.k, job.seed)
+    return [others.by_own(rows, job.method, job.k, job.seed)], 0
 
-    if method not in ("auto", "ksc"):
-        raise InputError(f"The method {method!r} needs text, and this input holds tag triples. Use 'auto' or 'ksc'.")
-    corpus = resources_of(triples)
-    _check_count(k, len(corpus), "resources")
-    recipe = (TagRecipe if method == "auto" else SpectralTagRecipe)(k, seed).fit(triples)
-    labels = by_size(recipe.labels_)
-    order = pd.Index([item.id for item in corpus]).get_indexer(recipe.resources_)
-    return Result(
-        corpus, order, labels, name_by_tags(recipe, labels), "auto (tags)" if method == "auto" else method, recipe
-    )
+
+def _result_lists(queries: Sequence[str | None]) -> dict[str, list[int]]:
+    """Each query's positions, by query; or nothing, if the queries are only keywords of their rows."""
+    found = defaultdict[str, list[int]](list)
+    for position, query in enumerate(queries):
+        found[" ".join((query or "").casefold().split())].append(position)
+    in_lists = sum(len(members) for query, members in found.items() if query and len(members) >= _SHORTEST_LIST)
+    if len(found) > 1 and in_lists <= len(queries) / 2:
+        return {}
+    return {min((queries[n] or "").strip() for n in found[query]): found[query] for query in sorted(found)}
+
+
+def _within_lists(
+    lists: dict[str, list[int]], documents: list[Document], embeddings: np.ndarray | None, job: _Job
+) -> tuple[Node, int]:
+    """A tree whose first level is the queries. Each list is clustered as if it were the whole input."""
+    sizes = [len({(documents[n].title, documents[n].text) for n in members}) for members in lists.values()]
+    trees = []
+    for (query, members), k in zip(lists.items(), _shares(job.k, sizes), strict=True):
+        own = replace(job, k=k, vectorizer=replace(job.vectorizer, query=f"{query} {job.vectorizer.query or ''}"))
+        items, rows = [documents[n] for n in members], None if embeddings is None else embeddings[members]
+        trees.append(_tree(items, own.vectorizer.fit_transform(items), rows, own))
+    # Each list's levels are repeated at either end, so that the suggested ones line up.
+    above, below = max(level for _, level in trees), max(len(root.levels()) - level for root, level in trees)
+    table, names = np.full((1 + above + below, len(documents)), -1), list[str]()
+    for (query, members), (root, level) in zip(lists.items(), trees, strict=True):
+        ids = root.levels().take(np.arange(level - above, level + below), axis=0, mode="clip")
+        table[0, members], table[1:, members] = len(names), np.where(ids < 0, -1, len(names) + 1 + ids)
+        names += [query or "(no query)", *(node.name for node in sorted(root.walk(), key=lambda node: node.id))]
+    root = grow(list(table), 1 + above)
+    root = root.named({node.id: names[table[node.level, node.members[0]]] for node in root.walk()})
+    return root, min(1 + above, len(root.levels()) - 1)
+
+
+def _shares(k: int | None, sizes: list[int]) -> list[Any]:
+    """A given count, dealt out among lists in proportion to their sizes, and at least one to each."""
+    if not k:
+        return [None] * len(sizes)
+    claims = sorted((held / size, number) for number, size in enumerate(sizes) for held in range(min(size, k)))
+    return np.bincount([number for _, number in claims[:k]]).tolist()
+
+
+def _title(method: Any) -> str:
+    return method if isinstance(method, str) else getattr(method, "__name__", type(method).__name__)
 
 
 def _check_count(k: int | None, available: int, what: str) -> None:
