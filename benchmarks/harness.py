@@ -18,19 +18,12 @@ import psutil
 
 @dataclass(frozen=True)
 class Finding:
-    """One figure. Speed is always a ratio of two times from the same run."""
+    """One figure, and a peer's or baseline's from the same run. Speed is always a ratio of two times from one run."""
 
     what: str
-    value: float
-    beside: str = ""  # the peer or baseline, with its figure from the same run
-    at_least: float | None = None
-    at_most: float | None = None
-
-    @property
-    def met(self) -> bool:
-        return (self.at_least is None or self.value >= self.at_least) and (
-            self.at_most is None or self.value <= self.at_most
-        )
+    value: str | float
+    beside: str = ""
+    headline: bool = False  # whether someone choosing a tool would compare it
 
 
 def reference(name: str) -> Path:

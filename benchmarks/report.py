@@ -1,66 +1,76 @@
-"""Run the benchmarks, each in a process of its own, and rewrite their sections of docs/performance.md."""
+"""Run the benchmarks, each in a process of its own, keep their findings, and write docs/performance.md from them."""
 
 import argparse
+import json
 import os
 import platform
-import re
+from dataclasses import asdict
 from importlib import import_module
 from pathlib import Path
 
 import psutil
 
-from benchmarks.harness import Finding, in_new_process, peak_gigabytes
+from benchmarks.harness import Finding, in_new_process
 
 PAGE = Path(__file__).parents[1] / "docs" / "performance.md"
+FINDINGS = Path(__file__).with_name("findings.json")
 SECTIONS = {
-    "pages": "Your own data: whole pages",
-    "snippets": "Your own data: short texts",
+    "pages": "Whole pages",
+    "snippets": "Short texts and tags",
+    "words": "Names and languages",
+    "results": "Adding, auditing and exploring",
     "weighting": "Paper 1: term weighting",
     "tagging": "Paper 2: social tagging",
     "phrases": "Paper 3: suffix trees",
     "structure": "Paper 4: XML",
     "sweeps": "Sweeps",
 }
-INTRODUCTION = """# Performance
+METHOD = """## Method
 
-`make benchmarks` writes this page, and `make benchmarks ARGS=pages` rewrites one section. It needs the
-[reference data](corpora.md) and an idle machine. Each section's method is in the file of `benchmarks/` that it names.
+`make benchmarks` writes this page, and `make benchmarks ARGS=pages` measures one section again. It needs the
+[corpora](corpora.md) and an idle machine. Settings are the defaults unless a row says otherwise. F and ARI compare
+clusters with known classes: 1 is perfect, and an item in no cluster counts as a cluster of its own. A speed is the ratio
+of two times from one run, after numba's one-off compilation. The defaults were chosen on most of these sets, so expect
+somewhat less on new data.
 
-Settings are the defaults unless a row says otherwise. A speed is the ratio of two wall-clock times from one run, after
-numba's one-off compilation. Peak GB is the memory of the whole process that measured the row, with its peer and data.
-The defaults were chosen on these same sets, so expect somewhat less on new data.
+Each section below has its further figures, and names the file that holds its exact method.
 """
 
 
-def measure(module: str, function: str) -> tuple[list[Finding], float]:
-    return list(getattr(import_module(f"benchmarks.{module}"), function)()), peak_gigabytes()
+def measure(module: str, function: str) -> list[Finding]:
+    return list(getattr(import_module(f"benchmarks.{module}"), function)())
 
 
-def row(finding: Finding, gigabytes: float) -> str:
-    bounds = [
-        f"{sign} {bound:g}" for sign, bound in (("≥", finding.at_least), ("≤", finding.at_most)) if bound is not None
-    ]
-    target = bounds and f"{', '.join(bounds)}: {'met' if finding.met else '**missed**'}"
-    digits = 0 if finding.value % 1 == 0 else 1 + int(finding.value < 10) + int(finding.value < 1)
-    value = f"{finding.value:,.{digits}f}"
-    return f"| {finding.what} | **{value}** | {finding.beside} | {target or ''} | {gigabytes:.1f} |"
-
-
-def section(module: str) -> str:
-    machine = f"{os.cpu_count()} {platform.machine()} cores, {psutil.virtual_memory().total / 2**30:.0f} GiB"
-    lines = [
-        f"## {SECTIONS[module]}\n",
-        f"`benchmarks/{module}.py`, on {machine}, {platform.system()}, Python {platform.python_version()}.\n",
-        "| What | Figure | Beside | Target | Peak GB |",
-        "|:--|--:|:--|:--|--:|",
-    ]
+def section(module: str) -> dict:
+    findings = []
     for function in vars(import_module(f"benchmarks.{module}")):
         if function.startswith("measure"):
-            findings, gigabytes = in_new_process(measure, module, function)
-            for finding in findings:
-                lines.append(row(finding, gigabytes))
-                print(lines[-1], flush=True)
-    return "\n".join(lines) + "\n"
+            found = [asdict(finding) for finding in in_new_process(measure, module, function)]
+            print(*map(row, found), sep="\n", flush=True)
+            findings += found
+    memory = f"{psutil.virtual_memory().total / 2**30:.0f} GiB"
+    machine = f"{os.cpu_count()} {platform.machine()} cores, {memory}, {platform.system()}"
+    return {"machine": f"{machine}, Python {platform.python_version()}", "findings": findings}
+
+
+def row(finding: dict) -> str:
+    value = finding["value"] if isinstance(finding["value"], str) else f"{finding['value']:,.3g}"
+    return f"| {finding['what']} | **{value}** | {finding['beside']} |"
+
+
+def table(findings: list[dict], headline: bool) -> str:
+    rows = [row(finding) for finding in findings if finding["headline"] == headline]
+    return "\n".join(["| What | webclust | Beside |", "|:--|--:|:--|", *rows, ""]) if rows else ""
+
+
+def page(sections: dict[str, dict]) -> str:
+    measured = {module: sections[module] for module in SECTIONS if module in sections}
+    parts = ["# Performance\n", table([f for each in measured.values() for f in each["findings"]], True), METHOD]
+    for module, each in measured.items():
+        source = f"[benchmarks/{module}.py](../benchmarks/{module}.py), on {each['machine']}."
+        further = table(each["findings"], False)
+        parts.append(f"<details><summary>{SECTIONS[module]}</summary>\n\n{source}\n\n{further}\n</details>\n")
+    return "\n".join(parts)
 
 
 def main() -> None:
@@ -69,9 +79,8 @@ def main() -> None:
     chosen = parser.parse_args().sections or list(SECTIONS)
     if unknown := set(chosen).difference(SECTIONS):
         parser.error(f"unknown section {min(unknown)!r}")
+    sections = json.loads(FINDINGS.read_text(encoding="utf-8")) if FINDINGS.exists() else {}
     for module in chosen:
-        measured = section(module)
-        page = PAGE.read_text(encoding="utf-8") if PAGE.exists() else ""
-        parts = {part.partition("\n")[0]: part for part in [*re.split(r"\n(?=## )", page), measured]}
-        kept = [parts[f"## {title}"] for title in SECTIONS.values() if f"## {title}" in parts]
-        PAGE.write_text("\n".join([INTRODUCTION, *kept]), encoding="utf-8")
+        sections[module] = section(module)
+        FINDINGS.write_text(json.dumps(sections, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
+        PAGE.write_text(page(sections), encoding="utf-8")

@@ -12,7 +12,20 @@ from hypothesis import strategies as st
 
 from webclust.evaluation import judge
 from webclust.outputs import write_csv
-from webclust.report import commentary, compare, figures, listing, plain, show_table, show_verdicts, use_style
+from webclust.report import (
+    agree,
+    check,
+    commentary,
+    compare,
+    conclude,
+    counted,
+    figures,
+    listing,
+    plain,
+    show_table,
+    show_verdicts,
+    use_style,
+)
 
 PIECES = [*"*_`#|$\\[]()<>&~!-+=. \n", "a", "1", "<b>", "&amp;", "http://x.org", "www.x.org", "a@x.org", "中"]
 CASES = {"wins": [0.10, 0.11, 0.12], "loses": [-0.10, -0.11, -0.12], "ties": [-0.1, 0.0, 0.1], "absent": []}
@@ -38,7 +51,18 @@ def test_sentences_and_verdicts_follow_the_results(case, words, verdict, shown):
     assert words in compare("FCC", "TF", CASES[case], "F")
     show_verdicts([judge("FCC beats TF", CASES[case], "seeds")])
     assert f"| **{verdict}** |" in shown[0]
-    assert shown[0].endswith(f"1 {verdict}.")
+    assert shown[0].startswith("| Exploratory |")
+
+
+def test_primary_claims_come_first_with_their_readings_and_threshold(shown):
+    readings = [judge("A beats B", CASES[case], "halves", family=2, reading=case) for case in ("wins", "loses")]
+    claims = [judge("Aside", CASES["wins"], "halves"), *readings]
+    show_verdicts(claims)
+    conclude(claims)
+    primary, exploratory, conclusion = shown
+    assert "| all readings | **depends on the reading** |  | 0 |" in primary
+    assert "Aside" in exploratory
+    assert conclusion == "- A beats B: **depends on the reading** (held with “wins”; not held with “loses”)."
 
 
 @given(st.lists(st.sampled_from(PIECES), min_size=1, max_size=8).map("".join))
@@ -49,7 +73,18 @@ def test_plain_text_survives_markdown(text):
     assert not any(re.search(r"\$.|.\$|\\.", string) for string in page.strings)
 
 
+def test_checks_say_what_is_wrong_and_never_raise(shown):
+    agree("the weights", {"a": [1, 2]}, {"a": [1, 2 + 1e-9]})
+    agree("the weights", [1, 2], [1, 2, 3])
+    for answer in (lambda: None, lambda: 1 / 0, lambda: 3, lambda: 2):
+        check("the sum", answer, 2, "Add them.")
+    assert [text[0] for text in shown] == list("✓✗✗✗✗✓")
+    assert "ZeroDivisionError" in shown[3]
+    assert "is 3, and should be 2. Add them." in shown[4]
+
+
 def test_listing():
+    assert [counted(1, "page"), counted(1200, "query"), counted(0, "class")] == ["1 page", "1,200 queries", "0 classes"]
     assert [listing(items) for items in ([], ["a"], "abc")] == ["none", "a", "a, b and c"]
 
 

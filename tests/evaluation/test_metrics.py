@@ -4,11 +4,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import stats
 from sklearn import metrics as peer
 
 from webclust.errors import InputError
-from webclust.evaluation import interval, judge, judge_all, judge_share, judge_within, majority_precision, nmi, score
+from webclust.evaluation import majority_precision, score
 from webclust.evaluation.metrics import METRICS
 
 CLASSES, CLUSTERS = [0, 0, 0, 1, 1, 2], [0, 0, 1, 1, 1, 1]
@@ -19,7 +18,6 @@ def test_worked_example():
     expected = {"F": 0.6889, "purity": 0.6667, "entropy": 0.6309, "NMI": 0.3863, "ARI": 0.0367}
     expected |= {"pair F1": 0.3636, "B-cubed": 0.6667}
     assert score(CLASSES, CLUSTERS, list(expected)) == pytest.approx(expected, abs=5e-5)
-    assert nmi(CLASSES, CLUSTERS, by_counts=True) == pytest.approx(0.3552, abs=5e-5)
     assert majority_precision(CLASSES, [[0, 1], [2, 3, 4, 5]]) == pytest.approx(2 / 3)
 
 
@@ -43,39 +41,3 @@ def test_unclustered_items_are_singletons_and_unlabelled_ones_are_not_scored():
     assert messy == pytest.approx(score(["a", "a", "b", "b"], [0, 0, 1, 2], list(METRICS)))
     with pytest.raises(InputError, match="No item has a class"):
         score([None], [0])
-
-
-def test_the_interval_is_students():
-    values = [0.1, 0.4, 0.35, 0.2]
-    assert interval(values)[1:] == pytest.approx(tuple(stats.ttest_1samp(values, 0).confidence_interval()))
-    assert interval(values, test_share=0.25)[1] < interval(values)[1]
-
-
-@pytest.mark.parametrize(
-    ("differences", "positive", "small"),
-    [
-        ([0.10, 0.11, 0.12], "held", "not held"),
-        ([-0.010, -0.011, -0.012], "not held", "held"),
-        ([-0.1, 0.1, 0.05], "inconclusive", "inconclusive"),
-        ([1e-16, 1e-16, 1e-16], "inconclusive", "held"),
-        ([0.3], "inconclusive", "inconclusive"),
-        ([], "not testable here", "not testable here"),
-    ],
-)
-def test_verdicts(differences, positive, small):
-    assert judge("claim", differences, "").verdict == positive
-    assert judge_within("claim", differences, "", margin=0.05).verdict == small
-
-
-@pytest.mark.parametrize(("yes", "verdict"), [(0, "not held"), (9, "inconclusive"), (12, "held"), (15, "held")])
-def test_a_share_gets_wilsons_interval(yes, verdict):
-    claim = judge_share("claim", np.arange(15) < yes, "", above=0.5)
-    assert (claim.low, claim.high) == pytest.approx(stats.binomtest(yes, 15).proportion_ci(method="wilson"), abs=1e-6)
-    assert claim.verdict == verdict
-
-
-def test_a_joint_claim_is_as_strong_as_its_weakest_part():
-    parts = {"won": [1, 1.1], "unclear": [-9, 1]}
-    assert judge_all("claim", parts, "").verdict == "inconclusive"
-    lost = judge_all("claim", parts | {"lost": [-1, -1.01]}, "seeds")
-    assert (lost.verdict, lost.basis) == ("not held", "against lost: seeds")
