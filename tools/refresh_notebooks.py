@@ -20,7 +20,7 @@ from webclust.runner.kernel import execute
 from webclust.runner.library import SHIPPED, find_notebook
 from webclust.runner.runs import read_notebook
 
-MAX_BYTES = 1_500_000
+MAX_BYTES = 1_000_000
 METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},
@@ -29,13 +29,15 @@ METADATA = {
 
 def clean(notebook: NotebookNode) -> NotebookNode:
     """Drop all that differs from one execution to the next, and the published tables, which only the runner reads."""
-    notebook.metadata = nbformat.from_dict(METADATA)
+    notebook.metadata = nbformat.from_dict(
+        METADATA | {key: notebook.metadata[key] for key in notebook.metadata if key == "webclust"}
+    )
     seen: list[str] = []
     for cell in notebook.cells:
         # An id made from the source stays put when other cells come and go.
         cell.id = sha256(f"{seen.count(cell.source)}{cell.source}".encode()).hexdigest()[:8]
         seen.append(cell.source)
-        kept = {key: cell.metadata[key] for key in ("tags", "jupyter") if cell.metadata.get(key)}
+        kept = {key: cell.metadata[key] for key in ("tags", "jupyter", "slideshow") if cell.metadata.get(key)}
         cell.metadata = nbformat.from_dict(kept)
         if cell.cell_type == "code":
             cell.outputs = _join_streams(cell.outputs)
@@ -68,7 +70,7 @@ def faults(notebook: NotebookNode) -> list[str]:
 def refresh(path: Path) -> list[str]:
     """Execute the notebook and save it, unless there are faults to return."""
     before = path.read_bytes()
-    executed, failure = execute(read_notebook(path), {}, folder=path.parent, progress=path.stem)
+    executed, failure = execute(read_notebook(path), {}, folder=Path.cwd(), progress=path.stem)
     found = [failure] if failure else faults(clean(executed))
     if path.read_bytes() != before:
         found.append("it was edited while it ran")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -13,6 +12,8 @@ if TYPE_CHECKING:
 # names each figure in the output's metadata under this key, so it runs alike under any tool and on any machine.
 TABLES_MEDIA_TYPE = "application/vnd.webclust.tables+json"
 FIGURE_NAME_KEY = "webclust_figure"
+# Set in the kernels that the runner starts, to the folder that the report will be in.
+REPORT_FOLDER_VARIABLE = "WEBCLUST_REPORT_FOLDER"
 
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r])")
 _NUMBER = re.compile(r"-\d+(\.\d+)?(e-?\d+)?")
@@ -25,10 +26,10 @@ def no_maths(html: str) -> str:
     return _MATHS.sub(lambda match: f"<span>&#{36 if match[0] == '$' else 92};</span>", html)
 
 
-def write_csv(table: pd.DataFrame, path: Path) -> None:
-    """Write UTF-8 with the mark that Excel needs, and an apostrophe before text that it would run as a formula."""
+def csv_bytes(table: pd.DataFrame) -> bytes:
+    """UTF-8 with the mark that Excel needs, and an apostrophe before text that it would run as a formula."""
     guarded = table.map(_guard).rename(columns=_guard)
-    guarded.to_csv(path, index=False, encoding="utf-8-sig", errors="replace", lineterminator="\r\n")
+    return guarded.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig", errors="replace")
 
 
 def unguarded(table: pd.DataFrame) -> pd.DataFrame:

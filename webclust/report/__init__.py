@@ -6,12 +6,12 @@ from webclust.report.commentary import (
     conclude,
     listing,
     plain,
-    publish,
     say,
     show_table,
     show_verdicts,
 )
 from webclust.report.figures import PALETTE, show, use_style
+from webclust.report.publishing import publish
 from webclust.report.teaching import agree, check, show_tree, slider
 
 __all__ = [

@@ -1,6 +1,5 @@
 """Sentences and tables that are computed from results, so that they stay true under any parameters."""
 
-import json
 import re
 from collections.abc import Iterable, Sequence
 from math import isnan
@@ -9,9 +8,9 @@ import pandas as pd
 from IPython.display import HTML, Markdown, display
 from numpy.typing import ArrayLike
 
-from webclust.evaluation import Claim, Verdict, claims_frame, judge, with_overall
+from webclust.evaluation import Claim, Verdict, judge, with_overall
 from webclust.evaluation.claims import OVERALL, overall
-from webclust.outputs import TABLES_MEDIA_TYPE, no_maths
+from webclust.outputs import no_maths
 
 _MARKUP = re.compile(r"[\\`*_{}\[\]<>#|~&!@]|:(?=\S)|^[-+=]|(?<=\d)[.)](?= )|(?<=www)\.")
 _RELATIONS = {Verdict.HELD: "is above", Verdict.NOT_HELD: "is below", Verdict.NO_DIFFERENCE: "is level with"}
@@ -80,18 +79,6 @@ def conclude(claims: Sequence[Claim]) -> None:
         reason = plain(own[0].basis) if verdict is Verdict.NOT_TESTABLE else "; ".join(parts) * (len(parts) > 1)
         lines.append(f"- {plain(text)}: **{verdict}**{f' ({reason})' if reason else ''}.")
     say("\n".join(lines))
-
-
-def publish(results: pd.DataFrame, claims: Sequence[Claim]) -> None:
-    """Hand the two tables to `webclust run`, which saves them as results.csv and claims.csv."""
-    first = ["method", "metric", "value", "seed"]
-    tables = {
-        "results": results[first + [name for name in results if name not in first]],
-        "claims": claims_frame(claims),
-    }
-    payload = {name: json.loads(table.to_json(orient="split", index=False)) for name, table in tables.items()}
-    summary = f"{len(results):,} measurements for results.csv, {len(claims)} verdicts for claims.csv"
-    display({TABLES_MEDIA_TYPE: payload, "text/plain": summary}, raw=True)
 
 
 def _span(claim: Claim) -> str:

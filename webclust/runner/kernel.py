@@ -17,6 +17,8 @@ from jupyter_client.manager import AsyncKernelManager
 from jupyter_core.utils import ensure_event_loop
 from nbformat import NotebookNode
 
+from webclust.outputs import REPORT_FOLDER_VARIABLE
+
 # These round differently with the number of threads, so they get one, and tables never depend on how a sweep is split.
 _ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 _SHARED_THREADS = ("NUMBA_NUM_THREADS", "LOKY_MAX_CPU_COUNT")
@@ -76,7 +78,12 @@ def execute(
             ) as guard,
         ):
             assert guard.stdin
-            outcome = pool.submit(work, _manager(scratch, guard.stdin, cwd=str(folder), env=os.environ | limits))
+            outcome = pool.submit(
+                work,
+                _manager(
+                    scratch, guard.stdin, cwd=str(folder), env=os.environ | limits | {REPORT_FOLDER_VARIABLE: "."}
+                ),
+            )
             while not wait([outcome], timeout=0.2).done and not stopped():
                 pass
             if outcome.done():

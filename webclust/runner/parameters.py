@@ -6,23 +6,26 @@ annotation says what it should be.
 
 import ast
 import math
-import re
-from collections.abc import Mapping
+import os
+import sys
+import typing
+from collections.abc import Iterator, Mapping, MutableMapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
+import pydantic.types
 import yaml
-from nbformat import NotebookNode
 from w3lib.encoding import html_to_unicode
 
 from webclust.errors import InputError, unknown_name
+from webclust.outputs import REPORT_FOLDER_VARIABLE
 
+KERNEL_START = Path.cwd()
 _NONE = {"null", "Null", "NULL", "None", "~", ""}
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
-# The order in which a union's members are tried. Anything can be read as text, so that comes last.
-_ORDER = ["Literal", "None", "bool", "int", "float", "dict", "list", "str"]
 
 
 class Unquoted(str):
@@ -31,35 +34,50 @@ class Unquoted(str):
 
 @dataclass(frozen=True)
 class Parameter:
-    annotation: ast.expr
+    annotation: str
     default: Any
 
     def read(self, name: str, value: object) -> Any:
         """The value as the annotated type."""
-        with suppress(ValueError, yaml.YAMLError, RecursionError):
-            return _convert(value, self.annotation)
-        raise InputError(f"Parameter {name!r} must be {ast.unparse(self.annotation)}, not {value!r:.200}.")
+        with suppress(RecursionError):
+            for shape in _shapes(value):
+                for reading, strict in ((_guess(shape), True), (_guess(shape, as_text=True), False)):
+                    with suppress(pydantic.ValidationError):
+                        return _adapter(self.annotation).validate_python(reading, strict=strict)
+        raise InputError(f"Parameter {name!r} must be {self.annotation}, not {value!r:.200}.")
 
 
-def declared(notebook: NotebookNode) -> dict[str, Parameter]:
+def begin(namespace: MutableMapping[str, Any]) -> None:
+    """Call with `globals()` after the parameters cell, to have the values treated as `webclust run` treats them.
+
+    Bad values are refused. A kernel that Jupyter started in notebooks/ moves up to the project's folder.
+    """
+    parameters: dict[str, Parameter] = {}
+    for source in namespace.get("In", []):  # IPython's history: Python 3.14 keeps no record of a cell's annotations
+        with suppress(SyntaxError):
+            parameters = _assignments(source, annotated_only=True) or parameters
+    texts = {name: value for name in parameters if isinstance(value := namespace.get(name), str)}
+    for name in filter(namespace.__contains__, parameters):
+        try:
+            namespace[name] = parameters[name].read(name, namespace[name])
+        except InputError:
+            if name not in texts:
+                raise
+            namespace[name] = parameters[name].read(name, Unquoted(texts[name]))  # papermill leaves "[1, 2]" as text
+    if KERNEL_START.name == "notebooks" and REPORT_FOLDER_VARIABLE not in os.environ:
+        places = KERNEL_START, KERNEL_START.parent
+        near, above = ({text for text in texts.values() if os.path.lexists(place / text)} for place in places)
+        os.chdir(KERNEL_START if near - above else KERNEL_START.parent)  # a path may make sense only from here
+        sys.path.append(str(KERNEL_START))  # modules beside the notebook can still be imported
+
+
+def declared(notebook: Any) -> dict[str, Parameter]:
     """The notebook's parameters. One without an annotation takes the type of its default."""
     cell = next((cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", [])), None)
     try:
-        statements = ast.parse(cell.source if cell else "").body
+        return _assignments(cell.source if cell else "")
     except SyntaxError as error:
         raise InputError(f"Line {error.lineno} of the parameters cell is not plain Python: {error.msg}.") from None
-    parameters = {}
-    for line in statements:
-        if isinstance(line, ast.Assign | ast.AnnAssign) and line.value:
-            try:
-                default = ast.literal_eval(line.value)
-                kind = "Any" if default is None else type(default).__name__
-            except ValueError:
-                default, kind = ast.unparse(line.value), "Any"
-            annotation = getattr(line, "annotation", ast.Name(kind))
-            for target in line.targets if isinstance(line, ast.Assign) else [line.target]:
-                parameters[ast.unparse(target)] = Parameter(annotation, default)
-    return parameters
 
 
 def check(values: Mapping[str, object], parameters: Mapping[str, Parameter]) -> dict[str, Any]:
@@ -98,64 +116,53 @@ class _Loader(yaml.BaseLoader):
         return mapping
 
 
-def _members(annotation: ast.expr) -> list[tuple[str, list[ast.expr]]]:
-    """The alternatives of a union, each as a type name and its arguments."""
-    match annotation:
-        case ast.BinOp(left, _, right):
-            return _members(left) + _members(right)
-        case ast.Subscript(base, inner):
-            name = ast.unparse(base).removeprefix("typing.")
-            arguments = inner.elts if isinstance(inner, ast.Tuple) else [inner]
-            if name in ("Union", "Optional"):
-                members = [member for argument in arguments for member in _members(argument)]
-                return members + [("None", [])] * (name == "Optional")
-            return [("list" if name in ("List", "Sequence", "tuple") else name, arguments)]
-    name = ast.unparse(annotation)
-    return [("list" if name == "tuple" else name, [])]
+def _assignments(source: str, annotated_only: bool = False) -> dict[str, Parameter]:
+    parameters = {}
+    for line in ast.parse(source).body:
+        if (isinstance(line, ast.AnnAssign) or (isinstance(line, ast.Assign) and not annotated_only)) and line.value:
+            try:
+                default = ast.literal_eval(line.value)
+                kind = "Any" if default is None else type(default).__name__
+            except (ValueError, TypeError):
+                default, kind = ast.unparse(line.value), "Any"
+            annotation = ast.unparse(line.annotation) if isinstance(line, ast.AnnAssign) else kind
+            for target in line.targets if isinstance(line, ast.Assign) else [line.target]:
+                parameters[ast.unparse(target)] = Parameter(annotation, default)
+    return parameters
 
 
-def _convert(value: Any, annotation: ast.expr) -> Any:
-    members = _members(annotation)
-    if any(name not in _ORDER for name, _ in members):  # a type that cannot be checked: take what the value looks like
-        members = [(name, []) for name in _ORDER]
-    elif not any(name == "str" for name, _ in members) or str(value).startswith(("[", "{")):
-        members = [(name, arguments or [ast.Name("Any")] * (name == "list")) for name, arguments in members]
-    else:
-        members = [(name, arguments) for name, arguments in members if name != "list" or isinstance(value, list)]
-    for name, arguments in sorted(members, key=lambda member: _ORDER.index(member[0])):
-        with suppress(ValueError, KeyError):
-            return _as(name, arguments, value)
-    raise ValueError(value)
+@cache
+def _adapter(annotation: str) -> pydantic.TypeAdapter[Any]:
+    """A type that is not built in, nor from `typing` or `pydantic.types`, takes whatever the value looks like."""
+    names = vars(pydantic.types) | vars(typing) | {"typing": typing, "Path": Any}
+    try:
+        return pydantic.TypeAdapter(eval(annotation, names), config=pydantic.ConfigDict(allow_inf_nan=False))
+    except (NameError, AttributeError, TypeError, pydantic.PydanticUserError):
+        return pydantic.TypeAdapter(Any)
 
 
-def _as(name: str, arguments: list[ast.expr], value: Any) -> Any:
-    untyped = isinstance(value, Unquoted)
-    inner = (
-        arguments[-1] if arguments and name != "Literal" and ast.unparse(arguments[-1]) != "..." else ast.Name("Any")
-    )
-    if name in ("list", "dict") and untyped:
-        if value.lstrip().startswith(("[", "{")):
-            value = yaml.load(str(value), _Loader)
-        elif arguments and all(map(str.strip, value.split(","))):
-            value = [Unquoted(part.strip()) for part in value.split(",")]
-    match name:
-        case "Literal":
-            for choice in map(ast.literal_eval, arguments):
-                with suppress(ValueError, KeyError):
-                    if _as("None" if choice is None else type(choice).__name__, [], value) == choice:
-                        return choice
-        case "None" if value is None or (untyped and value in _NONE):
-            return None
-        case "bool" if untyped or isinstance(value, bool):
-            return _BOOLEANS[str(value).lower()]
-        case "int" if type(value) is int or (untyped and re.fullmatch(r"[-+]?[0-9_]+", value)):
-            return int(value)
-        case "float" if (untyped or type(value) in (int, float)) and math.isfinite(float(value)):
-            return float(value)
-        case "list" if isinstance(value, list):
-            return [_convert(item, inner) for item in value]
-        case "dict" if isinstance(value, dict):
-            return {str(key): _convert(item, inner) for key, item in value.items()}
-        case "str" if isinstance(value, str):
-            return str(value)
-    raise ValueError(value)
+def _shapes(value: object) -> Iterator[object]:
+    """What typed text may stand for: a list or mapping in brackets, one value, or a list with commas."""
+    is_bracketed = isinstance(value, Unquoted) and value.lstrip().startswith(("[", "{"))
+    if is_bracketed:
+        with suppress(yaml.YAMLError):
+            yield yaml.load(str(value), _Loader)
+    yield value
+    if isinstance(value, Unquoted) and not is_bracketed and all(map(str.strip, value.split(","))):
+        yield [Unquoted(part.strip()) for part in value.split(",")]
+
+
+def _guess(value: object, as_text: bool = False) -> object:
+    """The value with each Unquoted in it as what it looks like, or as plain text."""
+    if isinstance(value, list):
+        return [_guess(item, as_text) for item in value]
+    if isinstance(value, dict):
+        return {_guess(key, as_text=True): _guess(item, as_text) for key, item in value.items()}
+    if isinstance(value, Unquoted) and not as_text:
+        if value in _NONE or value.lower() in _BOOLEANS:
+            return _BOOLEANS.get(value.lower())
+        for kind in (int, float):
+            with suppress(ValueError, OverflowError):
+                if math.isfinite(number := kind(value)):
+                    return number
+    return str(value) if isinstance(value, Unquoted) else value

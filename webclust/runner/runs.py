@@ -5,7 +5,6 @@ import json
 import os
 import platform
 import re
-import tempfile
 import warnings
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -21,9 +20,9 @@ import pandas as pd
 from nbformat import NotebookNode
 
 import webclust
+from webclust import folders
 from webclust.errors import InputError
-from webclust.outputs import FIGURE_NAME_KEY, TABLES_MEDIA_TYPE, write_csv
-from webclust.runner import folders
+from webclust.outputs import FIGURE_NAME_KEY, TABLES_MEDIA_TYPE, csv_bytes
 from webclust.runner.kernel import execute, strip_outputs
 from webclust.runner.page import render
 from webclust.runner.parameters import check, declared
@@ -123,9 +122,9 @@ def keep(job: Job, outcome: Outcome, folder: Path) -> Path:
         "key": job.key,
     }
     if outcome.failure:
-        folders.save(failed, "run", facts | {"failure": outcome.failure}, outcome.files)
+        folders.write(failed, "run", outcome.files, facts | {"failure": outcome.failure})
         return failed / f"{job.name}.ipynb"
-    folders.save(folder, "run", facts, outcome.files)
+    folders.write(folder, "run", outcome.files, facts)
     folders.discard(failed)
     return folder / "report.html"
 
@@ -133,7 +132,7 @@ def keep(job: Job, outcome: Outcome, folder: Path) -> Path:
 def tables(notebook: NotebookNode) -> dict[str, pd.DataFrame]:
     """The tables that an executed notebook published last, if any."""
     payloads = [output.data[TABLES_MEDIA_TYPE] for output in _displays(notebook, TABLES_MEDIA_TYPE)]
-    published = payloads[-1] if payloads else {}
+    published = {name: table for name, table in (payloads or [{}])[-1].items() if name != "headline"}
     return {name: pd.DataFrame(table["data"], columns=table["columns"]) for name, table in published.items()}
 
 
@@ -147,12 +146,6 @@ def figures(notebook: NotebookNode) -> dict[str, bytes]:
             name = f"figures/{stem}-{(copy := copy + 1)}.png"
         files[name] = base64.b64decode(output.data["image/png"])
     return files
-
-
-def csv_bytes(table: pd.DataFrame) -> bytes:
-    with tempfile.TemporaryDirectory() as scratch:
-        write_csv(table, path := Path(scratch, "table.csv"))
-        return path.read_bytes()
 
 
 @cache

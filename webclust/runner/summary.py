@@ -7,8 +7,8 @@ from pathlib import Path
 import pandas as pd
 
 from webclust.errors import InputError
+from webclust.folders import read_manifest
 from webclust.outputs import unguarded
-from webclust.runner.folders import read_manifest
 
 # The columns that every notebook's tables have.
 COLUMNS = {"results": ["method", "metric", "value", "seed"], "claims": ["claim", "verdict", "effect", "low", "high"]}

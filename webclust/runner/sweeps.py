@@ -12,8 +12,9 @@ import pandas as pd
 from filelock import Timeout
 from joblib import cpu_count
 
+from webclust import folders
 from webclust.errors import InputError
-from webclust.runner import folders, runs
+from webclust.runner import runs
 from webclust.runner.grids import Grid, as_text
 from webclust.runner.library import SUMMARY, find_notebook
 from webclust.runner.remote import cluster_at
@@ -27,7 +28,7 @@ def sweep(
     """Do the runs that `out` lacks, then write the tables and the summary. Returns the cause of each failure."""
     with ExitStack() as stack:
         try:
-            stack.enter_context(folders.lock(out, "sweep").acquire(timeout=0))
+            stack.enter_context(folders.lock(out, "sweep", timeout=0))
         except Timeout:
             raise InputError(f"Another sweep is writing to {out}. Wait for it, or choose another folder.") from None
         earlier = folders.claim(out, "sweep")
@@ -43,7 +44,7 @@ def sweep(
                 return runs.perform_if_unchanged(job, Path.cwd(), threads=threads, stopped=stop.is_set)
 
         if not earlier:
-            folders.save(out, "sweep", {"notebook": grid.notebook.stem}, {})
+            folders.write(out, "sweep", {}, {"notebook": grid.notebook.stem})
         tell(f"{grid.notebook}: {len(missing)} to run, {len(grid.jobs) - len(missing)} already done.")
         pool = stack.enter_context(ThreadPoolExecutor(jobs))
         stack.callback(pool.shutdown, cancel_futures=True)
@@ -61,7 +62,7 @@ def _is_done(job: Job, folder: Path) -> bool:
     except InputError:  # without its manifest there is no telling whose the files are, so all are set aside
         folder.rename(f"{folder}.damaged-{time.time_ns()}")
         return False
-    return manifest.get("key") == job.key and folders.is_whole(folder, manifest)
+    return manifest.get("key") == job.key and all((folder / name).exists() for name in manifest["files"])
 
 
 def _finish(
@@ -93,7 +94,7 @@ def _gather(grid: Grid, out: Path, failures: Mapping[str, str]) -> None:
                     parts[table][name] = rows
     files = {f"{table}.csv": runs.csv_bytes(_stack(parts[table], settings, COLUMNS[table])) for table in parts}
     listed = [{"run": name, "values": values, "failure": failures.get(name)} for name, values in settings.items()]
-    folders.save(out, "sweep", {"notebook": grid.notebook.stem, "swept": grid.swept, "runs": listed}, files)
+    folders.write(out, "sweep", files, {"notebook": grid.notebook.stem, "swept": grid.swept, "runs": listed})
 
 
 def _stack(parts: Mapping[str, pd.DataFrame], settings: Mapping[str, dict[str, str]], empty: list[str]) -> pd.DataFrame:
