@@ -107,6 +107,8 @@ def test_figures_take_chinese_and_dollars(monkeypatch, caplog):
 
 
 def test_spreadsheets_get_no_formula(tmp_path):
-    (tmp_path / "table.csv").write_bytes(csv_bytes(pd.DataFrame({"=head": ["=1", " +1", "@a", "-a", "-1.5", -2, "中"]})))
+    (tmp_path / "table.csv").write_bytes(
+        csv_bytes(pd.DataFrame({"=head": ["=1", " +1", "@a", "-a", "-1.5", -2, "中"]}))
+    )
     with (tmp_path / "table.csv").open(encoding="utf-8-sig", newline="") as file:
         assert [row[0] for row in csv.reader(file)] == ["'=head", "'=1", "' +1", "'@a", "'-a", "-1.5", "-2", "中"]
