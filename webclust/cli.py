@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from webclust import __version__, folders, terminal
+from webclust.commands import add_commands
 from webclust.errors import InputError
 from webclust.terminal import command, complain, tell, visible, whole
 
@@ -19,7 +20,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a console that lacks a character must not lose a result
     words = sys.argv[1:] if argv is None else argv
-    arguments = _parser("".join(words[:1])).parse_args(words)
+    arguments = _parser().parse_args(words)
     try:
         return arguments.command(arguments)
     except InputError as error:
@@ -113,7 +114,7 @@ class _Parser(argparse.ArgumentParser):
         super().error(visible(message))
 
 
-def _parser(name: str) -> argparse.ArgumentParser:
+def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="webclust", description="Learn, check and use web page clustering.")
     parser.add_argument("--version", action="version", version=f"webclust {__version__}")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
@@ -142,8 +143,5 @@ def _parser(name: str) -> argparse.ArgumentParser:
 
     add = command(subparsers, _corpora, "list the named corpora, or download them for offline use")
     add("--download", nargs="*", metavar="NAME", help="download these, or all of them")
-    if name not in subparsers.choices:  # the commands above need not wait for the algorithms to load
-        from webclust.organize.commands import add_commands
-
-        add_commands(subparsers)
+    add_commands(subparsers)
     return parser

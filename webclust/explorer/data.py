@@ -65,10 +65,7 @@ def texts(result: Result, room: int) -> tuple[str, int | None]:
     totals = ranked.cumsum() + ranked * np.arange(len(ranked))[::-1]  # if each length in turn were the limit
     while True:
         limit = int(np.interp(allowed, np.r_[0, totals], np.r_[0, ranked]))
-        kept = []
-        for item, own in zip(result.corpus, result.own, strict=True):
-            menus = result.vectorizer.template_.split(item)[1].text if len(own.text) < limit else ""
-            kept.append(f"{own.text[:limit]}\f{menus}"[: limit + 1])
+        kept = [f"{own.text[:limit]}\f{menus.text[:limit]}"[: limit + 1] for own, menus in result.parts]
         if len(text := packed(kept)) <= room or not limit:
             return text, limit if limit < lengths.max() else None
         allowed = int(0.95 * min(allowed, totals[-1]) * room / len(text))

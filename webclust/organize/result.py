@@ -50,7 +50,7 @@ class Result:
     vectors, vectorizer : a unit row of terms for each item, and what makes such rows.
     level : which of `levels` is `labels`.
     method, random_state : how the clusters were found.
-    given : the clusters that were named with `rename`.
+    given, edited : the clusters that were named with `rename`, and whether there was any edit or addition.
     triples : for tagged resources, their triples.
     embeddings, meaning : where meaning was used, a row for each item, and the model's name if it has one.
     origins : the first position of each batch of items that came from files, and its folder's address. It is private.
@@ -64,6 +64,7 @@ class Result:
     method: str = "auto"
     random_state: int = 0
     given: frozenset[int] = frozenset()
+    edited: bool = False
     triples: pd.DataFrame | None = None
     embeddings: np.ndarray | None = None
     meaning: str | None = None
@@ -95,9 +96,13 @@ class Result:
         return score(self.corpus.labels, self.labels) if self.corpus.labels and len(self.corpus.classes) > 1 else {}
 
     @cached_property
+    def parts(self) -> list[tuple[Document, Document]]:
+        """Each item as what is its own, and what its site repeats: menus, footers and the site's name in a title."""
+        return [self.vectorizer.template_.split(item) for item in self.corpus]
+
+    @cached_property
     def own(self) -> list[Document]:
-        """The items without what their sites repeat: menus, footers and the site's name in a title."""
-        return [self.vectorizer.template_.split(item)[0] for item in self.corpus]
+        return [own for own, _ in self.parts]
 
     @cached_property
     def shares(self) -> sparse.csr_array:
@@ -168,7 +173,7 @@ class Result:
         if not isinstance(name, str) or not name.strip():
             raise InputError(f"A cluster's name must be some text, not {name!r}.")
         number = self._number(cluster)
-        return replace(self, root=self.root.named({number: name}), given=self.given | {number})
+        return replace(self, root=self.root.named({number: name}), given=self.given | {number}, edited=True)
 
     def merge(self, *clusters: int | str) -> Self:
         """Join clusters under the first one's number. They keep the first name that you gave, or are named anew."""
@@ -293,4 +298,4 @@ class Result:
         elif not all(node.name for node in root.walk()):
             root = name_nodes(root, self.own, words.language, words.query, words.stop_words)
         given = self.given.intersection(node.id for node in root.walk())
-        return replace(self, root=root, given=given, level=min(self.level, len(root.levels()) - 1))
+        return replace(self, root=root, given=given, edited=True, level=min(self.level, len(root.levels()) - 1))

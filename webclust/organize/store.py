@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from webclust.organize.result import Result
 
 _ORIGINALS = "var originals = "
+_FIELDS = ("level", "method", "random_state", "edited", "embeddings", "meaning")
 _LISTS = ("labels", "groups", "columns", "files")
 
 
@@ -41,26 +42,24 @@ def save(result: Result, folder: str | os.PathLike[str]) -> None:
     if origins := result.origins or origins_of(result.corpus):
         where = {"folders": origins, "report": (place.absolute() / "report.html").as_uri()}
         files["originals.js"] = (_ORIGINALS + json.dumps(where)).encode()
-    folders.write(place, "result", files)
+    folders.write(place, "result", files, {"edited": result.edited})
 
 
 def load(folder: str | os.PathLike[str]) -> Result:
     """The result that `save` wrote to this folder. The files that it was made from are not needed."""
     place = Path(folder).expanduser()
-    if not (place / "result.zip").is_file():
-        if (place / "assignments.csv").is_file():
-            raise InputError(
-                f"{place} has a table of clusters but no result.zip, which webclust 0.1 did not save. "
-                "Its files still open as they are. To edit or add, cluster the input again into another folder."
-            )
-        raise InputError(f"{place} holds no saved result. Give the folder that `save` or `webclust cluster` wrote.")
-    folders.read_manifest(place)
+    if (place / "assignments.csv").is_file() and not any(place.glob("*manifest.json*")):
+        raise InputError(
+            f"{place} has no manifest.json, so it seems to be from webclust 0.1, which saved too little to load. "
+            "Its table and report still open. To edit or add, cluster the input again into another folder."
+        )
+    folders.read_manifest(place, "result")
     try:
         sidecar = place / "originals.js"
         where = json.loads(sidecar.read_text().removeprefix(_ORIGINALS))["folders"] if sidecar.is_file() else []
         with ZipFile(place / "result.zip") as archive:
             return _unpack(archive, tuple(map(tuple, where)))
-    except (BadZipFile, ZlibError, EOFError, KeyError, ValueError) as error:
+    except (BadZipFile, ZlibError, FileNotFoundError, EOFError, KeyError, ValueError) as error:
         raise InputError(f"The result in {place} is damaged ({error}). Use another copy, or cluster again.") from error
 
 
@@ -74,9 +73,7 @@ def _pack(result: Result) -> bytes:
         "vectors": {"parts": (vectors.data, vectors.indices, vectors.indptr), "shape": vectors.shape},
         "vectorizer": result.vectorizer.state(),
         "triples": None if triples is None else triples.astype(object).where(triples.notna(), None).to_dict("list"),
-        "fields": {
-            name: getattr(result, name) for name in ("level", "method", "random_state", "embeddings", "meaning")
-        },
+        "fields": {name: getattr(result, name) for name in _FIELDS},
     }
     with ZipFile(buffer, "w", ZIP_DEFLATED, compresslevel=1) as archive:
 
