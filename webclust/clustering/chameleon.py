@@ -101,7 +101,7 @@ def build_dendrogram(graph: sparse.csr_array, largest_part: int, fit: Callable[.
     def offer(one: int, other: int, border: np.ndarray) -> None:
         borders[one][other] = borders[other][one] = border
         # A lone point has no inner edges to compare with, so it goes first, to whichever group is closest.
-        measurable = bool(groups[one].connectivity and groups[other].connectivity)
+        measurable = bool(groups[one].connectivity or groups[other].connectivity)
         weight, n_edges = border.tolist()
         score = fit(groups[one], groups[other], weight, n_edges) if measurable else weight / n_edges
         heapq.heappush(queue, (measurable, -score, one, other))
