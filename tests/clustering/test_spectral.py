@@ -103,14 +103,6 @@ def test_blocks_agree_with_a_plain_loop(n, threshold, min_size):
     assert (tuning.find_blocks(distances, threshold, min_size) == expected).all()
 
 
-def test_the_codebook_and_baf_by_hand():
-    points = np.array([[-1, 1], [3, 4], [4, 3], [0, 1], [-2, 2], [1, -1], [-1, -1.0]])
-    codewords = tuning.codebook(points, 3)
-    assert codewords.tolist() == [[1, 1], [-1, 1], [1, -1]]
-    assert tuning.decode(points, codewords).tolist() == [1, 0, 0, 0, 1, 2, 1]
-    assert tuning.balanced_angular_fit(points, points[[0, 1, 2, 5]], 3) == pytest.approx((2 + 7 / 50**0.5) / 3)
-
-
 @pytest.mark.parametrize("k", [2, 3, 5, 9, 14, 20])
 def test_it_finds_planted_communities_unaided(k):
     graph, classes = planted_graph([250] * k, random_state=1000 + k)
@@ -125,15 +117,18 @@ def test_the_published_rule_cuts_up_two_communities():
     assert KernelSpectralClustering(merge_blocks=False).fit(planted_graph([250] * 2)[0]).n_clusters_ > 2
 
 
-@pytest.mark.parametrize(
-    ("options", "k", "least"),
-    [({}, 11, 0.85), ({"assign": "codebook"}, 11, 0.5), ({"select": "baf"}, 10, 0.8), ({"n_clusters": 12}, 12, 0.85)],
-)
-def test_college_football(reference, options, k, least):
+def test_a_block_score_of_ones_own_chooses_the_threshold():
+    graph = planted_graph([250] * 2)[0]
+    model = KernelSpectralClustering(merge_blocks=False, block_score=lambda sizes, n: sizes.min() / n).fit(graph)
+    assert model.n_clusters_ == 2
+
+
+@pytest.mark.parametrize(("given", "k"), [(None, 11), (12, 12)])
+def test_college_football(reference, given, k):
     graph = nx.read_gml(reference / "graphs/football.gml", label="id")
-    model = KernelSpectralClustering(**options).fit(matrix(graph))
+    model = KernelSpectralClustering(given).fit(matrix(graph))
     assert model.n_clusters_ == k
-    assert adjusted_rand_score([graph.nodes[node]["value"] for node in sorted(graph)], model.labels_) >= least
+    assert adjusted_rand_score([graph.nodes[node]["value"] for node in sorted(graph)], model.labels_) >= 0.85
 
 
 def test_new_nodes_are_placed_by_their_links():
@@ -165,13 +160,12 @@ def test_unreached_nodes_are_counted_and_follow_the_graph():
     st.integers(1, 40),
     st.sampled_from([0, 0.03, 0.1, 0.3, 1]),
     st.sampled_from([None, None, 1, 2, 5]),
-    st.sampled_from(["blocks", "baf"]),
-    st.sampled_from(["cosine", "codebook"]),
+    st.booleans(),
     st.sampled_from([1, 8, 5000]),
 )
-def test_any_graph_gets_consecutive_repeatable_labels(n, density, k, select, assign, max_sample):
+def test_any_graph_gets_consecutive_repeatable_labels(n, density, k, merge, max_sample):
     graph = matrix(nx.gnp_random_graph(n, density, seed=n))
-    model = KernelSpectralClustering(k and min(k, n), select=select, assign=assign, max_sample=max_sample)
+    model = KernelSpectralClustering(k and min(k, n), merge_blocks=merge, max_sample=max_sample)
     labels = model.fit_predict(graph)
     assert set(labels) - {-1} == set(range(model.n_clusters_))
     assert model.n_clusters_ <= (k or n)
@@ -185,7 +179,6 @@ def test_any_graph_gets_consecutive_repeatable_labels(n, density, k, select, ass
     [
         ({"n_clusters": 0}, "at least 1"),
         ({"n_clusters": 9}, "Cannot make"),
-        ({"assign": "cosin"}, "Did you mean"),
         ({"sample_share": 15}, "at most 1"),
         ({"max_sample": 10**6}, "from 1 to 15,000"),
     ],

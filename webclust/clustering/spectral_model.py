@@ -48,11 +48,16 @@ class KernelModel:
 
     def project(self, rows: sparse.csr_array) -> np.ndarray:
         """The projections of rows of unit length."""
-        return np.vstack(list(self.batches(rows)))
+        return np.vstack(list(self._batches(rows, self.alpha, self.bias)))
 
-    def batches(self, rows: sparse.csr_array, onto: np.ndarray | None = None) -> Iterator[np.ndarray]:
-        """The projections, or their dot products with the rows of `onto`, a bounded number of rows at a time."""
-        alpha, bias = (self.alpha, self.bias) if onto is None else (self.alpha @ onto.T, onto @ self.bias)
+    def nearest(self, rows: sparse.csr_array, prototypes: np.ndarray) -> np.ndarray:
+        """The unit prototype with the highest cosine to each row's projection, or -1 if the row is not reached."""
+        if not len(prototypes):
+            return np.full(rows.shape[0], -1)
+        dots = self._batches(rows, self.alpha @ prototypes.T, prototypes @ self.bias)
+        return np.where(self.reaches(rows), np.concatenate([part.round(12).argmax(axis=1) for part in dots]), -1)
+
+    def _batches(self, rows: sparse.csr_array, alpha: np.ndarray, bias: np.ndarray) -> Iterator[np.ndarray]:
         # The kernel is a dot product, so one table with a line per column can stand in for all the training rows.
         tabulate = rows.shape[0] > len(alpha) and rows.shape[1] * len(bias) <= _TABLE_CELLS
         table = self.columns @ alpha if tabulate else None

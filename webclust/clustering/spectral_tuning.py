@@ -1,9 +1,9 @@
-"""Two ways to read the number of clusters from projections: blocks of similar directions, and sign patterns."""
+"""Reading the number of clusters from projections, as blocks of nodes that point the same way."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from webclust.clustering.labels import by_size, membership
+from webclust.clustering.labels import membership
 
 THRESHOLDS = tuple(tenths / 10 for tenths in range(1, 11))
 
@@ -42,41 +42,14 @@ def find_blocks(distances: np.ndarray, threshold: float, min_size: int) -> np.nd
     return blocks
 
 
-def merge_blocks(blocks: np.ndarray, projections: np.ndarray, threshold: float) -> np.ndarray:
-    """Join blocks whose prototypes are within `threshold`. Noise parts single nodes, but it cancels in a mean."""
-    joined = find_blocks(cosine_distances(prototypes(blocks, projections)), threshold, min_size=1)
-    return np.append(joined, -1)[blocks]
-
-
 def block_score(sizes: ArrayLike, n_nodes: int) -> float:
     """The harmonic mean of the blocks' entropy, -sum p ln p with p = size / n_nodes, and balance, sum / max of sizes.
 
-    It needs no classes. The paper names this score without defining it, so the formula is a reconstruction.
+    It needs no classes. The paper names this score without defining it, so the formula is a reconstruction,
+    chosen because it found the true number of communities in generated graphs.
     """
     shares = np.asarray(sizes) / n_nodes
     if not len(shares):
         return 0.0
     entropy, balance = shares @ np.log(1 / shares), shares.sum() / shares.max()
     return float(2 * entropy * balance / (entropy + balance))
-
-
-def codebook(projections: np.ndarray, n_clusters: int) -> np.ndarray:
-    """The most frequent sign patterns of the first n_clusters - 1 coordinates, as rows of ±1. There may be fewer."""
-    signs = np.where(projections[:, : n_clusters - 1] >= 0, 1.0, -1.0)
-    numbers: dict[bytes, int] = {}
-    ranks = by_size(np.array([numbers.setdefault(pattern.tobytes(), len(numbers)) for pattern in signs]))
-    return signs[np.unique(ranks, return_index=True)[1][:n_clusters]]
-
-
-def decode(projections: np.ndarray, codewords: np.ndarray) -> np.ndarray:
-    """The codeword nearest to each sign pattern in Hamming distance; the more frequent one on a tie."""
-    return (np.where(projections[:, : codewords.shape[1]] >= 0, 1.0, -1.0) @ codewords.T).argmax(axis=1)
-
-
-def balanced_angular_fit(training: np.ndarray, validation: np.ndarray, n_clusters: int) -> float:
-    """BAF: the mean over clusters of the mean cosine between a cluster's validation nodes and its centre."""
-    points = validation[:, : n_clusters - 1]
-    cosines = directions(points) @ directions(membership(decode(points, codebook(training, n_clusters))) @ points).T
-    nearest = cosines.argmax(axis=1)
-    means = np.bincount(nearest, cosines.max(axis=1)) / np.maximum(np.bincount(nearest), 1)
-    return float(means.sum() / n_clusters)
