@@ -19,8 +19,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a console that lacks a character must not lose a result
-    words = sys.argv[1:] if argv is None else argv
-    arguments = _parser().parse_args(words)
+    arguments = _parser().parse_args(argv)
     try:
         return arguments.command(arguments)
     except InputError as error:

@@ -8,8 +8,9 @@ from scipy import sparse
 from webclust.clustering.labels import centroids, membership
 
 _CELLS_AT_A_TIME = 10_000_000
-_LOOSEST = 0.04  # the share of a cluster's own members that would be refused, were they new
-_SURE = 0.2  # a cosine that no cluster refuses, however tight it is
+_SAMPLE, _NEAREST = 2_000, 5
+_LOOSEST = 0.07  # the share of the members that would be refused, were they new
+_SURE = 0.25  # is enough however tight the clusters are
 
 
 @dataclass(frozen=True, repr=False)
@@ -43,7 +44,7 @@ def shares(rows: sparse.csr_array, labels: np.ndarray) -> sparse.csr_array:
     """Each row's cosine with the sum of the other members of its cluster, split among its terms."""
     sums = (membership(labels + 1) @ rows).sorted_indices()
     owners = np.repeat(np.arange(len(labels)), np.diff(rows.indptr))
-    others = (sums[labels[owners] + 1, rows.indices] - rows.data if rows.nnz else np.zeros(0)) * (labels[owners] >= 0)
+    others = (sums[labels[owners] + 1, rows.indices.copy()] - rows.data if rows.nnz else np.zeros(0)) * (labels[owners] >= 0)
     products = np.bincount(owners, rows.data * others, len(labels))
     lengths = np.sqrt(np.maximum(sums.power(2).sum(axis=1)[labels + 1] - 2 * products - 1, 1e-6))
     return sparse.csr_array((rows.data * others / lengths[owners], rows.indices, rows.indptr), rows.shape)
@@ -66,9 +67,29 @@ def closest(
 
 
 def place(new: sparse.csr_array, rows: sparse.csr_array, labels: np.ndarray, sure: float = _SURE) -> np.ndarray:
-    """Each new row's nearest cluster, or -1 if its cosine is below `sure` and below nearly all the members'."""
+    """Each new row's nearest cluster, or -1 if it belongs there less than `sure` and less than nearly all members do.
+
+    Belonging is the geometric mean of two cosines: with the cluster's centre, and with its few nearest members.
+    """
     found, cosines = closest(new, rows, labels)
-    fits = shares(rows, labels).sum(axis=1)
-    for cluster in np.unique(found[found >= 0]):
-        found[(found == cluster) & (cosines < min(np.quantile(fits[labels == cluster], _LOOSEST), sure))] = -1
-    return found
+    fits = shares(rows, labels).sum(axis=1).clip(0)
+    members = np.flatnonzero(labels >= 0)
+    members = members[np.argsort(fits[members], kind="stable")]
+
+    def nearness(these: sparse.csr_array, clusters: np.ndarray, skip: int) -> np.ndarray:
+        means = np.zeros(len(clusters))
+        for cluster in np.setdiff1d(clusters, [-1]):
+            others, mine = rows[_spread(members[labels[members] == cluster])].T.tocsr(), np.flatnonzero(clusters == cluster)
+            for part in np.array_split(mine, 1 + len(mine) // _SAMPLE):
+                nearest = -np.sort(-(these[part] @ others).toarray())[:, skip : skip + _NEAREST]
+                means[part] = nearest.sum(axis=1).clip(0) / max(nearest.shape[1], 1)
+        return means
+
+    known = _spread(members)
+    usual = np.sqrt(fits[known] * nearness(rows[known], labels[known], skip=1))  # a member's nearest is itself
+    least = min(np.quantile(usual, _LOOSEST), sure) if len(known) else 0
+    return np.where(np.sqrt(cosines * nearness(new, found, skip=0)) >= least, found, -1)
+
+
+def _spread(positions: np.ndarray) -> np.ndarray:
+    return positions[:: 1 + len(positions) // _SAMPLE]
