@@ -28,7 +28,7 @@ class Dendrogram:
     """`parts` gives each point's part. Merge i joins two nodes into node n_parts + i; the parts are the first nodes.
 
     Groups with no edge between them are never merged, so this may be a forest. `by_score` says of each merge
-    whether the merge score chose it; the others took in a lone point, which has no inside to score against.
+    whether the merge score chose it; the others took in lone points.
     """
 
     parts: np.ndarray
@@ -89,8 +89,14 @@ def strongest_edges(similarities: Any, n_neighbours: int) -> sparse.csr_array:
     return adjacency(graph)
 
 
-def build_dendrogram(graph: sparse.csr_array, largest_part: int, fit: Callable[..., float] = merge_score) -> Dendrogram:
-    """Both phases of Chameleon, on a symmetric graph without loops. `fit` is called as `merge_score` is."""
+def build_dendrogram(
+    graph: sparse.csr_array, largest_part: int, fit: Callable[..., float] = merge_score, lone_first: bool = False
+) -> Dendrogram:
+    """Both phases of Chameleon, on a symmetric graph without loops. `fit` is called as `merge_score` is.
+
+    Two lone points have no inside to score against, so such pairs go first, the closest first. With `lone_first`
+    every lone point does, so that no outlier is left as a cluster of its own.
+    """
     parts = _partition(graph, largest_part)
     member = membership(parts)
     groups = [measure_group(graph, points) for points in np.split(member.indices, member.indptr[1:-1])]
@@ -100,8 +106,7 @@ def build_dendrogram(graph: sparse.csr_array, largest_part: int, fit: Callable[.
 
     def offer(one: int, other: int, border: np.ndarray) -> None:
         borders[one][other] = borders[other][one] = border
-        # A lone point has no inner edges to compare with, so it goes first, to whichever group is closest.
-        measurable = bool(groups[one].connectivity or groups[other].connectivity)
+        measurable = (all if lone_first else any)([groups[one].connectivity, groups[other].connectivity])
         weight, n_edges = border.tolist()
         score = fit(groups[one], groups[other], weight, n_edges) if measurable else weight / n_edges
         heapq.heappush(queue, (measurable, -score, one, other))
@@ -205,7 +210,7 @@ class Chameleon(ClusterMixin, BaseEstimator):
             X = X[order]
             graph = _euclidean_graph(X, self.n_neighbours)
         largest_part = min(max(5, ceil(self.part_share * n)), n // self.n_clusters)
-        tree = build_dendrogram(graph, largest_part, partial(merge_score, alpha=self.alpha))
+        tree = build_dendrogram(graph, largest_part, partial(merge_score, alpha=self.alpha), lone_first=True)
         labels = by_size(tree.cut(self.n_clusters, _STRAY_SHARE * n))
         if labels.max() + 1 < self.n_clusters:  # the strays are needed after all
             labels = by_size(tree.cut(self.n_clusters))

@@ -3,7 +3,7 @@
 from webclust.phrases.base_clusters import BaseClusters, find_base_clusters
 from webclust.phrases.estimator import SuffixTreeClustering
 from webclust.phrases.merging import join_weak_links, merge_by_chameleon, merge_by_overlap
-from webclust.phrases.preparation import prepare
+from webclust.phrases.preparation import prepare, scoreless_terms
 
 __all__ = [
     "BaseClusters",
@@ -13,4 +13,5 @@ __all__ = [
     "merge_by_chameleon",
     "merge_by_overlap",
     "prepare",
+    "scoreless_terms",
 ]

@@ -1,6 +1,6 @@
 """Base clusters: the phrases that several documents share, scored and ranked, and how much they overlap."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -8,12 +8,16 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
-from webclust.phrases.filler import COMMON_CHARACTERS
-from webclust.phrases.preparation import Sentences
+from webclust.phrases.preparation import COMMON_CHARACTERS
 from webclust.phrases.suffixes import find_nodes, first_occurrences
+from webclust.text.sentences import Sentences
 
-LENGTH_WEIGHTS = np.array([0, 0.5, 2, 3, 4, 5, 6])  # f(m); Zamir and Etzioni give its shape but no figures
 _FEW_DOCUMENTS = 200  # up to which a dense product is the faster
+
+
+def length_weight(m: int) -> float:
+    """f(m), for a phrase of m words. Zamir and Etzioni give its shape but no figures."""
+    return 0.5 if m == 1 else min(m, 6)
 
 
 @dataclass(frozen=True)
@@ -80,6 +84,7 @@ def find_base_clusters(
     ignored: Iterable[str] = (),
     longest_only: bool = False,
     limit: int | None = None,
+    f: Callable[[int], float] = length_weight,
 ) -> BaseClusters:
     """The best `limit` base clusters. A phrase held by the documents B scores |B| f(m); ties go by the alphabet.
 
@@ -96,8 +101,8 @@ def find_base_clusters(
     if ignored := set(ignored):
         counts &= [term not in ignored for term in sentences.terms]
     before = np.concatenate([[0], np.cumsum(counts[tokens])])
-    effective = np.minimum(before[starts + nodes.length] - before[starts], len(LENGTH_WEIGHTS) - 1)
-    scores = nodes.size * LENGTH_WEIGHTS[effective]
+    lengths, which = np.unique(before[starts + nodes.length] - before[starts], return_inverse=True)
+    scores = nodes.size * np.array([f(m) for m in lengths.tolist()], dtype=float)[which]
 
     in_a_word = np.bincount(tokens, sentences.spans[:, 1] - sentences.spans[:, 0] > 1, minlength=1) > 0
     stands_alone = in_a_word & [term not in COMMON_CHARACTERS for term in sentences.terms]

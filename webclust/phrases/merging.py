@@ -25,6 +25,8 @@ def merge_by_chameleon(
     bases: BaseClusters, part_size: int = 5, n_neighbours: int = 10, fit: Callable[..., float] = merge_score
 ) -> Dendrogram:
     """STCC: Chameleon on the graph of Jaccard coefficients. Each cut of the dendrogram is a grouping."""
+    if not len(bases):
+        return Dendrogram(np.zeros(0, dtype=int), [], [])
     return build_dendrogram(strongest_edges(bases.jaccard(), n_neighbours), part_size, fit)
 
 

@@ -1,63 +1,20 @@
-"""From texts to one sequence of terms, cut into sentences, that remembers how each term was spelt."""
+"""The paper's cleaning and its choice of tokens, on top of the sentences that all texts are cut into."""
 
-from array import array
-from collections import defaultdict
-from collections.abc import Container, Iterable, Sequence
-from dataclasses import dataclass
-from itertools import count, pairwise
+from collections.abc import Iterable, Sequence
 
-import numpy as np
+from webclust.checks import check_value
+from webclust.text import Language, sentences
+from webclust.text.chinese import HAS_HAN
+from webclust.text.filler import BOILERPLATE, VAGUE_WORDS, WEB_WORDS
 
-from webclust.errors import unknown_name
-from webclust.phrases.filler import BOILERPLATE
-from webclust.text import Language
-from webclust.text.chinese import HAS_HAN, fold
-
-TOKENS = ("words", "characters")
-BREAK = ""  # the term that stands between two sentences
-LONGEST_SPELLING = 60  # characters
-
-_JOINERS = frozenset(["", "-", "‑", "'", "’", "_", "&", "·", "/", "%"])  # marks that do not end a sentence
-
-
-@dataclass(frozen=True)
-class Sentences:
-    """All the texts' terms in a row. Each array has one entry per position."""
-
-    terms: list[str]  # sorted; terms[0] is BREAK
-    tokens: np.ndarray  # indices into `terms`; every sentence ends with one 0
-    documents: np.ndarray
-    spans: np.ndarray  # where in `text` the word that holds each token starts and ends
-    text: str
-    n_documents: int
-
-    def phrase(self, start: int, length: int) -> tuple[str, ...]:
-        """The terms from a position on."""
-        return tuple(self.terms[token] for token in self.tokens[start : start + length].tolist())
-
-    def of(self, document: int) -> list[list[str]]:
-        """One text's sentences, as lists of terms."""
-        positions = np.flatnonzero(self.documents == document)
-        ends = positions[self.tokens[positions] == 0].tolist()
-        return [list(self.phrase(last + 1, end - last - 1)) for last, end in pairwise([*(positions[:1] - 1), *ends])]
-
-    def spell(self, starts: np.ndarray, length: int, avoid: Container[str] = ()) -> str:
-        """The commonest spelling of the phrase at these positions, in whole words and with its function words.
-
-        A lone Chinese character, or a spelling whose lower case is in `avoid`, is used only if it is all there is.
-        """
-        counts: dict[str, int] = defaultdict(int)
-        span, whole = self.spans.item, self.text
-        for at in starts.tolist():
-            start, end = span(at, 0), span(at + length - 1, 1)
-            counts[whole[start : end if end - start <= LONGEST_SPELLING else start + LONGEST_SPELLING + 1]] += 1
-        ranked = [(len(text) < 2, text.lower() in avoid, -times, len(text), text) for text, times in counts.items()]
-        return shorten(min(ranked)[-1])
-
-
-def shorten(text: str, limit: int = LONGEST_SPELLING) -> str:
-    """At most `limit` characters of a text on one line, ending with a whole word where there are spaces."""
-    return " ".join((text if len(text) <= limit else text[: limit + 1].rsplit(" ", 1)[0][:limit]).split())
+# The 250 commonest characters by the counts in jieba's dictionary. Each is in too many words to be a phrase by itself.
+COMMON_CHARACTERS = frozenset(
+    "一是人了不在有大中国和为这上他个地年来我会以到时要出的生学说道民家子也成行下们于后就发自之对得主长可"
+    "过天作分方用多你着部能市等业全里工公经本都而高政法面门动日进区事代那去心小同北定开产前其军还然起种所"
+    "如现理机体表力好外与文当两实重新三么只山水关明从化平建又制南内西没此将员名手最东头者月间无安看见各城"
+    "十相但已些正口通想度加第她合院物性战由位常点海意场武使次二向治因立数样身情入原问把路被并利石老教万知"
+    "级量任江及应省资委务元美特期世湖回系比气汉总展电科金先声提品设或义王社很统处四首共马形己儿司太目基领"
+)
 
 
 def prepare(
@@ -67,64 +24,21 @@ def prepare(
     tokens: str = "words",
     chinese_only: bool = False,
     boilerplate: Iterable[str] = BOILERPLATE,
-) -> Sentences:
+) -> sentences.Sentences:
     """Split texts at punctuation and line ends, and drop boilerplate and function words.
 
     With tokens="characters", each character of a Chinese word is a token. `chinese_only` drops every other script.
     """
-    if tokens not in TOKENS:
-        raise unknown_name("kind of token", tokens, TOKENS)
-    text = "".join(f"{text} \n " for text in texts)
-    folded = "".join(f"{fold(text)} \n " for text in texts)
-    phrases = [boilerplate] if isinstance(boilerplate, str) else boilerplate
-    for phrase in sorted(filter(None, map(fold, phrases)), key=lambda phrase: (-len(phrase), phrase)):
-        folded = folded.replace(phrase, "|" * len(phrase))
-    chunks = folded.replace("\t", " ").replace("\xa0", " ").split(" ")
-    reader = _Reader(language, tokens, chinese_only)
-    codes, starts, ends = np.frombuffer(b"".join(map(reader.__getitem__, chunks)), np.intc).reshape(-1, 3).T
+    check_value("tokens", tokens, ("words", "characters"))
 
-    offsets = np.cumsum(ends * (codes < 0), dtype=np.int64)
-    kept = np.flatnonzero(codes >= 0)
-    kept = kept[(codes[kept] > 0) | (np.roll(codes[kept], 1) > 0)]  # one break is enough
-    codes, offsets = codes[kept], offsets[kept]
-    present = sorted(np.flatnonzero(np.bincount(codes)).tolist() or [0], key=reader.terms.__getitem__)
-    numbers = np.zeros(max(present) + 1, np.int64)
-    numbers[present] = np.arange(len(present))
-    documents = np.searchsorted(np.cumsum([len(text) + 3 for text in texts]), offsets, side="right")
-    spans = np.column_stack([starts[kept] + offsets, ends[kept] + offsets])
-    return Sentences(list(map(reader.terms.__getitem__, present)), numbers[codes], documents, spans, text, len(texts))
+    def tokens_of(term: str) -> Iterable[str]:
+        if term.isascii() or not HAS_HAN.match(term):
+            return [] if chinese_only else [term]
+        return term if tokens == "characters" else [term]
+
+    return sentences.prepare(texts, language, tokens_of=tokens_of, boilerplate=boilerplate)
 
 
-class _Reader(dict[str, bytes]):
-    """Reads each chunk between spaces once. Readings are packed, so that joining them runs at the speed of C.
-
-    A reading is (code, start, end) for each token, then (-1, 0, the chunk's width).
-    """
-
-    def __init__(self, language: Language, tokens: str, chinese_only: bool) -> None:
-        self.language, self.by_character, self.chinese_only = language, tokens == "characters", chinese_only
-        self.terms = {0: BREAK}
-        self._codes: dict[str, int] = defaultdict(count(1).__next__)
-
-    def __missing__(self, chunk: str) -> bytes:
-        found: list[int] = []
-        last = 0
-        word = chunk.rstrip(".,:;")
-        is_plain = word.isascii() and word.isalpha() and word[1:].islower()  # most chunks; they need no searching
-        for start, end, term in [(0, len(word), self.language.term(word))] if is_plain else self.language.spans(chunk):
-            if chunk[last:start] not in _JOINERS:
-                found += 0, start, start
-            last = end
-            is_chinese = not term.isascii() and HAS_HAN.match(term)
-            if not term or (self.chinese_only and not is_chinese):
-                continue
-            while len(term) == 1 and chunk[start - 1 : start].isdigit():  # a Chinese unit is spelt with its number
-                start -= 1
-            for token in term if is_chinese and self.by_character else [term]:
-                self.terms[code := self._codes[token]] = token
-                found += code, start, end
-        # Between Chinese words a space is punctuation.
-        if chunk[last:] not in ("", "&", "%") or (not is_plain and HAS_HAN.match(chunk[-1:])):
-            found += 0, last, last
-        self[chunk] = array("i", [*found, -1, 0, len(chunk) + 1]).tobytes()
-        return self[chunk]
+def scoreless_terms(query: str | None, language: Language, tokens: str = "words") -> frozenset[str]:
+    """The terms that may stand in a phrase but add nothing to its score: the query's, and vague ones such as "site"."""
+    return WEB_WORDS.union(VAGUE_WORDS, prepare([query], language, tokens=tokens).terms if query else ())
