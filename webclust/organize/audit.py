@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
+from webclust.clustering.labels import membership
 from webclust.clustering.neighbours import neighbour_graph
 from webclust.errors import InputError, unknown_name
 from webclust.nodes import NO_CLUSTER
@@ -19,6 +21,7 @@ from webclust.records import Corpus, Document
 if TYPE_CHECKING:
     from webclust.organize.result import Result
 
+_BROAD = 30  # a broad topic has this many items, and at least one item in this many
 _MOST_VALUES = 12  # that a column of whole numbers may have and still be a set of categories
 _MOST_PERIODS, _MOST_COLUMNS = 36, 200
 _DATE = r"\s*(?:\d{4}[-/]\d\d?(?:[-/]\d|$)|\d\d?[-/.]\d\d?[-/.]\d\d|.{0,12}\b[A-Za-z]{3,9}\.?,? (?:\d\d?,? )?\d{4}\b)"
@@ -31,13 +34,15 @@ def audit(result: Result) -> pd.DataFrame:
     copies = findings.find_copies(corpus.items, result.own, result.vectors)
     if result.triples is not None:  # resources with the same tags are not the same resource
         copies[:] = -1
-    # Copies and shells would vouch for each other, so only the others are neighbours. A copy is as its original.
-    originals = np.where(copies < 0, np.arange(len(corpus)), copies)
-    distinct, which = np.unique(originals, return_inverse=True)
-    graph = neighbour_graph(result.vectors[distinct].multiply(~shells[distinct, None]).tocsr(), findings.CROWD)
-    neighbours, cosines = findings.nearest_first(graph)
-    belongs_in = findings.find_misfiled(sections, distinct[neighbours[which]], cosines[which])
-    off_topic = findings.find_off_topic(cosines)[which] | shells
+    # Copies and shells would vouch for each other, so they are left out. A copy is judged as its original is.
+    distinct, which = np.unique(np.where(copies < 0, np.arange(len(corpus)), copies), return_inverse=True)
+    rows = result.vectors[distinct].multiply(~shells[distinct, None]).tocsr()
+    graph, (codes, section_names) = neighbour_graph(rows, findings.COMPANIONS), pd.factorize(np.array(sections, object))
+    topics = sparse.vstack([membership(ids[distinct]) for ids in [np.zeros(len(corpus), int), *result.levels]]).tocsr()
+    broad = np.flatnonzero(topics.sum(axis=1) >= min(len(distinct), max(_BROAD, len(distinct) / _BROAD)))
+    off_topic = findings.find_off_topic(topics[broad], rows, graph)[which] | shells
+    better = findings.find_misfiled(codes[distinct], rows, graph)[which]
+    better[off_topic | (better == codes)] = -1
     rivals = closest(result.vectors, result.vectors, result.labels, result.labels)[0]
     ours = {
         "title": [item.title for item in result.own],
@@ -46,11 +51,11 @@ def audit(result: Result) -> pd.DataFrame:
         "fit": result.shares.sum(axis=1).astype(float).round(3),
         "runner_up": [names.get(number) for number in rivals],
         "duplicate_of": [corpus[n].id if n >= 0 else None for n in copies],
-        "misfiled": pd.notna(belongs_in) & ~off_topic,
+        "misfiled": better >= 0,
         "off_topic": off_topic,
         "error_page": shells,
         "section": sections,
-        "belongs_in": np.where(off_topic, None, belongs_in),  # type: ignore[call-overload]
+        "belongs_in": [section_names[code] if code >= 0 else None for code in better],
     }
     table = result.to_frame().assign(**ours)
     for name, values in (({"query": corpus.groups} if corpus.groups else {}) | corpus.columns).items():

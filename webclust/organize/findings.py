@@ -9,15 +9,17 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from webclust.clustering.labels import membership, strongest
+from webclust.clustering.labels import membership
+from webclust.organize.fit import closest, shares
 from webclust.records import Document
 
 _BANDS, _HASHES_A_BAND = 16, 3  # two rows that share 70% of their terms meet in some band 999 times in 1,000
-_COPY_COSINE, _COPY_WORDING = 0.7, 0.7
-_WORD = re.compile(r"[\u2e80-\u9fff]|[^\W\u2e80-\u9fff]+")
-VOTERS, CROWD = 10, 30  # the neighbours that vote on a section, and those that show whether a topic is the site's
-_RIVAL_VOTES, _OWN_VOTES, _COHERENT = 0.7, 0.1, 0.5
-_OFF_TOPIC = 0.4  # of the median item's likeness to the crowd
+_COPY_COSINE, _COPY_WORDING = 0.6, 0.75  # of their rows, and the share of each one's own word pairs that the other has
+_COMPARED = 200_000  # characters
+_WORD = re.compile(r"[\n\u2e80-\u9fff]|[^\W\u2e80-\u9fff]+")
+_VOTERS, COMPANIONS = 10, 15
+_MISFILED, _TOPICAL = 0.4, 0.8  # how much a page is at home, where 1 is as much as in the best other section
+_OFF_TOPIC = 0.42  # of the median row's likeness
 
 
 def find_copies(items: Sequence[Document], own: Sequence[Document], rows: sparse.csr_array) -> np.ndarray:
@@ -38,46 +40,52 @@ def find_copies(items: Sequence[Document], own: Sequence[Document], rows: sparse
         pairs.append(meeting[:, rows[meeting[0]].multiply(rows[meeting[1]]).sum(axis=1) >= _COPY_COSINE])
 
     @lru_cache(1_000)
-    def wording(position: int) -> set[tuple[str, str]]:
-        return set(pairwise(_WORD.findall(f"{own[position].title} {own[position].text[:20_000]}".lower())))
+    def wording(document: Document) -> set[tuple[str, str]]:
+        return set(pairwise(_WORD.findall(f"{document.title}\n{document.text[:_COMPARED]}\n".lower())))
+
+    def is_within(first: int, second: int) -> bool:
+        return len(wording(own[first]) & wording(items[second])) > _COPY_WORDING * len(wording(own[first]))
 
     for later, earlier in np.unique(np.hstack(pairs), axis=1).T.tolist():
-        if originals[later] == later and (first := wording(earlier)) and (second := wording(later)):
-            is_copy = len(first & second) >= _COPY_WORDING * max(len(first), len(second))
-            originals[later] = originals[earlier] if is_copy else later
+        if originals[later] == later and is_within(later, earlier) and is_within(earlier, later):
+            originals[later] = originals[earlier]
     originals = originals[originals]
     return np.where(originals == np.arange(len(items)), -1, originals)
 
 
-def nearest_first(graph: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
-    """The positions and cosines of each row's CROWD nearest neighbours in a graph. Missing ones have cosine 0."""
+def nearest_only(graph: sparse.csr_array, n: int) -> sparse.csr_array:
+    """The graph with each row's n strongest links."""
     owners = np.repeat(np.arange(graph.shape[0]), np.diff(graph.indptr))
-    order, ranks = np.lexsort((-graph.data, owners)), np.arange(graph.nnz) - graph.indptr[owners]
-    positions, cosines = np.zeros((graph.shape[0], CROWD), int), np.zeros((graph.shape[0], CROWD))
-    near = ranks < CROWD
-    positions[owners[near], ranks[near]] = graph.indices[order[near]]
-    cosines[owners[near], ranks[near]] = graph.data[order[near]]
-    return positions, cosines
+    kept = np.lexsort((-graph.data, owners))[np.arange(graph.nnz) - graph.indptr[owners] < n]
+    return sparse.csr_array((graph.data[kept], (owners[kept], graph.indices[kept])), graph.shape)
 
 
-def find_misfiled(sections: Sequence[str | None], neighbours: np.ndarray, cosines: np.ndarray) -> np.ndarray:
-    """For each item, the section that the items most like it agree on, where that is not its own; else None.
+def find_misfiled(sections: np.ndarray, rows: sparse.csr_array, graph: sparse.csr_array) -> np.ndarray:
+    """For each row, the section that suits it far better than its own, or -1. Sections are numbers, and -1 is none.
 
-    A section whose pages seldom resemble each other, such as a year's archive, is not about a topic and misfiles none.
+    Its own section is set against the best other twice: by the votes of its neighbours, and by the sections' centres.
+    A section whose usual page is no more at home there than elsewhere, such as a year's archive, misfiles none.
     """
-    codes, names = pd.factorize(np.array(sections, dtype=object))
-    if len(names) < 2:
-        return np.full(len(codes), None)
-    weights, voters = cosines[:, :VOTERS] ** 2, neighbours[:, :VOTERS]
-    weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-12)
-    cells = (weights.ravel(), (np.repeat(np.arange(len(codes)), VOTERS), voters.ravel()))
-    rival = strongest(sparse.csr_array(cells, (len(codes), len(codes))) @ membership(codes).T, _RIVAL_VOTES)
-    own = pd.Series((weights * (codes[voters] == codes[:, None])).sum(axis=1))
-    is_misfiled = (rival >= 0) & (codes >= 0) & (own <= _OWN_VOTES) & (own.groupby(codes).transform("mean") > _COHERENT)
-    return np.where(is_misfiled, names[rival], None)
+    if sections.max() < 1:
+        return np.full(len(sections), -1)
+    votes = nearest_only(graph, _VOTERS).power(2) @ membership(sections).T
+    for_own = votes.multiply(membership(sections).T)
+    rivals, cosines = closest(rows, rows, sections, sections)
+    by_votes = (for_own.sum(axis=1) + 1e-9) / ((votes - for_own).max(axis=1).toarray().ravel() + 1e-9)
+    by_centres = (shares(rows, sections).sum(axis=1) + 1e-9) / (cosines + 1e-9)
+    at_home = pd.Series((by_votes + by_centres) / 2)
+    is_topical = at_home.groupby(sections).transform("median") > _TOPICAL
+    return np.where((at_home < _MISFILED) & is_topical & (sections >= 0), rivals, -1)
 
 
-def find_off_topic(cosines: np.ndarray) -> np.ndarray:
-    """Which items are far less like the crowd than most are. The nearest few do not count, as strays come in groups."""
-    likeness = cosines[:, VOTERS + 2 :].mean(axis=1)
-    return likeness < _OFF_TOPIC * np.median(likeness)
+def find_off_topic(topics: sparse.csr_array, rows: sparse.csr_array, graph: sparse.csr_array) -> np.ndarray:
+    """Which rows are far less like any broad topic than most rows are. `topics` marks the members of each.
+
+    A row's nearest few do not count, as strays come in groups.
+    """
+    sums = topics @ rows
+    companions = nearest_only(graph, min(COMPANIONS, rows.shape[0] // 5)) + sparse.eye_array(rows.shape[0])
+    products = (rows @ sums.T - companions @ topics.T).toarray()
+    likeness = (products / np.sqrt(sums.power(2).sum(axis=1) + 1e-9)).max(axis=1).round(5).clip(0)
+    low, middle = np.quantile(likeness, [0.25, 0.5])
+    return likeness < middle * min(_OFF_TOPIC, (low / max(middle, 1e-9)) ** 3)  # a varied site allows more

@@ -44,7 +44,9 @@ def shares(rows: sparse.csr_array, labels: np.ndarray) -> sparse.csr_array:
     """Each row's cosine with the sum of the other members of its cluster, split among its terms."""
     sums = (membership(labels + 1) @ rows).sorted_indices()
     owners = np.repeat(np.arange(len(labels)), np.diff(rows.indptr))
-    others = (sums[labels[owners] + 1, rows.indices.copy()] - rows.data if rows.nnz else np.zeros(0)) * (labels[owners] >= 0)
+    others = (sums[labels[owners] + 1, rows.indices.copy()] - rows.data if rows.nnz else np.zeros(0)) * (
+        labels[owners] >= 0
+    )
     products = np.bincount(owners, rows.data * others, len(labels))
     lengths = np.sqrt(np.maximum(sums.power(2).sum(axis=1)[labels + 1] - 2 * products - 1, 1e-6))
     return sparse.csr_array((rows.data * others / lengths[owners], rows.indices, rows.indptr), rows.shape)
@@ -79,7 +81,10 @@ def place(new: sparse.csr_array, rows: sparse.csr_array, labels: np.ndarray, sur
     def nearness(these: sparse.csr_array, clusters: np.ndarray, skip: int) -> np.ndarray:
         means = np.zeros(len(clusters))
         for cluster in np.setdiff1d(clusters, [-1]):
-            others, mine = rows[_spread(members[labels[members] == cluster])].T.tocsr(), np.flatnonzero(clusters == cluster)
+            others, mine = (
+                rows[_spread(members[labels[members] == cluster])].T.tocsr(),
+                np.flatnonzero(clusters == cluster),
+            )
             for part in np.array_split(mine, 1 + len(mine) // _SAMPLE):
                 nearest = -np.sort(-(these[part] @ others).toarray())[:, skip : skip + _NEAREST]
                 means[part] = nearest.sum(axis=1).clip(0) / max(nearest.shape[1], 1)

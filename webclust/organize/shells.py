@@ -12,13 +12,13 @@ _EMPTY_LENGTH = 30
 _NOTICE_LENGTH = 500  # a longer page may be about the error that it names
 _NOTICE = re.compile(
     r"\b(?:(?:error|http) [45]\d\d|[45]\d\d\W+(?:error|not found|forbidden|bad |service|internal|unauthori|page|file))"
-    r"|^\W*(?:[45]\d\d|not found|forbidden|loading|redirecting|just a moment)\W*$"
+    r"|^\W*(?:[45]\d\d|not found|forbidden|loading|redirecting|just a moment)\W*\n"
     r"|\b(?:page|file|url|document)\b.{0,60}(?:not|n't|cannot|no longer)(?: be)? (?:found|exists?|available)"
     r"|(?:not|n't|cannot) find (?:the|that|this) page|access denied|internal server error|bad gateway"
     r"|service (?:temporarily )?unavailable|(?:enable|requires?|turn on) javascript|javascript is (?:disabled|required)"
     r"|checking your browser|moved permanently|seite nicht gefunden|página no encontrada|page (?:introuvable|non trouvée)"
     r"|страница не найдена|页面不存在|页面未找到|ページが見つかりません",
-    re.IGNORECASE | re.MULTILINE,
+    re.IGNORECASE,
 )
 
 

@@ -255,6 +255,7 @@ restore();
 if (items.file && location.protocol !== "about:") {
   document.head.append(Object.assign(document.createElement("script"), { src: "originals.js", onload: () => show(false) }));
 }
+await new Promise((resolve) => setTimeout(resolve, 50));
 texts = (await unpack("texts")).map((text) => text.normalize());
 const cells = (n) => [items.title, items.id, items.url, ...items.columns.map(([, values]) => values)].map((values) => values[n]);
 searchable = texts.map((text, n) => fold(`${cells(n).join("\t").normalize()}\t${text.replaceAll("\n", " ")}`));
