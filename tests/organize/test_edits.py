@@ -1,0 +1,145 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.site import pages, triples
+from webclust import InputError, cluster
+from webclust.organize.fit import shares
+
+
+@pytest.fixture(scope="module")
+def result():
+    return cluster(pages(), 3)
+
+
+def members(result, number):
+    return set(np.flatnonzero(result.labels == number).tolist())
+
+
+def assert_sound(result):
+    for coarse, fine in zip(result.levels, result.levels[1:], strict=False):
+        assert (pd.Series(coarse[fine >= 0]).groupby(fine[fine >= 0]).nunique() == 1).all()
+        assert (coarse[fine >= 0] >= 0).all()
+    nodes = list(result.root.walk())
+    assert len({node.id for node in nodes}) == len(nodes)
+    assert all(node.name for node in nodes)
+    assert {node.id: set(node.members) for node in nodes if node.id in result.names} == {
+        number: members(result, number) for number in result.names
+    }
+    assert result.summary()["size"].sum() == len(result.corpus)
+
+
+def test_a_result_cannot_be_changed_and_can_be_pickled(result):
+    with pytest.raises(TypeError, match="rename"):
+        result.names[0] = "mine"
+    with pytest.raises(ValueError, match="read-only"):
+        result.labels[0] = 2
+    pd.testing.assert_frame_equal(pickle.loads(pickle.dumps(result)).audit(), result.audit())
+
+
+def test_results_carry_the_frames_own_index():
+    shuffled = pages().sample(frac=0.8, random_state=0)
+    found = cluster(shuffled, 3)
+    for table in (found.to_frame(), found.audit()):
+        assert shuffled.assign(same=table["id"]).eval("id == same").all()
+
+
+def test_a_new_name_shows_everywhere_and_leaves_the_old_result(result):
+    renamed, item = result.rename(1, "Recipes"), result.corpus[min(members(result, 1))].id
+    assert "Recipes" not in result.names.values()
+    assert renamed.explain(item).label == renamed.summary()["label"][1] == renamed.by("date").index[1] == "Recipes"
+    assert (renamed.audit()[["label", f"level_{result.level}"]][result.labels == 1] == "Recipes").all(axis=None)
+    assert renamed.merge(0, "Recipes").names == {0: "Recipes", 2: result.names[2]}
+    assert renamed.split(1, 2).names[1] == "Recipes"
+
+
+def test_a_split_finds_the_planted_topics(result):
+    parts = result.split(0).labels[result.labels == 0]
+    assert pd.crosstab(parts, np.arange(24) % 2).to_numpy().tolist() in ([[12, 0], [0, 12]], [[0, 12], [12, 0]])
+
+
+@settings(max_examples=25)
+@given(st.data())
+def test_any_run_of_edits_does_what_it_says_and_no_more(result, data):
+    for _ in range(4):
+        before = result.at(data.draw(st.integers(0, len(result.levels) - 1)))
+        numbers = data.draw(st.permutations(list(before.names)))
+        first, edit = numbers[0], data.draw(st.sampled_from(["merge", "split", "move", "drop"]))
+        expected = {number: members(before, number) for number in numbers}
+        if edit == "merge" and len(numbers) > 1:
+            result = before.merge(*numbers[:2])
+            expected[first] |= expected.pop(numbers[1])
+        elif edit == "split" and len(expected[first]) > 2:
+            result = before.split(first, 3)
+            parts = {number: members(result, number) for number in result.names.keys() - numbers[1:]}
+            assert (len(parts), set().union(*parts.values())) == (3, expected[first])
+            expected |= parts
+        else:
+            moved = data.draw(st.sets(st.integers(0, 71), max_size=15))
+            result = before.move([before.corpus[n].id for n in moved], -1 if edit == "drop" else first)
+            expected = {n: held | moved if n == first and edit != "drop" else held - moved for n, held in expected.items()}
+        assert {number: members(result, number) for number in result.names} == {n: m for n, m in expected.items() if m}
+        assert all(result.names[number] == before.names[number] for number in numbers[1:] if number in result.names)
+        assert_sound(result)
+
+
+@pytest.mark.parametrize(
+    ("edit", "cause"),
+    [
+        (lambda result: result.rename(99, "a"), "No cluster here is 99"),
+        (lambda result: result.rename(0, " "), "some text"),
+        (lambda result: result.merge(0, 0), "two or more"),
+        (lambda result: result.split(0, 25), "only 24"),
+        (lambda result: result.move("nope", 0), "No item has the id 'nope'"),
+        (lambda result: result.at(40), "The level must be"),
+        (lambda result: result.add(triples()), "of documents"),
+    ],
+)
+def test_mistakes_are_named(result, edit, cause):
+    with pytest.raises(InputError, match=cause):
+        edit(result)
+
+
+def test_predict_places_its_own_kind_and_refuses_others(result):
+    own = result.predict(pages(seed=1))
+    assert np.mean(own == result.labels) > 0.9
+    assert (result.predict(pages([5, 6])) == -1).all()
+
+
+def test_add_moves_nothing_and_makes_a_cluster_of_what_fits_nowhere(result):
+    new = pd.concat([pages([1], 6, seed=1), pages([5], 10), pages()[:2]])
+    grown = result.rename(0, "Mine").add(new)
+    assert len(grown.corpus) == 72 + 16
+    assert [reason for _, reason in grown.corpus.skipped] == ["already in the result"] * 2
+    assert all((after[:72] == before).all() for before, after in zip(result.levels, grown.levels, strict=True))
+    assert grown.names.items() > (result.names | {0: "Mine"}).items()
+    assert set(grown.labels[72:78]) == {result.labels[24]}
+    assert not set(grown.labels[78:]) & {-1, *result.names}
+    assert set(grown.predict(pages([5], 4, seed=2))) <= set(grown.labels[78:])
+    assert grown.audit()["traffic"].tolist()[72:] == new["traffic"].tolist()[:16]
+    assert_sound(grown)
+
+
+def test_added_items_get_ids_of_their_own():
+    first = cluster(["comet orbit", "comet tail", "yeast dough", "yeast loaf"])
+    assert first.add(["comet dust", "zebra"]).to_frame()["id"].tolist() == list("012345")
+    assert first.add(["comet dust", "zebra"]).labels[4:].tolist() == [first.labels[0], -1]
+
+
+def test_tagged_resources_can_be_added_and_split():
+    first = cluster(triples(), 3)
+    grown = first.add(triples([5])).split(0, 2)
+    assert len(grown.corpus) == 48
+    assert not set(grown.labels[36:]) & {-1, *first.names}
+    assert_sound(grown)
+
+
+def test_shares_add_up_to_the_cosine_with_the_other_members(result):
+    rows, labels = result.vectors.toarray(), np.r_[result.labels[:-2], 7, -1]
+    rests = [rows[labels == labels[n]].sum(axis=0) - rows[n] for n in range(70)]
+    expected = [row @ rest / np.linalg.norm(rest) for row, rest in zip(rows, rests, strict=False)]
+    assert shares(result.vectors, labels).sum(axis=1) == pytest.approx([*expected, 0, 0], abs=1e-4)
