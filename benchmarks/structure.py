@@ -10,10 +10,9 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
-from benchmarks.harness import Finding, peak_gigabytes, reference, seconds
-from benchmarks.tree_formats import read_cslogs, read_inex
-from webclust import load_corpus, read_trees
-from webclust.records import Tree
+from benchmarks.harness import Finding, seconds
+from webclust import load_corpus
+from webclust.records import Corpus, Tree
 from webclust.structure import RoughSetClassifier, StructureVectorizer
 
 
@@ -38,20 +37,15 @@ MODELS = by_structure, as_in_paper, plain_peer
 
 
 def measure_structure_alone() -> Iterator[Finding]:
-    sigmod = read_trees(reference("sigmod-record"))
-    trees, folds = [tree.with_root("page") for tree in sigmod], RepeatedStratifiedKFold(n_repeats=4, random_state=0)
-    scores = [cross_val_score(model(), trees, sigmod.labels, cv=folds).mean() for model in MODELS]
-    yield _accuracy("sigmod-record, root tag masked", scores, 0.98)
-    tasks = {
-        "CSLOGS": ([read_cslogs(reference(f"cslogs/{name}.asc")) for name in ("us1924", "us2430")], 0.80),
-        "INEX 2005": (
-            [read_inex(reference(f"inex2005/inex05.{part}.elastic.tree")) for part in ("train", "test")],
-            0.93,
-        ),
-    }
-    for name, ((train, test), target) in tasks.items():
+    sigmod, folds = load_corpus("sigmod-record"), RepeatedStratifiedKFold(n_repeats=4, random_state=0)
+    scores = [cross_val_score(model(), sigmod.items, sigmod.labels, cv=folds).mean() for model in MODELS]
+    yield _accuracy("sigmod-record, root tag masked", scores)
+    for name, (train, test) in {
+        "CSLOGS": _published_split("cslogs"),
+        "INEX 2005": _published_split("inex2005"),
+    }.items():
         scores = [model().fit(train.items, train.labels).score(test.items, test.labels) for model in MODELS]
-        yield _accuracy(name, scores, target)
+        yield _accuracy(name, scores, headline=name == "INEX 2005")
 
 
 def measure_plos() -> Iterator[Finding]:
@@ -66,22 +60,23 @@ def measure_plos() -> Iterator[Finding]:
             rows, new_rows = vectorizer.fit_transform(train, train.labels), vectorizer.transform(test)
             scores.append([clone(model).fit(rows, train.labels).score(new_rows, test.labels) for model in classifiers])
         rough, tree, svm = np.mean(scores, axis=0).tolist()
-        beside = f"rough sets {rough:.3f}, decision tree {tree:.3f}"
-        yield Finding(f"plos, {use}: rough sets' accuracy less a decision tree's", rough - tree, beside, at_least=0)
-    yield Finding("plos, joint: rough sets' accuracy", rough, at_least=0.75)
-    yield Finding("plos, joint: a linear SVM's accuracy", svm, at_least=0.88)
+        beside = f"on the same features, a decision tree {tree:.3f}; a linear SVM {svm:.3f}"
+        yield Finding(f"plos: accuracy from {use} features", f"{rough:.3f}", beside)
 
 
 def measure_cost() -> Iterator[Finding]:
-    train = read_inex(reference("inex2005/inex05.train.elastic.tree"))
+    train, _ = _published_split("inex2005")
     ours = seconds(lambda: by_structure().fit(train.items, train.labels))
     peer = seconds(lambda: plain_peer().fit(train.items, train.labels))
-    beside = f"{ours:.2f} s against {peer:.2f} s"
-    yield Finding("INEX 2005: mining and training, in times tags + edges + SVM", ours / peer, beside, at_most=20)
-    yield Finding("INEX 2005: peak memory, GB", peak_gigabytes(), at_most=2)
+    yield Finding("INEX 2005: mining and training", f"{ours:.2f} s", f"tags + edges + linear SVM {peer:.2f} s")
 
 
-def _accuracy(name: str, scores: list[float], target: float) -> Finding:
+def _published_split(name: str) -> list[Corpus[Tree]]:
+    corpus = load_corpus(name)
+    return [corpus.select(np.flatnonzero(np.array(corpus.columns["split"]) == side)) for side in ("train", "test")]
+
+
+def _accuracy(name: str, scores: list[float], headline: bool = False) -> Finding:
     ours, paper, peer = scores
     beside = f"the paper's settings {paper:.3f}; tags + edges + linear SVM {peer:.3f}"
-    return Finding(f"{name}: accuracy from structure alone", ours, beside, at_least=target)
+    return Finding(f"{name}: accuracy from structure alone", f"{ours:.3f}", beside, headline=headline)

@@ -12,6 +12,10 @@ MAX_ROWS = 20_000_000  # lines of a table or values in a JSON file, which only t
 MAX_EXPANSION = 300  # bytes that one compressed byte may grow to; real pages reach about 20
 FREE_EXPANSION_BYTES = 128 * MEGABYTE  # anything may grow to this size, whatever its ratio
 
+MAX_SUBTREES = 200_000  # frequent subtrees that one search may hold
+FREE_SUBTREE_MATCHES = 20_000_000  # matches that any search for them may try
+SUBTREE_MATCHES_PER_NODE = 200  # and this many more for each node of its trees
+
 
 def check_tags(html: str) -> None:
     if len(html) > MAX_PAGE_TAGS and html.count("<") > MAX_PAGE_TAGS:

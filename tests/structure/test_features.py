@@ -6,7 +6,6 @@ import pytest
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
-from benchmarks.tree_formats import read_cslogs, read_inex, write_xml
 from webclust.errors import InputError
 from webclust.readers.trees import parse_tree, read_trees
 from webclust.structure import RoughSetClassifier, StructureVectorizer, position_weights
@@ -42,7 +41,7 @@ def test_formula_1():
 
 
 def test_formula_2():
-    row = first_row(StructureVectorizer.paper("joint", structure_weight=0), FOUR)
+    row = first_row(StructureVectorizer.paper("content", weighting="position"), FOUR)
     assert row == pytest.approx({"xml": 5 / 9, "tree": 1 / 9})
 
 
@@ -55,7 +54,7 @@ def test_formula_4_over_two_structures():
     names = list(map(str, vectorizer.structures_))
     kept = [names.index("Journal(Name)"), names.index("Articles(Title Abstract)")]
     vectorizer.structures_ = [vectorizer.structures_[number] for number in kept]
-    vectorizer.structure_idf_ = vectorizer.structure_idf_[kept]
+    vectorizer.structure_support_ = vectorizer.structure_support_[kept]
     assert vectorizer.keywords_ == ["xml", "tree"]
     assert vectorizer.transform([JOURNAL]).toarray()[0] == pytest.approx([0.3388, 0.1018], abs=1e-4)
 
@@ -65,7 +64,7 @@ def test_formula_4_reads_mixed_text_and_loses_what_no_structure_covers():
     assert first_row(StructureVectorizer.paper("joint"), trees) == pytest.approx({"keep": log(1.5) / 2, "lose": 0})
 
 
-@pytest.mark.parametrize("weighting", ["log", "paper", "counts"])
+@pytest.mark.parametrize("weighting", ["log", "paper", "counts", "position"])
 @pytest.mark.parametrize("use", ["structure", "content", "joint"])
 def test_a_row_depends_only_on_its_tree_and_the_training_data(use, weighting):
     vectorizer = StructureVectorizer(use, weighting=weighting)
@@ -118,14 +117,18 @@ def test_sibling_order_alone_can_decide():
         assert pipeline.fit(trees, list("xxxyyy")).score(trees, list("xxxyyy")) == accuracy
 
 
-def test_both_formats_convert_to_the_same_xml(tmp_path):
-    (tmp_path / "inex").write_text("3:0(5(7($)) 9($))\n4:0($)\n")
-    (tmp_path / "cslogs").write_text("3 1 1 7 0 5 7 -1 -1 9 -1\n4 2 2 1 0\n")
-    corpus = read_inex(tmp_path / "inex")
-    assert corpus == read_cslogs(tmp_path / "cslogs")
-    write_xml(corpus, tmp_path / "xml")
-    assert (tmp_path / "xml/3/00001.xml").read_text() == "<t0><t5><t7/></t5><t9/></t0>"
-    assert read_trees(tmp_path / "xml").labels == ["3", "4"]
+def test_a_readers_weights_and_stop_words_reach_the_rows():
+    level = StructureVectorizer.paper("content", weighting="position", positions=lambda tree: [1] * len(tree.labels))
+    assert first_row(level, FOUR) == {"xml": 3, "tree": 1}
+    assert first_row(level.set_params(stop_words=["XML"]), FOUR) == {"tree": 1}
+    with pytest.raises(ValueError, match="one weight for each node"):
+        first_row(level.set_params(positions=lambda tree: [1]), FOUR)
+
+
+def test_support_is_counted_in_each_class_or_over_all():
+    for per_class, expected in (True, {"note", "to", "body", "b", "sum"}), (False, {"note", "body"}):
+        vectorizer = StructureVectorizer.paper("structure", max_size=1, per_class=per_class).fit(NOTES + BILLS, KINDS)
+        assert set(map(str, vectorizer.structures_)) == expected
 
 
 def test_sigmod_record_by_structure_alone(reference):

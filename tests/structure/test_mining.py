@@ -1,11 +1,12 @@
 from collections import Counter, defaultdict
 from itertools import combinations
-from math import ceil, comb
+from math import ceil
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from webclust import limits
 from webclust.errors import InputError
 from webclust.readers.trees import parse_tree
 from webclust.records import Tree
@@ -48,9 +49,6 @@ def nested(pattern, ordered, node=0):
     return pattern.labels[node], tuple(branches if ordered else sorted(branches))
 
 
-COUNTS = {"embeddings": len, "roots": lambda found: len({nodes[0] for nodes in found}), "presence": bool}
-
-
 @pytest.mark.parametrize("embedded", [True, False])
 @pytest.mark.parametrize("ordered", [True, False])
 @given(
@@ -58,20 +56,19 @@ COUNTS = {"embeddings": len, "roots": lambda found: len({nodes[0] for nodes in f
     unseen=trees(),
     support=st.sampled_from([0, 0.5, 0.75, 1]),
     max_size=st.integers(2, 5),
-    count=st.sampled_from(list(COUNTS)),
 )
-def test_patterns_counts_and_matches_equal_brute_force(embedded, ordered, forest, unseen, support, max_size, count):
+def test_patterns_counts_and_matches_equal_brute_force(embedded, ordered, forest, unseen, support, max_size):
     training, y = map(list, zip(*forest, strict=True))
     truth = [every_embedding(tree, max_size, embedded, ordered) for tree in [*training, unseen]]
     held = Counter((pattern, label) for found, label in zip(truth, y, strict=False) for pattern in found)
     frequent = {pattern for (pattern, label), n in held.items() if n >= ceil(support * y.count(label))}
 
-    miner = TreeMiner(support, embedded=embedded, ordered=ordered, max_size=max_size, count=count)
+    miner = TreeMiner(support, embedded=embedded, ordered=ordered, max_size=max_size)
     counts = miner.fit_transform(training, y).toarray().tolist()
     mined = [nested(pattern, ordered) for pattern in miner.patterns_]
     assert sorted(mined) == sorted(frequent)
     assert miner.class_support_.tolist() == [[held[pattern, label] for label in miner.classes_] for pattern in mined]
-    expected = [[COUNTS[count](found[pattern]) for pattern in mined] for found in truth]
+    expected = [[len({nodes[0] for nodes in found[pattern]}) for pattern in mined] for found in truth]
     assert counts == expected[:-1]
     assert miner.transform([*training, unseen]).toarray().tolist() == expected
     for pattern, lists in zip(mined, miner.find(miner.patterns_, Forest([unseen], embedded=embedded)), strict=True):
@@ -81,10 +78,10 @@ def test_patterns_counts_and_matches_equal_brute_force(embedded, ordered, forest
 
 @pytest.mark.parametrize("ordered", [True, False])
 def test_zakis_example(zaki, ordered):
-    miner = TreeMiner(1.0, ordered=ordered, max_size=9, count="embeddings")
+    miner = TreeMiner(1.0, ordered=ordered, max_size=9)
     counts = miner.fit_transform(zaki).toarray().T.tolist()
     assert list(miner.get_feature_names_out()) == ["a", "b", "c", "d", "a(b)", "a(d)", "a(b d)"]
-    assert counts[4:] == [[1, 1, 3], [1, 1, 2], [1, 1, 3]]
+    assert counts[4:] == [[1, 1, 2]] * 3  # the third tree has two nodes a, each above a b and a d
 
 
 @pytest.mark.parametrize(("support", "embedded", "n_patterns"), [(2 / 3, True, 12), (1, False, 5), (2 / 3, False, 10)])
@@ -101,11 +98,11 @@ def test_the_scope_list_of_one_label(zaki):
 
 
 @pytest.mark.parametrize("ordered", [True, False])
-def test_repeated_siblings_cost_linear_work(ordered):
-    miner = TreeMiner(ordered=ordered, max_size=6, count="embeddings")
-    counts = miner.fit_transform([parse_tree(f"<list>{'<item/>' * 2000}</list>")])
-    assert counts[0, -1] == pytest.approx(comb(2000, 5), rel=1e-12)
-    assert miner.n_matches_ < 7 * 2000
+def test_repeated_siblings_cost_linear_work(ordered, monkeypatch):
+    monkeypatch.setattr(limits, "FREE_SUBTREE_MATCHES", 0)
+    monkeypatch.setattr(limits, "SUBTREE_MATCHES_PER_NODE", 7)
+    miner = TreeMiner(ordered=ordered, max_size=6).fit([parse_tree(f"<list>{'<item/>' * 2000}</list>")])
+    assert str(miner.patterns_[-1]) == "list(item item item item item)"
 
 
 def test_support_rounds_up_but_not_for_floating_point():
@@ -119,12 +116,15 @@ def test_text_is_no_part_of_a_pattern():
     assert list(TreeMiner().fit([parse_tree("<p>one <b/></p>")]).get_feature_names_out()) == ["b", "p", "p(b)"]
 
 
-@pytest.mark.parametrize("budget", ["max_patterns", "max_matches"])
+@pytest.mark.parametrize("budget", ["MAX_SUBTREES", "FREE_SUBTREE_MATCHES"])
 @pytest.mark.parametrize("ordered", [True, False])
-def test_a_search_past_its_budget_names_what_to_change(budget, ordered):
+def test_a_search_past_its_budget_names_what_to_change(budget, ordered, monkeypatch):
+    monkeypatch.setattr(limits, budget, 500)
     wide = parse_tree(f"<r>{''.join(f'<t{n}/>' for n in range(20))}</r>")
-    with pytest.raises(InputError, match=rf"Lower max_size \(now 21\), raise min_support .* raise {budget}"):
-        TreeMiner(max_size=21, ordered=ordered, **{budget: 500}).fit([wide])
+    with pytest.raises(
+        InputError, match=rf"Lower max_size \(now 21\), raise min_support .* raise webclust.limits.{budget}"
+    ):
+        TreeMiner(max_size=21, ordered=ordered).fit([wide])
 
 
 def test_bad_input_is_explained(zaki):

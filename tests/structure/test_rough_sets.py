@@ -133,7 +133,6 @@ def test_reducts_rules_and_votes_worked_example():
     ]
     new = applicant("MCE High Yes Good")
     assert model.predict_proba(new)[0] == pytest.approx([0.6, 0.4])
-    assert hiring(voting="simple").predict_proba(new)[0] == pytest.approx([0.5, 0.5])
     assert model.predict_all(new) == [["Accept", "Reject"]]
     assert model.predict_all(new, min_certainty=0.5) == [["Accept"]]
     assert str(model.explain(new)[0]).splitlines() == [
@@ -144,14 +143,12 @@ def test_reducts_rules_and_votes_worked_example():
 
 
 def test_the_fallback_is_used_and_reported():
-    new = pd.concat([applicant("PhD Medium Yes Good"), applicant("PhD High Yes Good")])
-    model = hiring(fallback="Reject")
+    new = pd.concat([applicant("PhD Vast Yes Good"), applicant("PhD High Yes Good")])
+    model = RoughSetClassifier.paper().fit(HIRING[COLUMNS][1:], HIRING.decision[1:])  # now most are rejected
     assert model.predict(new).tolist() == ["Reject", "Accept"]
     assert model.fallback_share(new) == 0.5
     assert str(model.explain(new)[0]) == "Reject, the fallback: no rule fired"
     assert RoughSetClassifier().fit([[1], [1], [1]], list("abb")).predict([[2]]) == ["b"]
-    with pytest.raises(InputError, match="fallback"):
-        hiring(fallback="Maybe")
 
 
 @pytest.mark.parametrize("voting", ["support", "evidence"])
@@ -160,13 +157,10 @@ def test_a_page_repeated_under_two_classes_gets_both(voting):
     assert model.predict_all([[0], [1]]) == [["a", "b"], ["c"]]
 
 
-def test_completion():
-    X, y = [[1], [1], [10], [np.nan]], list("aabb")
-    assert RoughSetClassifier(completion="mean").fit(X, y).fill_ == [4]
-    assert RoughSetClassifier(completion="mode").fit(X, y).fill_ == [1]
-    dropped = RoughSetClassifier.paper(completion="drop").fit(X, y)
-    assert list(map(str, dropped.rules(["n"]))) == ["if n < 5.5 then a (2)", "if n ≥ 5.5 then b (1)"]
-    assert dropped.predict([[np.nan]]) == ["a"]
+def test_a_missing_number_is_its_columns_mean():
+    model = RoughSetClassifier.paper().fit([[1], [1], [10], [np.nan]], list("aabb"))
+    assert list(map(str, model.rules(["n"]))) == ["if n < 2.5 then a (2)", "if n ≥ 2.5 then b (2)"]
+    assert model.predict([[np.nan]]) == ["b"]
     assert hiring().predict(applicant("MSc ? Yes Good").replace("?", None)) == ["Accept"]
 
 
@@ -200,15 +194,6 @@ def test_sparse_equals_dense_and_rows_are_judged_alone(table, discretisation):
     certainty = model.fit(X, y).predict_proba(X)
     assert certainty.sum(axis=1) == pytest.approx(1)
     assert model.fit(sparse.coo_array(X), y).predict_proba(X[::-1]) == pytest.approx(certainty[::-1])
-
-
-@pytest.mark.parametrize("reducts", ["object", "full"])
-def test_approximate_reducts_are_shorter(reducts):
-    random = np.random.default_rng(0)
-    X, y = random.integers(0, 2, (100, 20)), random.integers(0, 2, 100)
-    models = [RoughSetClassifier.paper(discretisation="none", reducts=reducts, discern=d).fit(X, y) for d in (0.8, 1)]
-    assert max(map(len, models[0].reducts_)) <= 3 < max(map(len, models[1].reducts_))
-    assert models[1].score(X, y) == 1
 
 
 def test_rows_are_judged_the_same_in_any_batch(monkeypatch):

@@ -9,7 +9,7 @@ from numba import njit
 from numpy.typing import NDArray
 from scipy import sparse
 
-from webclust.structure.discernibility import Codes, distinct_rows, johnson, refined, undiscerned
+from webclust.structure.discernibility import Codes, johnson, refined, row_kinds, undiscerned
 
 Discretisation = Literal["auto", "mdl", "boolean", "presence", "none"]
 Cuts = NDArray[np.float64]
@@ -35,16 +35,16 @@ def find_cuts(table: sparse.csc_matrix, classes: Codes, method: Discretisation) 
         return [_presence_cuts(column) for column in columns]
     if method == "none":
         return [_midpoints(values, np.arange(len(values) - 1)) for values, *_ in columns]
-    cuts = [_mdl_cuts(column, classes, sizes, first_is_free=False) for column in columns]
-    if method == "mdl" or _discerns_nearly_all(table, cuts, classes):
+    cuts = [_mdl_cuts(column, classes, sizes) for column in columns]
+    if method == "mdl":
         return cuts
-    for number, column in enumerate(columns):  # few objects, or rare words: no cut can pay its price alone
-        if not len(cuts[number]):
-            is_sparse = 2 * np.count_nonzero(column.values[column.ranks]) < len(classes)
-            cuts[number] = (
-                _presence_cuts(column) if is_sparse else _mdl_cuts(column, classes, sizes, first_is_free=True)
-            )
-    return cuts
+    # Among many columns and few objects some cuts pay their price by luck. Trust those that can pay to name the column.
+    naming = np.log2(len(columns))
+    pairs = list(zip(columns, cuts, strict=True))
+    trusted = [_mdl_cuts(column, classes, sizes, naming) if len(own) else own for column, own in pairs]
+    if _discerns_nearly_all(table, trusted, classes):
+        return cuts
+    return [own if len(own) else _any_cut(column, classes, sizes) for column, own in pairs]
 
 
 def apply_cuts(table: sparse.csc_matrix, cuts: list[Cuts]) -> NDArray[np.unsignedinteger]:
@@ -68,7 +68,7 @@ def _columns(table: sparse.csc_matrix) -> Iterator[_Column]:
 
 def _discerns_nearly_all(table: sparse.csc_matrix, cuts: list[Cuts], classes: Codes) -> bool:
     used = np.flatnonzero([len(column) for column in cuts])
-    kinds = distinct_rows(apply_cuts(table[:, used], [cuts[column] for column in used]))[1]
+    kinds = row_kinds(apply_cuts(table[:, used], [cuts[column] for column in used]))
     return undiscerned(kinds, classes) <= TOLERATED_PAIRS * undiscerned(np.zeros_like(classes), classes)
 
 
@@ -77,11 +77,17 @@ def _presence_cuts(column: _Column) -> Cuts:
     return around_zero[(column.values[0] < around_zero) & (around_zero <= column.values[-1])]
 
 
-def _mdl_cuts(column: _Column, classes: Codes, sizes: Codes, *, first_is_free: bool) -> Cuts:
+def _any_cut(column: _Column, classes: Codes, sizes: Codes) -> Cuts:
+    """Zero or not, for a column that is mostly zero; otherwise the best cut, at any price."""
+    is_sparse = 2 * np.count_nonzero(column.values[column.ranks]) < len(classes)
+    return _presence_cuts(column) if is_sparse else _mdl_cuts(column, classes, sizes, -np.inf)
+
+
+def _mdl_cuts(column: _Column, classes: Codes, sizes: Codes, surcharge: float = 0.0) -> Cuts:
     cells = (column.ranks + 1) * len(sizes) + classes[column.rows]
     counts = np.bincount(cells, minlength=(len(column.values) + 1) * len(sizes)).reshape(-1, len(sizes))
     counts[column.zero + 1] += sizes - counts.sum(axis=0)
-    return _midpoints(column.values, np.array(sorted(_mdl_splits(counts.cumsum(axis=0), first_is_free)), dtype=int))
+    return _midpoints(column.values, np.array(sorted(_mdl_splits(counts.cumsum(axis=0), surcharge)), dtype=int))
 
 
 def _midpoints(values: NDArray[np.float64], splits: Codes) -> Cuts:
@@ -90,10 +96,11 @@ def _midpoints(values: NDArray[np.float64], splits: Codes) -> Cuts:
 
 
 @njit(cache=True, nogil=True)
-def _mdl_splits(below: Codes, first_is_free: bool) -> list[int]:
+def _mdl_splits(below: Codes, surcharge: float) -> list[int]:
     """Fayyad and Irani (1993): split where the class entropy is lowest, while the gain pays for describing the cut.
 
-    Row i of `below` counts, for each class, the objects under the i-th distinct value.
+    Row i of `below` counts, for each class, the objects under the i-th distinct value. The first cut costs
+    `surcharge` bits more.
     """
     splits, ranges = [0][:0], [(0, len(below) - 1)]
     while ranges:
@@ -109,7 +116,7 @@ def _mdl_splits(below: Codes, first_is_free: bool) -> list[int]:
         price = np.log2(size - 1) + np.log2(3.0 ** min(present, 600) - 2) - present * bits / size
         for half_bits, half_size, half_present in _information(below, start, best), _information(below, best, stop):
             price += half_present * half_bits / half_size
-        if bits - fewest > price + 1e-9 or (first_is_free and not splits):
+        if bits - fewest > price + (0 if splits else surcharge) + 1e-9:
             splits.append(best - 1)
             ranges.append((start, best))
             ranges.append((best, stop))

@@ -15,16 +15,14 @@ Codes = NDArray[np.integer]
 Choice = TypeVar("Choice")
 
 
-def full_reduct(codes: Codes, classes: Codes, discern: float = 1.0) -> list[int]:
-    """A minimal set of attributes that discerns this share of the pairs that the whole table discerns."""
-    whole = undiscerned(distinct_rows(codes)[1], classes)
-    allowed = whole + int((1 - discern) * (undiscerned(np.zeros_like(classes), classes) - whole))
+def full_reduct(codes: Codes, classes: Codes) -> list[int]:
+    """A minimal set of attributes that discerns all the pairs that the whole table discerns."""
 
     def offers(blocks: Codes) -> Callable[[int], tuple[int, int]]:
         left = undiscerned(blocks, classes)
         return lambda attribute: (left - undiscerned(refined(blocks, codes[:, attribute]), classes), attribute)
 
-    return sorted(johnson(codes.shape[1], offers, lambda attribute: codes[:, attribute], classes, allowed))
+    return sorted(johnson(codes.shape[1], offers, lambda attribute: codes[:, attribute], classes))
 
 
 def johnson(
@@ -32,9 +30,8 @@ def johnson(
     offers: Callable[[Codes], Callable[[int], tuple[int, Choice]]],
     values: Callable[[Choice], Codes],
     classes: Codes,
-    allowed: int = 0,
 ) -> list[Choice]:
-    """Take the choice that discerns the most pairs until only `allowed` are left, then drop those made redundant.
+    """Take the choice that discerns the most pairs until none helps, then drop those made redundant.
 
     `offers(blocks)(column)` gives a column's best gain and choice; `values(choice)`, how the choice parts the objects.
     """
@@ -43,7 +40,7 @@ def johnson(
     # Gains are negated for the heap. A gain can only fall, so an old one is a bound, and most need no update.
     queue = [(-left, column) for column in range(n_columns)]
     fresh: dict[int, Choice] = {}
-    while left > allowed and queue and queue[0][0] < 0:
+    while left and queue and queue[0][0] < 0:
         negated_gain, column = queue[0]
         if column in fresh:
             taken.append(fresh[column])
@@ -57,7 +54,7 @@ def johnson(
         later.append(refined(later[-1], values(choice)))
     blocks, kept = later[0], []
     for choice, rest in zip(taken, reversed(later[:-1]), strict=True):
-        if undiscerned(refined(blocks, rest), classes) > max(left, allowed):
+        if undiscerned(refined(blocks, rest), classes) > left:
             blocks = refined(blocks, values(choice))
             kept.append(choice)
     return kept
@@ -68,11 +65,10 @@ def undiscerned(blocks: Codes, classes: Codes) -> int:
     return int((np.bincount(blocks) ** 2).sum() - (np.bincount(refined(blocks, classes)) ** 2).sum()) // 2
 
 
-def distinct_rows(codes: Codes) -> tuple[Codes, Codes]:
-    """The first of each kind of row, and each row's kind, numbered in order of appearance."""
+def row_kinds(codes: Codes) -> Codes:
+    """A number for each row, which equal rows share."""
     kinds: dict[bytes, int] = {}
-    kind = np.array([kinds.setdefault(row.tobytes(), len(kinds)) for row in codes], dtype=np.int64)
-    return np.unique(kind, return_index=True)[1], kind
+    return np.array([kinds.setdefault(row.tobytes(), len(kinds)) for row in codes], dtype=np.int64)
 
 
 def refined(blocks: Codes, values: Codes) -> Codes:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import ClassVar, Literal
+from dataclasses import KW_ONLY, dataclass
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,21 +13,22 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
+from webclust import limits
 from webclust.checks import Between, Legal, check_parameters
 from webclust.errors import InputError
 from webclust.records import Tree
 from webclust.structure.scopes import Forest, Numbers, ScopeList, distinct, run_starts
 from webclust.structure.subtrees import Subtree
 
-Count = Literal["roots", "embeddings", "presence"]
 Column = tuple[Numbers, Numbers]  # the trees that hold a pattern, and how often each does
 
-LEAST_MATCH_BUDGET = 20_000_000
-MATCH_BUDGET_PER_NODE = 200
 
-
+@dataclass(eq=False, repr=False)
 class TreeMiner(TransformerMixin, BaseEstimator):
     """Find the subtrees that many trees share, by growing scope lists one node at a time (after Zaki 2002).
+
+    A pattern's count in a tree is the number of nodes that its root matches. Counting every embedding would let one
+    long list swamp all else. `webclust.limits` caps the search.
 
     Parameters
     ----------
@@ -36,15 +38,11 @@ class TreeMiner(TransformerMixin, BaseEstimator):
     embedded : whether a pattern's edge may skip levels. If not, patterns are induced: edges match edges.
     ordered : whether siblings must appear in the pattern's order.
     max_size : the most nodes in a pattern.
-    count : what `transform` counts in each tree: the nodes that match the pattern's root, embeddings, or just 1.
-    max_patterns, max_matches : the search stops with an InputError once it holds more patterns, or has tried more
-        matches, than this. The default for matches is 20 million plus 200 for each node.
 
     Attributes
     ----------
     patterns_ : the frequent Subtrees, smallest first.
     support_, class_support_ : how many trees hold each, in all and in each of `classes_`.
-    n_matches_ : the matches tried, a measure of the work done.
     """
 
     _legal: ClassVar[Legal] = {
@@ -53,31 +51,14 @@ class TreeMiner(TransformerMixin, BaseEstimator):
         "embedded": (True, False),
         "ordered": (True, False),
         "max_size": Between(1),
-        "count": ("roots", "embeddings", "presence"),
-        "max_patterns": Between(1),
-        "max_matches": Between(1, optional=True),
     }
 
-    def __init__(
-        self,
-        min_support: float = 0.5,
-        *,
-        min_count: int = 1,
-        embedded: bool = True,
-        ordered: bool = True,
-        max_size: int = 3,
-        count: Count = "roots",
-        max_patterns: int = 200_000,
-        max_matches: int | None = None,
-    ) -> None:
-        self.min_support = min_support
-        self.min_count = min_count
-        self.embedded = embedded
-        self.ordered = ordered
-        self.max_size = max_size
-        self.count = count
-        self.max_patterns = max_patterns
-        self.max_matches = max_matches
+    min_support: float = 0.5
+    _: KW_ONLY
+    min_count: int = 1
+    embedded: bool = True
+    ordered: bool = True
+    max_size: int = 3
 
     def fit(self, trees: Iterable[Tree], y: ArrayLike | None = None) -> TreeMiner:
         self.fit_transform(trees, y)
@@ -89,19 +70,18 @@ class TreeMiner(TransformerMixin, BaseEstimator):
         forest = Forest(check_trees(trees), embedded=self.embedded)
         self.classes_, membership = check_classes(y, forest.n_trees)
         search = _Search(self, forest, membership)
-        columns = {pattern: self.column(lists) for pattern, lists in search.frequent_patterns()}
+        columns = {pattern: count_roots(lists) for pattern, lists in search.frequent_patterns()}
         self.patterns_ = sorted(columns, key=lambda pattern: (len(pattern), pattern.nodes))
         counts = to_matrix([columns[pattern] for pattern in self.patterns_], forest.n_trees)
         self.class_support_ = (counts.T.astype(bool) @ membership).toarray()
         self.support_ = self.class_support_.sum(axis=1)
-        self.n_matches_ = search.matches
         return counts
 
     def transform(self, trees: Iterable[Tree]) -> sparse.csr_matrix:
         """One row per tree and one column per pattern."""
         check_is_fitted(self)
         forest = Forest(check_trees(trees), embedded=self.embedded)
-        return to_matrix([self.column(lists) for lists in self.find(self.patterns_, forest)], forest.n_trees)
+        return to_matrix([count_roots(lists) for lists in self.find(self.patterns_, forest)], forest.n_trees)
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
         return np.array([str(pattern) for pattern in self.patterns_], dtype=object)
@@ -122,21 +102,6 @@ class TreeMiner(TransformerMixin, BaseEstimator):
         lists = {scopes.pattern: scopes for scopes in found}
         return [[lists[ordering] for ordering in group if ordering in lists] for group in orderings]
 
-    def column(self, lists: list[ScopeList]) -> Column:
-        """The trees that a pattern occurs in, and its count in each."""
-        if not lists:
-            return np.empty(0, np.int32), np.empty(0, np.int32)
-        if self.count == "embeddings":
-            trees = np.concatenate([scopes.forest.trees[scopes.nodes] for scopes in lists])
-            trees, positions = np.unique(trees, return_inverse=True)
-            return trees, np.bincount(positions, np.concatenate([scopes.embeddings for scopes in lists]))
-        trees = lists[0].forest.trees[_roots(lists)]
-        starts = run_starts(trees)
-        counts = np.ones(len(starts), np.int32)
-        if self.count == "roots" and len(starts) < len(trees):
-            counts[:] = np.diff(starts, append=len(trees))
-        return trees[starts], counts
-
 
 class _Search:
     """One run of the miner. An unordered pattern occurs wherever one of its orderings does, so all are grown."""
@@ -146,7 +111,7 @@ class _Search:
         sizes = np.bincount(self.classes)
         share = np.ceil(np.round(miner.min_support * sizes, 9))  # 0.07 * 100 is a hair above 7
         self.needed = np.maximum(share, np.minimum(miner.min_count, sizes))
-        self.budget = miner.max_matches or LEAST_MATCH_BUDGET + MATCH_BUDGET_PER_NODE * len(forest.labels)
+        self.budget = limits.FREE_SUBTREE_MATCHES + limits.SUBTREE_MATCHES_PER_NODE * len(forest.labels)
         self.matches, self.held = len(forest.labels), 0
 
     def frequent_patterns(self) -> Iterator[tuple[Subtree, list[ScopeList]]]:
@@ -188,23 +153,24 @@ class _Search:
         return distinct(pairs[support >= self.needed[pairs % len(self.needed)]] // len(self.needed))
 
     def _is_frequent(self, lists: list[ScopeList]) -> bool:
-        trees = distinct(self.forest.trees[_roots(lists)])
+        trees = count_roots(lists)[0]
         return bool((np.bincount(self.classes[trees], minlength=len(self.needed)) >= self.needed).any())
 
     def _spend(self, matches: int) -> None:
         self.matches += matches
         if self.matches > self.budget:
-            raise self._refusal(f"needs more than {self.budget:,} matches", "max_matches")
+            raise self._refusal(f"needs more than {self.budget:,} matches", "FREE_SUBTREE_MATCHES")
 
     def _hold(self, patterns: int) -> None:
         self.held += patterns
-        if self.held > self.miner.max_patterns:
-            raise self._refusal(f"found more than {self.miner.max_patterns:,} patterns", "max_patterns")
+        if self.held > limits.MAX_SUBTREES:
+            raise self._refusal(f"found more than {limits.MAX_SUBTREES:,} patterns", "MAX_SUBTREES")
 
-    def _refusal(self, cause: str, budget: str) -> InputError:
+    def _refusal(self, cause: str, limit: str) -> InputError:
         return InputError(
             f"The search for subtrees {cause}. Lower max_size (now {self.miner.max_size}), raise min_support "
-            f"(now {self.miner.min_support:g}){', set embedded=False' * self.miner.embedded} or raise {budget}."
+            f"(now {self.miner.min_support:g}){', set embedded=False' * self.miner.embedded} or raise "
+            f"webclust.limits.{limit}."
         )
 
 
@@ -230,6 +196,16 @@ def check_classes(y: ArrayLike | None, n_trees: int) -> tuple[NDArray, sparse.cs
     return classes, sparse.csr_matrix((np.ones(n_trees, dtype=np.int64), codes, np.arange(n_trees + 1)))
 
 
+def count_roots(lists: list[ScopeList]) -> Column:
+    """The trees that a pattern occurs in, and how many nodes of each its root matches."""
+    if not lists:
+        return np.empty(0, np.int32), np.empty(0, np.int32)
+    roots = distinct(lists[0].roots) if len(lists) == 1 else np.unique(np.hstack([scopes.roots for scopes in lists]))
+    trees = lists[0].forest.trees[roots]
+    starts = run_starts(trees)
+    return trees[starts], np.diff(np.append(starts, len(trees)))
+
+
 def to_matrix(columns: Sequence[Column], n_trees: int) -> sparse.csr_matrix:
     """The columns side by side."""
     if not columns:
@@ -237,7 +213,3 @@ def to_matrix(columns: Sequence[Column], n_trees: int) -> sparse.csr_matrix:
     trees, counts = zip(*columns, strict=True)
     layout = np.concatenate(counts, dtype=float), np.concatenate(trees), np.cumsum([0, *map(len, trees)])
     return sparse.csc_matrix(layout, shape=(n_trees, len(columns))).tocsr()
-
-
-def _roots(lists: list[ScopeList]) -> Numbers:
-    return distinct(lists[0].roots) if len(lists) == 1 else np.unique(np.hstack([scopes.roots for scopes in lists]))

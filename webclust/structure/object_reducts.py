@@ -6,10 +6,9 @@ that some conditions leave undiscerned are an AND, and no table of pairs is need
 
 import numpy as np
 from numba import njit
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from webclust.structure.discernibility import Codes, distinct_rows
+from webclust.structure.discernibility import Codes, row_kinds
 
 Bits = NDArray[np.uint64]
 
@@ -22,15 +21,12 @@ def object_reducts(
     n_reducts: int | None,
     n_candidates: int,
     max_conditions: int,
-    discern: float,
     random: np.random.RandomState,
 ) -> set[tuple[int, ...]]:
     """Reducts as tuples of conditions. Attribute a in interval v is condition offsets[a] + v."""
-    n_classes, kinds = classes.max() + 1, distinct_rows(codes)[1]
+    n_classes, kinds = classes.max() + 1, row_kinds(codes)
     _, firsts, twins, n_twins = np.unique(kinds * n_classes + classes, True, True, True)
     hopeless = np.bincount(kinds)[kinds] - n_twins[twins]  # of another class, yet equal in every attribute
-    others = len(classes) - np.bincount(classes)[classes]
-    allowed = hopeless + ((1 - discern) * (others - hopeless) + 1e-9).astype(np.int64)
     objects = firsts if n_reducts is None else np.resize(random.permutation(len(classes)), n_reducts)
     if n_candidates >= codes.shape[1]:  # nothing is left to chance, so an object has one reduct
         objects = np.unique(firsts[twins[objects]])
@@ -39,7 +35,7 @@ def object_reducts(
     found = set()
     for one, seed in zip(objects, random.randint(1, 2**31 - 1, len(objects)).tolist(), strict=True):
         own, start = offsets[:-1] + codes[one], rivals[classes[one]]
-        found.add(tuple(sorted(_johnson(holders, own, start, allowed[one], n_candidates, max_conditions, seed))))
+        found.add(tuple(sorted(_johnson(holders, own, start, hopeless[one], n_candidates, max_conditions, seed))))
     return found
 
 
@@ -54,32 +50,30 @@ def to_bits(codes: Codes, offsets: Codes) -> Bits:
     return bits
 
 
-@intrinsic
-def _ones(typing_context, word):  # type: ignore[no-untyped-def]
-    """The processor's own count of set bits."""
-    return word(word), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
-
-
 @njit(cache=True, nogil=True)
 def _common(first: Bits, second: Bits) -> int:
+    """How many objects are in both sets. The compiler turns the inner loop into the processor's count of set bits."""
     count = 0
     for word in range(len(first)):
-        count += np.int64(_ones(first[word] & second[word]))  # type: ignore[assignment, call-arg]
+        both = first[word] & second[word]
+        while both:
+            both &= both - np.uint64(1)
+            count += 1
     return count
 
 
 @njit(cache=True, nogil=True)
 def _johnson(
-    holders: Bits, own: Codes, rivals: Bits, allowed: int, n_candidates: int, most: int, seed: int
+    holders: Bits, own: Codes, rivals: Bits, hopeless: int, n_candidates: int, most: int, seed: int
 ) -> list[int]:
-    """Take the condition that shuts out the most rivals until `allowed` are left, then drop those made redundant.
+    """Take the condition that shuts out the most rivals until `hopeless` are left, then drop the redundant.
 
     Each step looks at `n_candidates` attributes drawn at random, and at more only if none of them helps.
     """
     remaining, left = rivals.copy(), _common(rivals, rivals)
     order, bounds = np.arange(len(own)), np.full(len(own), left)  # a gain can only fall, so an old one is a bound
     taken = [0][:0]
-    while left > allowed and len(taken) < most:
+    while left > hopeless and len(taken) < most:
         best, best_gain = -1, 0
         for place in range(len(own)):
             if n_candidates < len(own):
@@ -95,18 +89,12 @@ def _johnson(
                     best, best_gain = own[attribute], bounds[attribute]
         taken.append(best)
         left -= best_gain
-        for word in range(len(rivals)):
-            remaining[word] &= holders[best, word]
-
-    after = np.empty((len(taken) + 1, len(rivals)), dtype=np.uint64)  # the rivals that meet all conditions from here on
-    for word in range(len(rivals)):
-        remaining[word] = after[len(taken), word] = rivals[word]
-        for step in range(len(taken) - 1, -1, -1):
-            after[step, word] = after[step + 1, word] & holders[taken[step], word]
-    kept = [0][:0]
-    for step in range(len(taken)):
-        if _common(remaining, after[step + 1]) > max(left, allowed):
-            kept.append(taken[step])
-            for word in range(len(rivals)):
-                remaining[word] &= holders[taken[step], word]
-    return kept
+        remaining &= holders[best]
+    for condition in taken.copy():
+        remaining[:] = rivals
+        for other in taken:
+            if other != condition:
+                remaining &= holders[other]
+        if _common(remaining, remaining) == left:
+            taken.remove(condition)
+    return taken

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import chain
 from math import ceil
 from typing import Any, ClassVar, Literal
@@ -13,45 +14,47 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.impute import SimpleImputer
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from webclust.checks import Between, Legal, check_parameters
-from webclust.errors import InputError, unknown_name
+from webclust.errors import InputError
 from webclust.structure.cuts import Discretisation, apply_cuts, find_cuts
 from webclust.structure.discernibility import Codes, full_reduct
 from webclust.structure.object_reducts import object_reducts, to_bits
 from webclust.structure.rules import Explanation, Rule, describe_intervals
 
 PSEUDO_OBJECTS = 2  # added to each rule's support in the classes' own proportions, so that no class is impossible
+LEAST_PRIOR_WEIGHT = 0.4  # the say of the classes' sizes in a vote by evidence, which falls from 1 towards this
+PRIOR_HALVED_AT = 100  # training objects, at which it has fallen half way
 MAX_CONDITION_BITS = 8 * 10**9
 _CELLS_AT_ONCE = 4_000_000
 _TABLE: dict[str, Any] = {"accept_sparse": "csc", "dtype": np.float64, "ensure_all_finite": "allow-nan"}
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class RoughSetClassifier(ClassifierMixin, BaseEstimator):
     """Complete the table, cut its columns into intervals, find reducts, read rules off them, and let the rules vote.
 
     The defaults are this project's: many short rules from a randomised search. `RoughSetClassifier.paper()` gives the
-    classical settings. Columns of a DataFrame that are not numbers are taken as categories.
+    classical settings. Columns of a DataFrame that are not numbers are taken as categories. A missing number
+    becomes its column's mean. Where no rule fires, or the vote is tied, the larger class is given.
 
     Parameters
     ----------
-    completion : a missing number becomes its column's "mean" or "mode"; or "drop" leaves out incomplete training rows.
-        A missing category becomes the commonest. A zero is a value, never missing.
     discretisation : "mdl" (Fayyad and Irani), "boolean" (Boolean reasoning), "presence" (zero or not), "none" (each
         distinct value is an interval) or "auto": MDL, and if that fails to discern the classes, a cut in every column.
     reducts : "object" finds what discerns one object from the other classes; "full" finds one reduct for all pairs.
-    discern : the share of those pairs that a reduct must discern. Below 1, reducts are approximate and rules shorter.
     n_reducts : how many object-related reducts to seek, for objects taken in random turn. None seeks one for each.
     candidates : the share of the attributes, drawn at random, that each step of such a search may choose from.
     max_conditions : such a search stops at this length, whatever is left undiscerned. None sets no limit.
     voting : what a rule that fires gives each class. "support" is standard voting: its training objects of that class.
-        "simple" is one vote. "evidence" is ln(the class's share of the rule's objects / its share of all objects),
-        divided by the square of the rule's length and the square root of its objects. Long rules fit by chance, and
-        broad ones overlap, so that otherwise a crowd of them would drown a short, sharp one.
-    fallback : the class given when no rule fires. None is the largest, which also wins ties.
+        "evidence" is ln(the class's share of the rule's objects / its share of all objects), divided by the square of
+        the rule's length and the square root of its objects: long rules fit by chance and broad ones overlap, so a
+        crowd of them would drown a short, sharp one. Such votes are averaged, and weighed against the classes' sizes,
+        which count for more when there are few objects.
 
     Attributes
     ----------
@@ -61,40 +64,21 @@ class RoughSetClassifier(ClassifierMixin, BaseEstimator):
     """
 
     _legal: ClassVar[Legal] = {
-        "completion": ("mean", "mode", "drop"),
         "discretisation": ("auto", "mdl", "boolean", "presence", "none"),
         "reducts": ("object", "full"),
-        "discern": Between(0.0, 1.0),
         "n_reducts": Between(1, optional=True),
         "candidates": Between(0.0, 1.0),
         "max_conditions": Between(1, optional=True),
-        "voting": ("evidence", "support", "simple"),
+        "voting": ("evidence", "support"),
     }
 
-    def __init__(
-        self,
-        *,
-        completion: Literal["mean", "mode", "drop"] = "mean",
-        discretisation: Discretisation = "auto",
-        reducts: Literal["object", "full"] = "object",
-        discern: float = 1.0,
-        n_reducts: int | None = 5000,
-        candidates: float = 0.05,
-        max_conditions: int | None = 8,
-        voting: Literal["evidence", "support", "simple"] = "evidence",
-        fallback: Any = None,
-        random_state: int | np.random.RandomState | None = 0,
-    ) -> None:
-        self.completion = completion
-        self.discretisation = discretisation
-        self.reducts = reducts
-        self.discern = discern
-        self.n_reducts = n_reducts
-        self.candidates = candidates
-        self.max_conditions = max_conditions
-        self.voting = voting
-        self.fallback = fallback
-        self.random_state = random_state
+    discretisation: Discretisation = "auto"
+    reducts: Literal["object", "full"] = "object"
+    n_reducts: int | None = 5000
+    candidates: float = 0.05
+    max_conditions: int | None = 8
+    voting: Literal["evidence", "support"] = "evidence"
+    random_state: int | np.random.RandomState | None = 0
 
     @classmethod
     def paper(cls, **changes: Any) -> RoughSetClassifier:
@@ -103,25 +87,19 @@ class RoughSetClassifier(ClassifierMixin, BaseEstimator):
         The paper names ROSETTA's steps but no algorithm for any of them, so this is a reconstruction.
         """
         exact = cls(n_reducts=None, candidates=1.0, max_conditions=None)
-        return exact.set_params(completion="drop", discretisation="boolean", voting="support").set_params(**changes)
+        return exact.set_params(discretisation="boolean", voting="support").set_params(**changes)
 
     def fit(self, X: Any, y: ArrayLike) -> RoughSetClassifier:
         check_parameters(self, self._legal)
         self.categories_ = _categories(X)
         table, given = validate_data(self, self._numbers(X), y, **_TABLE)
         check_classification_targets(given)
-        table = _columns(table)
-        self._find_fill(table)
-        if self.completion == "drop" and np.isnan(table.data).any():
-            complete = np.setdiff1d(np.arange(len(given)), table.indices[np.isnan(table.data)])
-            if not len(complete):
-                raise InputError("Every row has a missing value, so none would be left. Use completion='mean'.")
-            table, given = table[complete], given[complete]
         self.classes_, classes = np.unique(given, return_inverse=True)
         self.class_prior_ = np.bincount(classes) / len(classes)
-        if self.fallback is not None and self.fallback not in self.classes_.tolist():
-            raise unknown_name("fallback class", self.fallback, map(str, self.classes_))
-        table = self._completed(table)
+        fall = (1 - LEAST_PRIOR_WEIGHT) * len(classes) / (len(classes) + PRIOR_HALVED_AT)
+        self._head_start = (1 - fall) * np.log(self.class_prior_)
+        self._imputer = SimpleImputer(keep_empty_features=True).set_output(transform="default")
+        table = self._imputer.fit_transform(_columns(table))
         self.cuts_ = find_cuts(table, classes, self.discretisation)
         for column, categories in self.categories_.items():
             self.cuts_[column] = np.arange(0.5, len(categories), dtype=np.float64)
@@ -197,7 +175,7 @@ class RoughSetClassifier(ClassifierMixin, BaseEstimator):
 
     def _find_rules(self, codes: Codes, classes: Codes) -> None:
         if self.reducts == "full":
-            reduct = full_reduct(codes, classes, self.discern)
+            reduct = full_reduct(codes, classes)
             found = set(map(tuple, (codes[:, reduct] + self._offsets[reduct]).tolist()))
         else:
             found = object_reducts(
@@ -207,7 +185,6 @@ class RoughSetClassifier(ClassifierMixin, BaseEstimator):
                 n_reducts=self.n_reducts,
                 n_candidates=ceil(self.candidates * codes.shape[1]),
                 max_conditions=self.max_conditions or codes.shape[1],
-                discern=self.discern,
                 random=check_random_state(self.random_state),
             )
         self._rules = sorted(found - {()})
@@ -224,8 +201,7 @@ class RoughSetClassifier(ClassifierMixin, BaseEstimator):
             self._weights = 1 / (np.sqrt(objects[:, 0]) * np.square(list(map(len, self._rules))))
             self.votes_ = np.log(shares / self.class_prior_) * self._weights[:, None]
         else:
-            self.votes_ = self.support_ / (objects if self.voting == "simple" else 1)
-            self._weights = self.votes_.sum(axis=1)
+            self.votes_, self._weights = self.support_.astype(float), objects[:, 0]
 
     def _fire(self, codes: Codes) -> Iterator[tuple[slice, NDArray[np.uint8]]]:
         """For a few rows at a time, which rules each matches."""
@@ -246,40 +222,26 @@ class RoughSetClassifier(ClassifierMixin, BaseEstimator):
 
     def _certainty(self, votes: NDArray[np.float64], turnout: NDArray[np.float64]) -> NDArray[np.float64]:
         shares = votes / np.where(turnout, turnout, 1)[:, None]
-        certainty = softmax(shares, axis=1) if self.voting == "evidence" else shares
-        certainty[turnout == 0] = self.class_prior_ if self.fallback is None else self.classes_ == self.fallback
+        certainty = softmax(shares + self._head_start, axis=1) if self.voting == "evidence" else shares
+        certainty[turnout == 0] = self.class_prior_
         return certainty * (1 - 1e-10) + self.class_prior_ * 1e-10  # a tie goes to the larger class
 
     def _read(self, X: Any) -> Codes:
         check_is_fitted(self)
-        return self._codes(self._completed(_columns(validate_data(self, self._numbers(X), reset=False, **_TABLE))))
+        table = validate_data(self, self._numbers(X), reset=False, **_TABLE)
+        return self._codes(self._imputer.transform(_columns(table)))
 
     def _codes(self, table: sparse.csc_matrix) -> Codes:
         return apply_cuts(table[:, self._attributes], [self.cuts_[column] for column in self._attributes])
 
     def _numbers(self, X: Any) -> Any:
-        """Categories as 1, 2, ..., and 0 for one that training never met."""
+        """Categories as 1, 2, ..., and 0 for one that is missing or that training never met."""
         if not self.categories_ or not isinstance(X, pd.DataFrame) or X.shape[1] <= max(self.categories_):
             return X
         X = X.copy()
         for column, categories in self.categories_.items():
-            values = X.iloc[:, column]
-            X.isetitem(column, np.where(values.isna(), np.nan, pd.Index(categories).get_indexer(values) + 1))
+            X.isetitem(column, pd.Index(categories).get_indexer(X.iloc[:, column]) + 1)
         return X
-
-    def _find_fill(self, table: sparse.csc_matrix) -> None:
-        missing = np.isnan(table.data)
-        columns = np.repeat(np.arange(table.shape[1]), np.diff(table.indptr))
-        n_known = table.shape[0] - np.bincount(columns[missing], minlength=table.shape[1])
-        self.fill_ = np.bincount(columns[~missing], table.data[~missing], table.shape[1]) / np.maximum(n_known, 1)
-        for column in range(table.shape[1]) if self.completion == "mode" else self.categories_:
-            modes = pd.Series(table[:, column].toarray().ravel()).mode()
-            self.fill_[column] = modes.iloc[0] if len(modes) else 0
-
-    def _completed(self, table: sparse.csc_matrix) -> sparse.csc_matrix:
-        missing = np.flatnonzero(np.isnan(table.data))
-        table.data[missing] = self.fill_[table.indptr.searchsorted(missing, side="right") - 1]
-        return table
 
 
 def _categories(X: Any) -> dict[int, list[Any]]:

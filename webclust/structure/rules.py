@@ -42,7 +42,7 @@ class Explanation:
 def describe_intervals(name: str, cuts: Cuts, categories: Sequence[Any] | None) -> list[str]:
     """Each interval of an attribute as a condition."""
     if categories is not None:
-        return [f"{name} is new", *(f"{name} = {category}" for category in categories)]
+        return [f"{name} is unknown", *(f"{name} = {category}" for category in categories)]
     if cuts[-1] == ABOVE_ZERO:
         return [f"{name} < 0", f"{name} = 0", f"{name} > 0"][-len(cuts) - 1 :]
     digits = next(digits for digits in range(3, 18) if len({f"{cut:.{digits}g}" for cut in cuts}) == len(cuts))

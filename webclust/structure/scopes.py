@@ -49,8 +49,8 @@ class Forest:
         """The scope list of each label."""
         nodes = np.sort(self._nodes)
         nodes = nodes[np.argsort(self.labels[nodes], kind="stable")]
-        for start, stop in _spans(self.labels[nodes]):
-            yield ScopeList(self, Subtree(((0, self.names[self.labels[nodes[start]]]),)), nodes[start:stop])
+        for own in np.split(nodes, run_starts(self.labels[nodes]))[1:]:
+            yield ScopeList(self, Subtree(((0, self.names[self.labels[own[0]]]),)), own)
 
     def below(self, tops: Numbers, after: Numbers, spend: Callable[[int], None]) -> tuple[Numbers, Numbers]:
         """Every (i, node) where the node comes after after[i] and can hang under tops[i]."""
@@ -118,18 +118,6 @@ class ScopeList:
                 pattern = Subtree((*self.pattern.nodes, (depth, forest.names[code])))
                 yield ScopeList(forest, pattern, nodes[start:stop], self, sources[start:stop])
 
-    @cached_property
-    def embeddings(self) -> Numbers:
-        """How many embeddings each entry stands for."""
-        if self.prefix is None:
-            return np.ones(len(self.nodes), dtype=np.int64)
-        starts, runs, after = self.prefix._runs(self.depth)
-        stride = np.int64(len(self.forest.labels))
-        keys = runs * stride + after
-        order = np.argsort(keys)
-        totals = np.append(0, self.prefix.embeddings[order].cumsum())
-        return totals[keys[order].searchsorted(self.sources * stride + self.nodes)] - totals[starts[self.sources]]
-
     def matched(self) -> Iterator[Numbers]:
         """For each node of the pattern, last to first, what it matches in some embedding of the whole pattern."""
         step, live = self, np.ones(len(self.nodes), dtype=bool)
@@ -165,11 +153,6 @@ def run_starts(*columns: Numbers) -> Numbers:
     for column in columns:
         is_start[1:] |= column[1:] != column[:-1]
     return is_start.nonzero()[0]
-
-
-def _spans(ascending: Numbers) -> Iterator[tuple[int, int]]:
-    starts = run_starts(ascending).tolist()
-    return zip(starts, [*starts[1:], len(ascending)], strict=False)
 
 
 def _last_descendants(parents: Numbers) -> Numbers:

@@ -1,0 +1,27 @@
+"""The inner product of two documents' rows, which the paper's last paragraph gives as their similarity."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.metrics import pairwise_distances_chunked
+
+
+class InnerProductClassifier(ClassifierMixin, BaseEstimator):
+    """Give a row the class of the training row that is most like it, both scaled to unit length.
+
+    Trees of one schema often have the very same row, so equally similar rows vote, and a tie goes to the larger class.
+    """
+
+    def fit(self, X: Any, y: ArrayLike) -> InnerProductClassifier:
+        self.classes_, classes = np.unique(y, return_inverse=True)
+        self.rows_, self.membership_ = X, np.eye(len(self.classes_))[classes]
+        return self
+
+    def predict(self, X: Any) -> NDArray:
+        chunks = pairwise_distances_chunked(X, self.rows_, metric="cosine", working_memory=64)
+        votes = np.vstack([(chunk <= chunk.min(axis=1, keepdims=True) + 1e-9) @ self.membership_ for chunk in chunks])
+        return self.classes_[(votes + self.membership_.mean(axis=0) / 2).argmax(axis=1)]
