@@ -1,5 +1,5 @@
 # The values in the notebook's parameters cell, which explains each. Read only with -f default.
-corpus: wikipedia
+corpus: manual
 spanish_corpus: wikipedia-es
 chinese_corpus: headlines
 every: 1

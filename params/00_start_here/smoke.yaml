@@ -1,2 +1,2 @@
 # Runs every cell in seconds.
-every: 40
+every: 10

@@ -31,6 +31,8 @@ def browser():
 def visit(browser):
     context, errors = browser.new_context(reduced_motion="reduce"), []
 
+    context.set_default_timeout(20_000)
+
     def visit(file):
         page = context.new_page()
         page.on("pageerror", lambda error: errors.append(error))

@@ -42,7 +42,8 @@ export class TopicMap {
   nudge(dx, dy, factor = 1, [ax, ay] = [0, 0]) {
     const { x, y, k } = this.view;
     const next = Math.min(Math.max(k * factor, this.around(this.topics[0]).k / 2), CLOSEST);
-    this.view = { x: x + ax / k - (ax + dx) / next, y: y + ay / k - (ay + dy) / next, k: next };
+    const round = (value) => Number(value.toFixed(3)); // so that the address can hold the view exactly
+    this.view = { x: round(x + ax / k - (ax + dx) / next), y: round(y + ay / k - (ay + dy) / next), k: round(next) };
     cancelAnimationFrame(this.frame);
     this.frame = requestAnimationFrame(() => this.draw());
     this.on.moved();

@@ -207,7 +207,7 @@ const map = new TopicMap($("map"), topics, items, {
     Object.assign($("tip").style, { left: `${Math.min(x + 12, $("map").clientWidth - 200)}px`, top: `${y + 16}px` });
   },
   moved() {
-    state.view = Object.values(map.view).map((value) => value.toFixed(2)).join("_");
+    state.view = Object.values(map.view).join("_");
     clearTimeout(timer);
     timer = setTimeout(remember, 150);
   },
