@@ -1,6 +1,6 @@
 """Drawings for the suffix tree notebook."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from itertools import count, pairwise
 from math import ceil
 from typing import Any
@@ -68,13 +68,14 @@ def draw_links(bases: BaseClusters, links: np.ndarray, groups: np.ndarray, title
     return figure
 
 
-def draw_curves(runs: pd.DataFrame, metric: str, pair: Sequence[str] = ("STC", "STCC")) -> Figure:
-    """Mean scores against mean coverage, a dot for each setting: the pair, then each other method in front of them."""
+def draw_curves(runs: pd.DataFrame, metric: str, methods: Iterable[str]) -> Figure:
+    """Mean scores against mean coverage, a dot for each setting: the paper's pair, then each rival before them."""
+    pair = ["STC", "STCC"]
     means = runs.groupby(["method", "setting"])[["coverage", metric]].mean().dropna()
     curves = {name: curve.to_numpy() for name, curve in means.groupby("method")}
-    shown = [list(pair), *([name] for name in runs["method"].unique() if name not in pair)]
+    shown = [pair, *([name] for name in methods if name not in pair)]
     rows = ceil(len(shown) / 3)
-    figure, panels = plt.subplots(rows, 3, figsize=(10, 3.1 * rows), sharex=True, sharey=True, squeeze=False)
+    figure, panels = plt.subplots(rows, 3, figsize=(9, 2.9 * rows), sharex=True, sharey=True, squeeze=False)
     for axes, names in zip(panels.flat, shown, strict=False):
         for name in (name for name in dict.fromkeys([*pair, *names]) if name in curves):
             colour, curve = PALETTE[pair.index(name) if name in pair else 2], curves[name]

@@ -12,8 +12,6 @@ from webclust.phrases.preparation import COMMON_CHARACTERS
 from webclust.phrases.suffixes import find_nodes, first_occurrences
 from webclust.text.sentences import Sentences
 
-_FEW_DOCUMENTS = 200  # up to which a dense product is the faster
-
 
 def length_weight(m: int) -> float:
     """f(m), for a phrase of m words. Zamir and Etzioni give its shape but no figures."""
@@ -60,10 +58,7 @@ class BaseClusters:
     @cached_property
     def shared(self) -> np.ndarray:
         """|A ∩ B| for every two base clusters, with zeros on the diagonal."""
-        if self.members.shape[1] <= _FEW_DOCUMENTS:
-            counts = (dense := self.members.toarray()) @ dense.T
-        else:
-            counts = (self.members @ self.members.T).toarray()
+        counts = (self.members @ self.members.T).toarray()
         np.fill_diagonal(counts, 0)
         return counts
 
@@ -96,7 +91,7 @@ def find_base_clusters(
     nodes = find_nodes(tokens, sentences.documents)
     starts = nodes.suffixes[nodes.first]
 
-    spread = np.bincount(_distinct(tokens * n_documents + sentences.documents) // n_documents, minlength=1)
+    spread = np.bincount(np.unique(tokens * n_documents + sentences.documents) // n_documents, minlength=1)
     counts = spread <= max_share * n_documents
     if ignored := set(ignored):
         counts &= [term not in ignored for term in sentences.terms]
@@ -120,8 +115,3 @@ def find_base_clusters(
     places = [firsts[start:end] for start, end in pairwise(pointers.tolist())]
     members = sparse.csr_array(cells, shape=(len(kept), n_documents))
     return BaseClusters(sentences, places, nodes.length[kept], scores[kept], members)
-
-
-def _distinct(numbers: np.ndarray) -> np.ndarray:
-    ordered = np.sort(numbers)  # several times faster than np.unique, which hashes
-    return ordered[np.diff(ordered, prepend=-1) > 0]

@@ -1,7 +1,7 @@
-"""What a comparison of folders needs: lists of results to sort, and a way to read two curves at equal coverage."""
+"""What a comparison of folders needs: lists of results, marks, and a way to read two curves at equal coverage."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import permutations
 
@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from webclust.errors import InputError
+from webclust.evaluation import majority_precision, score
 from webclust.records import Corpus, Document
 
 SNIPPET = 400  # characters of a long text that a search engine would show
@@ -49,22 +50,37 @@ def shared_between(lists: Sequence[Corpus[Document]]) -> float:
     return min(float(np.mean(shares or 0)), 0.9)
 
 
+def largest_groups(labels: np.ndarray) -> list[np.ndarray]:
+    """The positions of each label but -1, the largest group first."""
+    return sorted((np.flatnonzero(labels == label) for label in np.unique(labels[labels >= 0])), key=len, reverse=True)
+
+
+def measure(results: Corpus[Document], folders: Sequence, in_full: bool = True) -> dict[str, float]:
+    """The marks of folders, best first. "chance" is their precision against shuffled classes."""
+    home = np.full(len(results), -1)
+    for number, folder in reversed(list(enumerate(folders))):
+        home[folder] = number
+    marks = {"coverage": float(np.mean(home >= 0))}
+    if results.labels and any(results.labels):
+        shuffled = np.random.default_rng(len(results)).permutation(np.array(results.labels))
+        marks["precision"], marks["chance"] = (majority_precision(key, folders) for key in (results.labels, shuffled))
+        marks |= score(results.labels, home, ["ARI", "pair F1", "B-cubed"] if in_full else [])
+    return marks
+
+
 def at_equal_coverage(runs: pd.DataFrame, metric: str, first: str, second: str) -> pd.DataFrame:
     """Two methods' mean scores over the range of coverage that both reach: a row for each query and seed.
 
     `runs` has a row for each method, query, seed and setting. Straight lines join a method's settings, and of those
     with equal coverage the first counts. Where the two ranges do not meet there is no row.
     """
-
-    def means() -> Iterator[tuple]:
-        points = runs.dropna(subset=metric).drop_duplicates(["method", "query", "seed", "coverage"])
-        curves = dict(list(points.sort_values("coverage").groupby(["method", "query", "seed"])))
-        for method, *case in curves:
-            if method == first and (second, *case) in curves:
-                pair = [curves[name, *case][["coverage", metric]].to_numpy(float).T for name in (first, second)]
-                low, high = max(x[0] for x, _ in pair), min(x[-1] for x, _ in pair)
-                if low <= high:
-                    yield *case, *(np.interp(np.linspace(low, high, _STEPS), x, y).mean() for x, y in pair)
-
-    table = pd.DataFrame(means(), columns=["query", "seed", "first", "second"])
-    return table.set_index(["query", "seed"]).astype(float)
+    points = runs.dropna(subset=metric).drop_duplicates(["method", "query", "seed", "coverage"]).sort_values("coverage")
+    xs, ys = points[["coverage", metric]].to_numpy(float).T
+    curves, rows = points.groupby(["method", "query", "seed"]).indices, []
+    for method, *case in curves:
+        if method == first and (second, *case) in curves:
+            pair = curves[first, *case], curves[second, *case]
+            low, high = max(xs[at[0]] for at in pair), min(xs[at[-1]] for at in pair)
+            if low <= high:
+                rows.append([*case, *(np.interp(np.linspace(low, high, _STEPS), xs[at], ys[at]).mean() for at in pair)])
+    return pd.DataFrame(rows, columns=["query", "seed", "first", "second"]).set_index(["query", "seed"]).astype(float)
