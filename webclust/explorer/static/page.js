@@ -15,7 +15,8 @@ const FINDINGS = {
   "off-topic": (n) => items.off_topic[n] && !items.error_page[n] && "It has little in common with the rest.",
   "error or empty": (n) => items.error_page[n] && "It holds only an error's notice, or next to nothing.",
 };
-let state, texts, searchable, listed, timer;
+let state, listed, timer;
+let texts = null, searchable = null; // until they are unpacked
 let found = { q: "", members: everyItem };
 
 function make(tag, attributes, ...children) {
