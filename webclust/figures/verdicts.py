@@ -1,8 +1,55 @@
 """The replication's verdicts as pictures."""
 
-from webclust.report import say
+from textwrap import fill
+
+import matplotlib.pyplot as plt
+import pandas as pd
+from matplotlib.figure import Figure
+
+from webclust.evaluation import Verdict
+from webclust.report import PALETTE, say, show, use_style
+from webclust.report.replication import replication_table, sentence
+
+COLOURS = {
+    Verdict.HELD: PALETTE[0],
+    Verdict.NOT_HELD: PALETTE[1],
+    Verdict.NO_DIFFERENCE: PALETTE[2],
+    Verdict.DEPENDS: PALETTE[3],
+    Verdict.INCONCLUSIVE: "#777777",
+    Verdict.NOT_TESTABLE: "#bbbbbb",
+}
 
 
 def answer(notebook: str) -> None:
-    """Display a paper's answer, from the replication table."""
-    say(f"The replication table has no rows for {notebook} yet.")
+    """Display a paper's answer from the published table: a sentence for each primary claim, and their forest plot."""
+    rows = replication_table().query("notebook == @notebook")
+    if rows.empty:
+        return say("The replication table has no rows for this notebook yet.")
+    say("\n".join(f"- {sentence(own)}" for _, own in rows.groupby("claim", sort=False)))
+    return show(plot_forest(rows), "answer", "Each claim's effect, interval and verdict, for each corpus and reading")
+
+
+def plot_forest(rows: pd.DataFrame) -> Figure:
+    """A panel for each claim and a row for each corpus and reading. A dashed line is the threshold."""
+    use_style()
+    places = rows[["corpus", "reading"]].drop_duplicates().sort_values("corpus", kind="stable")
+    heights = pd.Series(range(len(places)) + pd.factorize(places["corpus"])[0] / 2, pd.MultiIndex.from_frame(places))
+    claims = rows.groupby("claim", sort=False)
+    size = (min(9, 4.5 + 2.25 * len(claims)), 1.7 + 0.22 * heights.max())
+    figure, (panels,) = plt.subplots(1, len(claims), figsize=size, sharey=True, squeeze=False)
+    for panel, (claim, own) in zip(panels, claims, strict=True):
+        for row in own.itertuples():
+            y, style = heights[row.corpus, row.reading], {"color": COLOURS[row.verdict], "label": row.verdict}
+            panel.plot([row.low, row.effect, row.high], [y] * 3, "-o", markevery=[1], ms=5, lw=2, **style)
+            if pd.isna(row.effect):
+                panel.text(0.5, y, "not testable", transform=panel.get_yaxis_transform(), ha="center", va="center", size=8)
+        for threshold in own["threshold"].dropna().unique():
+            panel.axvline(threshold, color="black", lw=0.8, ls="--")
+        panel.set_title(fill(claim, 84 // len(claims)), size=9, weight="bold")
+        panel.grid(visible=False, axis="y")
+    panels[0].set_yticks(heights, [", ".join(filter(None, place)) for place in heights.index], size=8)
+    panels[0].set_ylim(heights.max() + 0.7, -0.7)
+    lines = {line.get_label(): line for panel in panels for line in panel.lines if pd.notna(line.get_xdata()).any()}
+    met = [verdict for verdict in Verdict if verdict in lines]
+    figure.legend([lines[verdict] for verdict in met], met, loc="outside lower center", ncols=len(Verdict))
+    return figure
