@@ -3,4 +3,4 @@ max_lists: 5
 max_results: 500
 tokens: characters
 chinese_only: true
-n_samples: 20
+n_samples: 10

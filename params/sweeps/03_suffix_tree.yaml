@@ -1,10 +1,13 @@
-# Paper 3 on every collection of short texts. docs/corpora.md says where the reference data comes from.
+# Does STCC's gain depend on how many folders a reader looks at? Ten lists each, in Chinese and in English.
 notebook: 03_suffix_tree
 base: default
 grid:
   - corpus: [headlines]
-  - corpus: [reference-data/ambient]
-    n_samples: [2]
+    max_lists: [10]
+    n_samples: [1]
+    n_shown: [3, 5, 10]
   - corpus: [wikipedia]
     queries: [[war, music, water, theory, language, system, star, power, field, body]]
-    n_samples: [2]
+    max_results: [150]
+    n_samples: [1]
+    n_shown: [3, 5, 10]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from itertools import count, pairwise
 from math import ceil
+from textwrap import fill
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -47,9 +48,10 @@ def draw_suffix_tree(tree: dict[tuple, Any]) -> Figure:
 def draw_links(bases: BaseClusters, links: np.ndarray, groups: np.ndarray, title: str, chain: bool = True) -> Figure:
     """Base clusters as dots, coloured by group, with lines as heavy as `links`. The longest chain is drawn dark."""
     graph, few = nx.from_numpy_array(links.astype(float)), len(bases) <= _ALL_NAMED
-    layout = nx.kamada_kawai_layout if few else lambda near: nx.spring_layout(near, seed=0, iterations=200)
-    near = np.divide(1, bases.jaccard(), where=bases.shared > 0, out=np.zeros(links.shape)) if few else bases.jaccard()
-    places = layout(nx.from_numpy_array(near))  # the same whatever the links, so that a slider moves no dot
+    # Places do not depend on the links, so that a slider moves no dot.
+    distances = 1.0 * (bases.jaccard() > 0.5 * chain) if few else 1.15 - np.sqrt(bases.jaccard())
+    near = nx.from_numpy_array(distances)
+    places = nx.kamada_kawai_layout(near, pos=nx.spring_layout(near, seed=0))
     paths = (path for _, reached in nx.all_pairs_shortest_path(graph) for path in reached.values())
     path: list[int] = max(paths, key=len, default=[]) if chain else []
     figure, axes = plt.subplots(figsize=(8, 3.4 if few else 6))
@@ -59,10 +61,11 @@ def draw_links(bases: BaseClusters, links: np.ndarray, groups: np.ndarray, title
     for number, group in enumerate(sorted(bases.ranked(groups), key=len, reverse=True)):
         colour = PALETTE[number % len(PALETTE)] if few or len(group) > 1 else _GREY
         axes.scatter(*np.array([places[base] for base in group]).T, s=130 if few else 45, color=colour, zorder=2)
-    for base in graph if few else path:
+    for base in graph if few else path[:1] + path[-1:]:
         offset: dict[str, Any] = {"xytext": (0, 9), "textcoords": "offset points"}
         axes.annotate(shorten(bases.label(base), 24), places[base], ha="center", bbox=_ON_WHITE, **offset)
     axes.set_title(title)
+    figure.supxlabel("" if few else fill(" → ".join(shorten(bases.label(base), 24) for base in path), 100), size=9)
     axes.margins(0.08)
     axes.set_axis_off()
     return figure
@@ -81,11 +84,11 @@ def draw_curves(runs: pd.DataFrame, metric: str, methods: Iterable[str]) -> Figu
             colour, curve = PALETTE[pair.index(name) if name in pair else 2], curves[name]
             axes.plot(*curve.T, "o-" if name in names else "-", ms=3.5, color=colour, alpha=1 if name in names else 0.3)
             if name in names and name in pair:
-                offset: dict[str, Any] = {"xytext": (0, 9 if name == pair[0] else -15), "textcoords": "offset points"}
+                offset: dict[str, Any] = {"xytext": (0, 9) if name == pair[0] else (-8, -17), "textcoords": "offset points"}
                 axes.annotate(name, curve[0], color=colour, weight="bold", ha="center", **offset)
         missing = "" if set(names) & set(curves) else ": not measured"
         axes.set_title(" and ".join(names) + missing, color=PALETTE[2] if len(names) == 1 else "black")
-        axes.margins(0.1)
+        axes.margins(0.12)
     for axes in panels.flat[len(shown) :]:
         axes.remove()
     figure.supxlabel("coverage", fontsize="medium")
