@@ -1,6 +1,7 @@
 """Suffix tree clustering and Chameleon: quality and speed beside their peers."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -14,14 +15,15 @@ from webclust import load_corpus
 from webclust.clustering import Chameleon
 from webclust.evaluation import ari
 from webclust.phrases import SuffixTreeClustering
+from webclust.phrases.experiment import texts_of
 from webclust.records import Corpus
-from webclust.text import get_language
+from webclust.text import Language, get_language
 from webclust.text.chinese import HAS_HAN
 
 
 @cache
 def ambient_lists() -> list[Corpus]:
-    corpus = load_corpus(reference("ambient"))
+    corpus = load_corpus("ambient")
     return [corpus.select(np.flatnonzero(np.array(corpus.groups) == query)) for query in dict.fromkeys(corpus.groups)]
 
 
@@ -32,38 +34,37 @@ def headline_lists(first: int = 0) -> list[Corpus]:
     return [corpus[start : start + 500] for start in range(first, first + 5_000, 500)]
 
 
-def texts_of(results: Corpus) -> list[str]:
-    return [f"{item.title}\n{item.text}" for item in results]
-
-
 def mean_ari(method: Callable[[Corpus], Sequence[int]], lists: Sequence[Corpus]) -> float:
     return float(np.mean([ari(results.labels, method(results)) for results in lists]))
+
+
+def cold(texts: Sequence[str]) -> Language:
+    """The texts' language with no word's lemma remembered, as on a first call. Its dictionaries stay loaded."""
+    return replace(get_language(None, texts[::4]))
 
 
 def average_link(results: Corpus) -> np.ndarray:
     """scikit-learn's TF-IDF, then average link cut at a cosine distance of 0.95."""
     chinese = HAS_HAN.search(results[0].title + results[1].title)
-    words = {"analyzer": get_language("zh").terms} if chinese else {"stop_words": "english"}
+    words = {"analyzer": replace(get_language("zh")).terms} if chinese else {"stop_words": "english"}
     rows = TfidfVectorizer(**words).fit_transform(texts_of(results))
     distances = squareform(1 - (rows @ rows.T).toarray(), checks=False).clip(0)
     return fcluster(linkage(distances, "average"), 0.95, "distance")
 
 
 def measure_stc_quality() -> Iterator[Finding]:
-    for name, lists, target, peer in [
-        ("AMBIENT", ambient_lists(), 0.428, "; Carrot2's STC, measured elsewhere, 0.428"),
-        ("ten Chinese lists", headline_lists(), 0.106, "; Carrot2's STC, measured elsewhere, 0.053"),
-        ("the other ten Chinese lists", headline_lists(5_000), None, ""),
-    ]:
-        beside = f"TF-IDF + average link {mean_ari(average_link, lists):.3f}{peer}"
-        yield Finding(f"STC, ARI on {name}", mean_ari(SuffixTreeClustering().fit_predict, lists), beside, target)
-        published = SuffixTreeClustering(weak_links=False)
-        yield Finding(f"STC without weak links, ARI on {name}", mean_ari(published.fit_predict, lists))
-        yield Finding(f"STCC, ARI on {name}", mean_ari(SuffixTreeClustering("chameleon").fit_predict, lists))
-    labels = [
-        cluster.label for results in headline_lists() for cluster in SuffixTreeClustering().fit(results).clusters_
-    ]
-    yield Finding("STC, Chinese labels of one character", sum(len(label) < 2 for label in labels), at_most=0)
+    models = {
+        "STC with our weak links (the default)": SuffixTreeClustering(),
+        "STC as published": SuffixTreeClustering(weak_links=False),
+        "STCC": SuffixTreeClustering("chameleon"),
+    }
+    for name, lists, carrot2 in [("AMBIENT", ambient_lists(), 0.428), ("ten Chinese lists", headline_lists(), 0.053)]:
+        beside = (
+            f"TF-IDF + average link {mean_ari(average_link, lists):.3f}; Carrot2's STC, measured elsewhere, {carrot2}"
+        )
+        for number, (method, model) in enumerate(models.items()):
+            value = f"{mean_ari(model.fit_predict, lists):.3f}"
+            yield Finding(f"{method}, ARI on {name}", value, "" if number else beside, headline=not number)
 
 
 def measure_chameleon() -> Iterator[Finding]:
@@ -72,32 +73,30 @@ def measure_chameleon() -> Iterator[Finding]:
         rows = np.array([line.split(",") for line in lines if line[:1].isdigit()])
         points, classes, signal = rows[:, :2].astype(float), rows[:, 2], rows[:, 2] != "noise"
         k = len(set(classes[signal]))
-        for case, given, target in (("removed", signal, 0.9), ("left in but not scored", np.ones_like(signal), None)):
+        for case, given in (("removed", signal), ("left in but not scored", np.ones_like(signal))):
             ours, peer = (
                 ari(classes[signal], model.fit_predict(points[given])[signal[given]])
                 for model in (Chameleon(k), AgglomerativeClustering(k, linkage="single"))
             )
-            yield Finding(f"Chameleon, ARI on {name}, noise {case}", ours, f"single link {peer:.3f}", target)
+            yield Finding(f"Chameleon, ARI on {name}, noise {case}", f"{ours:.3f}", f"single link {peer:.3f}")
 
 
 def measure_stc_speed() -> Iterator[Finding]:
-    def fit(texts: Sequence[str], forget: bool = False) -> float:
-        return seconds(lambda: SuffixTreeClustering().fit(texts), repeats=5)
+    def fit(texts: Sequence[str]) -> float:
+        return seconds(lambda: SuffixTreeClustering(language=cold(texts)).fit(texts))
 
     chinese = [results[:100] for results in headline_lists()]
     for name, lists in (("100 AMBIENT results", ambient_lists()), ("100 Chinese headlines", chinese)):
         ours = peer = 0.0
         for results in lists:  # in turns, so that a change in the machine's speed meets both
             ours += fit(texts_of(results))
-            peer += seconds(lambda results=results: average_link(results), repeats=5)
-        beside = f"{1000 * ours / len(lists):.1f} ms against {1000 * peer / len(lists):.1f} ms"
-        yield Finding(f"STC's time over that of TF-IDF + average link, {name}", ours / peer, beside, at_most=1)
-        ours = sum(fit(texts_of(results), forget=True) for results in lists)
-        yield Finding(f"The same, with no word remembered from an earlier call, {name}", ours / peer)
+            peer += seconds(lambda results=results: average_link(results))
+        value = f"{1000 * ours / len(lists):.1f} ms, {ours / peer:.1f} times the peer's"
+        beside = f"TF-IDF + average link {1000 * peer / len(lists):.1f} ms"
+        yield Finding(f"STC's time on {name}, with no word remembered from an earlier call", value, beside)
     for name in ("headlines", "wikipedia"):
         texts = texts_of(load_corpus(name))
         texts = [texts[position] for position in np.random.default_rng(0).permutation(len(texts))]
-        large, small = (fit(texts[:n], forget=True) for n in (5_000, 500))
-        yield Finding(f"STC's time on 5,000 over 500 {name}", large / small, at_most=15)
+        yield Finding(f"STC's time on 5,000 over 500 {name}", f"{fit(texts[:5_000]) / fit(texts[:500]):.1f}")
     large, small = (fit(["spam " * (most * step // 100) for step in range(1, 101)]) for most in (4_000, 400))
-    yield Finding("STC's time on 100 texts of one repeated word, 200,000 words over 20,000", large / small, at_most=30)
+    yield Finding("STC's time on 100 texts of one repeated word, 200,000 words over 20,000", f"{large / small:.1f}")

@@ -12,7 +12,7 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from webclust.clustering import Chameleon
-from webclust.clustering.chameleon import Group, build_dendrogram, merge_score
+from webclust.clustering.chameleon import Group, build_dendrogram, measure_group, merge_score
 from webclust.clustering.graph_cut import bisect
 from webclust.errors import InputError
 
@@ -63,6 +63,22 @@ def test_parts_are_small_and_merging_ends_at_the_components(n, seed, largest):
     tree = build_dendrogram(graph, largest)
     assert np.bincount(tree.parts).max() <= largest
     assert adjusted_rand_score(tree.cut(1), sparse.csgraph.connected_components(graph)[1]) == 1
+
+
+@given(st.integers(2, 18), st.integers(0, 99), st.integers(1, 4))
+def test_each_merge_is_the_best_by_brute_force(n, seed, largest):
+    weights = random_graph(n, seed)
+    graph = sparse.csr_array(weights)
+    tree = build_dendrogram(graph, largest)
+    for step, (pair, by_score) in enumerate(zip(tree.merges, tree.by_score, strict=True)):
+        nodes, ranks = tree.after(step), {}
+        for both in combinations(np.unique(nodes), 2):
+            one, other = (measure_group(graph, np.flatnonzero(nodes == node)) for node in both)
+            if (seam := weights[np.ix_(one.points, other.points)]).any():
+                lone = seam.size == 1
+                ranks[both] = lone, seam.sum() if lone else merge_score(one, other, seam.sum(), np.count_nonzero(seam))
+        assert max(ranks, key=ranks.get) == tuple(sorted(pair))
+        assert by_score != max(ranks.values())[0]
 
 
 @pytest.mark.parametrize(

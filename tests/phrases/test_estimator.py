@@ -134,6 +134,19 @@ def test_refusals(options, texts, cause):
         SuffixTreeClustering(**options).fit(texts)
 
 
+def test_on_real_lists_chameleon_cuts_parts_and_merges_by_its_score(reference):
+    corpus, scored = load_corpus(reference / "ambient"), []
+    for start in range(0, 1_000, 100):
+        model = SuffixTreeClustering("chameleon").fit(corpus[start : start + 100])
+        assert len(model.base_clusters_) > 2 * model.dendrogram_.n_parts
+        scored += model.dendrogram_.by_score
+        assert any(cluster.children for cluster in model.clusters_)
+        for node in every(model.clusters_):
+            names = [node.name.lower(), *(child.name.lower() for child in node.children)]
+            assert len(set(names)) == len(names)
+    assert np.mean(scored) > 0.9
+
+
 def test_at_least_carrot2_on_ambient(reference):
     corpus = load_corpus(reference / "ambient")
     lists = [corpus.select(np.flatnonzero(np.array(corpus.groups) == query)) for query in set(corpus.groups)]

@@ -1,15 +1,13 @@
 """Chameleon (Karypis, Han and Kumar, 1999): cut a neighbour graph into small parts, then merge those that fit."""
 
 import heapq
+from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, replace
-from functools import partial
-from math import ceil
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.neighbors import NearestNeighbors
 from sklearn.utils.validation import validate_data
@@ -41,21 +39,16 @@ class Dendrogram:
 
     def after(self, n_merges: int) -> np.ndarray:
         """Each point's node after the first merges."""
-        top = np.arange(self.n_parts + len(self.merges))
-        for node, pair in reversed(list(enumerate(self.merges[:n_merges], self.n_parts))):
-            top[list(pair)] = top[node]
-        return top[self.parts]
+        top = list(range(self.n_parts + len(self.merges)))
+        for node, (one, other) in reversed(list(enumerate(self.merges[:n_merges], self.n_parts))):
+            top[one] = top[other] = top[node]
+        return np.array(top, dtype=int)[self.parts]
 
     def cut(self, n_groups: int, smallest: float = 0) -> np.ndarray:
         """Each point's node when `n_groups` are left, not counting islands of fewer than `smallest` points."""
         trees = self.after(len(self.merges))
         counted = np.bincount(trees)[trees] >= smallest
-        left = len(np.unique(self.parts[counted]))
-        counts = np.bincount(self.parts, counted).astype(bool).tolist()
-        n_merges = 0
-        while left > n_groups and n_merges < len(self.merges):
-            counts.append(counts[self.merges[n_merges][0]])
-            left, n_merges = left - counts[-1], n_merges + 1
+        n_merges = bisect_left(range(len(self.merges)), -n_groups, key=lambda n: -len(set(self.after(n)[counted])))
         return np.where(counted, self.after(n_merges), trees)
 
 
@@ -132,7 +125,7 @@ def build_dendrogram(
 def _partition(graph: sparse.csr_array, largest_part: int) -> np.ndarray:
     """Bisect until every part is small. A side that falls into pieces gives one part for each."""
     while True:
-        parts = connected_components(graph, connection="strong")[1]  # the graph is symmetric; this needs no transpose
+        parts = sparse.csgraph.connected_components(graph, connection="strong")[1]  # "strong" needs no transpose
         large, side = np.flatnonzero(np.bincount(parts) > largest_part), np.zeros(len(parts), dtype=bool)
         if not len(large):
             return by_size(parts)
@@ -209,8 +202,10 @@ class Chameleon(ClusterMixin, BaseEstimator):
             order = np.argsort(X @ np.random.default_rng(0).random(X.shape[1]), kind="stable")
             X = X[order]
             graph = _euclidean_graph(X, self.n_neighbours)
-        largest_part = min(max(5, ceil(self.part_share * n)), n // self.n_clusters)
-        tree = build_dendrogram(graph, largest_part, partial(merge_score, alpha=self.alpha), lone_first=True)
+        largest_part = min(max(5, int(np.ceil(self.part_share * n))), n // self.n_clusters)
+        tree = build_dendrogram(
+            graph, largest_part, lambda *seam: merge_score(*seam, alpha=self.alpha), lone_first=True
+        )
         labels = by_size(tree.cut(self.n_clusters, _STRAY_SHARE * n))
         if labels.max() + 1 < self.n_clusters:  # the strays are needed after all
             labels = by_size(tree.cut(self.n_clusters))
