@@ -15,7 +15,7 @@ from nbformat import NotebookNode
 
 from webclust.cache import cache_folder
 from webclust.errors import InputError
-from webclust.outputs import TABLES_MEDIA_TYPE
+from webclust.outputs import FILES_MEDIA_TYPE, TABLES_MEDIA_TYPE
 from webclust.runner.kernel import execute
 from webclust.runner.library import SHIPPED, find_notebook
 from webclust.runner.runs import read_notebook
@@ -43,6 +43,7 @@ def clean(notebook: NotebookNode) -> NotebookNode:
             cell.outputs = _join_streams(cell.outputs)
             for data in (output.data for output in cell.outputs if "data" in output):
                 data.pop(TABLES_MEDIA_TYPE, None)
+                data.pop(FILES_MEDIA_TYPE, None)
                 if "text/plain" in data:
                     data["text/plain"] = re.sub(r" at 0x[0-9a-fA-F]+>", ">", data["text/plain"])
     return notebook
@@ -70,7 +71,7 @@ def faults(notebook: NotebookNode) -> list[str]:
 def refresh(path: Path) -> list[str]:
     """Execute the notebook and save it, unless there are faults to return."""
     before = path.read_bytes()
-    executed, failure = execute(read_notebook(path), {}, folder=Path.cwd(), progress=path.stem)
+    executed, failure, _ = execute(read_notebook(path), {}, folder=Path.cwd(), progress=path.stem)
     found = [failure] if failure else faults(clean(executed))
     if path.read_bytes() != before:
         found.append("it was edited while it ran")

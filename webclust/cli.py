@@ -5,6 +5,7 @@ import errno
 import io
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
@@ -32,8 +33,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         advice = " Free some space, then repeat the command." if error.errno in (errno.ENOSPC, errno.EDQUOT) else ""
         complain(f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}.{advice}")
         return 1
+    except MemoryError:
+        complain(terminal.OUT_OF_MEMORY)
+        return 1
     except KeyboardInterrupt:
-        complain("Interrupted." + (" The same command resumes the sweep." if arguments.command is _sweep else ""))
+        advice = " The same command, without --force, resumes the sweep." if arguments.command is _sweep else ""
+        complain(f"Interrupted.{advice}")
         return 130
 
 
@@ -50,13 +55,15 @@ def _run(arguments: argparse.Namespace) -> int:
         if (folder := arguments.out / path.stem) in jobs:
             raise InputError(f"Two notebooks would write to {folder}. Run them one at a time, each with its own --out.")
         jobs[folder] = path, runs.plan(path, [values | typed])[0]
-    for folder in jobs:
-        folders.claim(folder, "run")
-    arguments.out.mkdir(parents=True, exist_ok=True)
-    reports = []
+    if not arguments.notebooks:  # it reads the published table, so the papers' parameters are not for it
+        path = library.find_notebook(library.REPLICATION)
+        jobs[arguments.out / path.stem] = path, runs.plan(path, [{}])[0]
+    for folder, (_, job) in jobs.items():
+        runs.claim(job, folder)
+    siblings, reports = {folder.name for folder in [*jobs, *_run_folders(arguments.out)]}, []
     for number, (folder, (path, job)) in enumerate(jobs.items(), 1):
         tell(f"[{number}/{len(jobs)}] Running {path}")
-        outcome = runs.perform(job, Path.cwd(), progress=visible(job.name))
+        outcome = runs.perform(job, Path.cwd(), siblings, report=folder, progress=visible(job.name))
         kept = runs.keep(job, outcome, folder)
         if outcome.failure:
             complain(f"{job.name} failed: {outcome.failure}")
@@ -65,7 +72,29 @@ def _run(arguments: argparse.Namespace) -> int:
             reports.append(kept)
     for report in reports:
         tell(f"Report: {report}")
+    if reports:
+        _write_index(arguments.out)
     return int(len(reports) < len(jobs))
+
+
+def _run_folders(out: Path) -> list[Path]:
+    found = []
+    for report in sorted(out.glob("*/report.html")):
+        with suppress(InputError):
+            folders.read_manifest(report.parent, "run")
+            found.append(report.parent)
+    return found
+
+
+def _write_index(out: Path) -> None:
+    from webclust.runner.page import render_index
+
+    reports = {place.name: (place / "report.html").read_text("utf-8", "replace") for place in _run_folders(out)}
+    try:
+        folders.write(out, "index", {"index.html": render_index(reports).encode()})
+        tell(f"All the reports: {out / 'index.html'}")
+    except InputError as error:  # the runs are saved, and matter more
+        complain(f"No index page was written: {error}")
 
 
 def _sweep(arguments: argparse.Namespace) -> int:
@@ -73,7 +102,8 @@ def _sweep(arguments: argparse.Namespace) -> int:
 
     path = library.find_grid(arguments.grid)
     out = arguments.out or Path("sweeps", path.stem)
-    failures = sweeps.sweep(grids.read_grid(path), out, jobs=arguments.jobs, scheduler=arguments.scheduler, tell=tell)
+    grid = grids.read_grid(path)
+    failures = sweeps.sweep(grid, out, jobs=arguments.jobs, scheduler=arguments.scheduler, force=arguments.force)
     tell(f"Tables: {out / 'results.csv'} and {out / 'claims.csv'}")
     if "summary" not in failures:
         tell(f"Report: {out / 'summary' / 'report.html'}")
@@ -85,10 +115,10 @@ def _sweep(arguments: argparse.Namespace) -> int:
 def _init(arguments: argparse.Namespace) -> int:
     from webclust.runner.library import PAPERS, copy_out
 
-    for path in copy_out(arguments.folder):
+    for path in copy_out(arguments.folder, student=arguments.student):
         tell(f"Left as it was: {path}")
     tell(f"The notebooks are in {arguments.folder / 'notebooks'}, their presets in {arguments.folder / 'params'}.")
-    tell(f"Edit them in JupyterLab, and from {arguments.folder} run your copy with: webclust run {PAPERS[0]} -f smoke")
+    tell(f"In {arguments.folder}, open them with 'jupyter lab', or run one with 'webclust run {PAPERS[0]} -f smoke'.")
     return 0
 
 
@@ -101,11 +131,17 @@ def _corpora(arguments: argparse.Namespace) -> int:
             tell(f"{name} ({state})\n    {corpus.summary}.\n    {corpus.terms}.")
         tell("\nA corpus is downloaded when first used. To work offline, fetch them all: webclust corpora --download")
         return 0
-    for name in [name for name in arguments.download or CORPORA if not is_downloaded(name)]:
+    fetchable = [name for name, corpus in CORPORA.items() if corpus.package or corpus.addresses]
+    status = 0
+    for name in [name for name in arguments.download or fetchable if not is_downloaded(name)]:
         tell(f"Downloading {name}")
-        download(name)
-    tell(f"Ready to use offline: {', '.join(filter(is_downloaded, CORPORA))}.")
-    return 0
+        try:
+            download(name)
+        except InputError as error:
+            complain(str(error))
+            status = 1
+    tell(f"Ready to use offline: {', '.join(filter(is_downloaded, CORPORA)) or 'none'}.")
+    return status
 
 
 class _Parser(argparse.ArgumentParser):
@@ -120,7 +156,7 @@ def _parser() -> argparse.ArgumentParser:
 
     pairs = {"action": "append", "default": [], "nargs": 2}
     add = command(subparsers, _run, "run notebooks and write their reports")
-    add("notebooks", nargs="*", metavar="NOTEBOOK", help="a name (01_term_weighting) or a path; default: all papers")
+    add("notebooks", nargs="*", metavar="NOTEBOOK", help="a name (01_term_weighting) or a path; default: 01-04, 06")
     add("-f", dest="files", action="append", default=[], metavar="PARAMS", help="smoke, default, paper or a YAML file")
     add("-p", dest="parameters", metavar=("NAME", "VALUE"), help="set one parameter, overriding -f", **pairs)
     add(
@@ -136,9 +172,11 @@ def _parser() -> argparse.ArgumentParser:
     add("--out", type=terminal.path, metavar="DIR", help="the sweep's folder; default: sweeps/<the grid's name>")
     add("--jobs", type=whole(1), metavar="N", help="runs at a time; default: one for each core")
     add("--scheduler", metavar="ADDRESS", help="send the runs to this Dask scheduler")
+    add("--force", action="store_true", help="redo the runs that have finished too")
 
     add = command(subparsers, _init, "copy the notebooks and parameter files out, to edit")
     add("folder", type=terminal.path, metavar="DIR", help="files that are already there are left alone")
+    add("--student", action="store_true", help="leave out the solutions and the outputs")
 
     add = command(subparsers, _corpora, "list the named corpora, or download them for offline use")
     add("--download", nargs="*", metavar="NAME", help="download these, or all of them")

@@ -1,18 +1,22 @@
-"""How a notebook hands its tables and figures to the runner, and how users' text is kept as text."""
+"""How a notebook hands its tables and figures to the runner, and how users' text is kept as text, and private."""
 
 from __future__ import annotations
 
+import os
 import re
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
+from pathlib import Path, PurePath, PureWindowsPath
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     import pandas as pd
 
-# A notebook writes no files. It displays {table name: {"columns": [...], "data": [...]}} under this media type, and
-# names each figure in the output's metadata under this key, so it runs alike under any tool and on any machine.
+# A notebook writes no files, so that it runs alike under any tool and on any machine. It displays its tables, as
+# {name: {"columns": [...], "data": [...]}}, and other forms of an output, as {suffix: Base64}, under these media types.
 TABLES_MEDIA_TYPE = "application/vnd.webclust.tables+json"
-FIGURE_NAME_KEY = "webclust_figure"
-# Set in the kernels that the runner starts, to the folder that the report will be in.
+FILES_MEDIA_TYPE = "application/vnd.webclust.files+json"
+FIGURE_NAME_KEY = "webclust_figure"  # in an output's metadata: the name of its files
+# Set in the kernels that the runner starts, to the folder that the report will be in, or to nothing.
 REPORT_FOLDER_VARIABLE = "WEBCLUST_REPORT_FOLDER"
 
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r])")
@@ -35,6 +39,56 @@ def csv_bytes(table: pd.DataFrame) -> bytes:
 def unguarded(table: pd.DataFrame) -> pd.DataFrame:
     """A table read from such a file, without the apostrophes."""
     return table.replace(f"^'(?={_FORMULA.pattern})", "", regex=True)
+
+
+def own_name(path: str) -> str:
+    """A file's or folder's name without the folders above it. A named corpus keeps its name."""
+    name = PureWindowsPath(path).name  # it knows both kinds of separator
+    return name if name not in ("", "..") else Path(path).resolve().name
+
+
+def own_names(paths: Iterable[str]) -> dict[str, str]:
+    """Each path's own name, numbered where an earlier path has the same."""
+    names: dict[str, str] = {}
+    for path in dict.fromkeys(paths):
+        name, copy = own_name(path), 1
+        while name in names.values():
+            name = f"{own_name(path)} ({(copy := copy + 1)})"
+        names[path] = name
+    return names
+
+
+def hide_folders(content: Any, paths: Iterable[str], start: Path = Path()) -> Any:
+    """Text, or JSON that holds text, with "…/" for the folders above each path, as it is seen from `start`.
+
+    The home folder is always hidden, since warnings quote the paths of the code that raised them.
+    """
+    above = set()
+    for path in [*paths, "~/anything"]:
+        whole = start.absolute() / os.path.expanduser(path)  # noqa: PTH111 (pathlib raises on a name such as ~old)
+        for spelling in (whole, Path(os.path.normpath(whole)), whole.resolve()):
+            above |= {(str(folder), r"(?:[/\\]+|(?![\w-]))") for folder in spelling.parents if folder.name}
+        for typed in (path.rstrip("/\\"), str(PurePath(path))):
+            if (folders := typed.removesuffix(name := PurePath(path).name)).strip("./\\"):
+                above.add((folders, f"(?={_however_escaped(name)})"))
+    longest_first = sorted(above, key=lambda pair: -len(pair[0]))
+    pattern = re.compile(r"(?<![\w<])(?:" + "|".join(_however_escaped(text) + end for text, end in longest_first) + ")")
+
+    def hide(part: Any) -> Any:
+        if isinstance(part, dict):
+            is_binary = {"image/png", "image/jpeg", FILES_MEDIA_TYPE}.__contains__
+            return {key: value if is_binary(key) else hide(value) for key, value in part.items()}
+        if isinstance(part, list):
+            return [hide(item) for item in part]
+        return pattern.sub("…/", part) if isinstance(part, str) else part
+
+    return hide(content) if above else content
+
+
+def _however_escaped(text: str) -> str:
+    """A pattern for the text as it is, or as Markdown, HTML or Python's repr spells it."""
+    entity = r"(?:<span>)?&#?\w+;(?:</span>)?"
+    return "".join(char if char.isalnum() or char == "/" else rf"(?:\\?{re.escape(char)}|{entity})" for char in text)
 
 
 def _guard(cell: object) -> object:

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+OUT_OF_MEMORY = "Ran out of memory. Try fewer items, fewer --jobs in a sweep, or a machine with more memory."
 # Characters that could move the cursor, recolour the terminal or reverse the text.
 _CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 

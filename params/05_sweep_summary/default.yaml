@@ -1,3 +1,7 @@
+# The values in the notebook's parameters cell, which explains each. Read only with -f default.
 sweep: null
 metrics: null
 methods: null
+where: {}
+ablations: false
+lower_is_better: []

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from webclust import folders
 from webclust.errors import InputError
-from webclust.runner import folders
 from webclust.runner.summary import read_sweep
 
 STORED = Path(__file__).with_name("format-1")
@@ -25,7 +25,7 @@ def test_a_fault_at_any_step_leaves_the_old_run_or_the_new(project, monkeypatch,
     real = getattr(Path, operation)
     for survived in count():
         folder = Path(f"run-{survived}")
-        folders.save(folder, "run", {}, OLD)
+        folders.write(folder, "run", OLD)
         (folder / "notes.txt").write_bytes(b"mine")
         calls = count()
 
@@ -37,21 +37,22 @@ def test_a_fault_at_any_step_leaves_the_old_run_or_the_new(project, monkeypatch,
         with monkeypatch.context() as patch:
             patch.setattr(Path, operation, failing)
             try:
-                folders.save(folder, "run", {}, NEW)
+                folders.write(folder, "run", NEW)
                 break
             except OSError:
                 pass
-        assert folders.is_whole(folder, folders.claim(folder, "run"))
+        written = folders.read_manifest(folder)["files"]
+        assert written == {name: folders.checksum(folder / name) for name in written}
         assert contents(folder) in [files | {"notes.txt": b"mine"} for files in (OLD, NEW)]
     assert survived > 0
     assert contents(folder) == NEW | {"notes.txt": b"mine"}
 
 
 def test_a_file_that_the_user_added_is_not_replaced(project):
-    folders.save(folder := Path("run"), "run", {}, OLD)
+    folders.write(folder := Path("run"), "run", OLD)
     (folder / "report.html").write_bytes(b"mine")
-    with pytest.raises(InputError, match=r"report\.html was not written by webclust"):
-        folders.save(folder, "run", {}, NEW)
+    with pytest.raises(InputError, match=r"report\.html is your own"):
+        folders.write(folder, "run", NEW)
     assert contents(folder) == OLD | {"report.html": b"mine"}
 
 
@@ -62,16 +63,16 @@ def test_a_file_that_the_user_added_is_not_replaced(project):
 def test_another_programs_manifest_does_not_make_a_folder_ours(project, manifest):
     Path("pages/manifest.json").write_text(manifest)
     with pytest.raises(InputError, match="left alone"):
-        folders.save(Path("pages"), "run", {}, NEW)
+        folders.write(Path("pages"), "run", NEW)
     assert contents(Path("pages")) == {"a.txt": b"four"}
 
 
 def test_a_discarded_folder_that_jupyter_touched_can_be_used_again(project):
-    folders.save(folder := Path("run"), "run", {}, {"toy.ipynb": b"partial"})
+    folders.write(folder := Path("run"), "run", {"toy.ipynb": b"partial"})
     (folder / ".ipynb_checkpoints").mkdir()
     folders.discard(folder)
     assert contents(folder) == {}
-    folders.save(folder, "run", {}, NEW)
+    folders.write(folder, "run", NEW)
     assert (folder / ".ipynb_checkpoints").is_dir()
 
 

@@ -8,7 +8,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_outp
 
 from webclust.report import plain
 from webclust.runner.page import render
-from webclust.runner.runs import figures
+from webclust.runner.runs import output_files
 
 
 def page(*cells):
@@ -62,4 +62,4 @@ def test_figures_with_one_name_all_get_files():
     names = [{"webclust_figure": "F"}, {"webclust_figure": "f"}, {}]
     outputs = [new_output("display_data", {"image/png": "AAAA"}, metadata=name) for name in names]
     notebook = new_notebook(cells=[new_code_cell(outputs=outputs)])
-    assert list(figures(notebook)) == ["figures/F.png", "figures/f-2.png", "figures/figure.png"]
+    assert list(output_files(notebook)) == ["figures/F.png", "figures/f-2.png", "figures/figure.png"]

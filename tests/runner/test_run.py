@@ -118,11 +118,13 @@ def test_ctrl_c_is_clean(project):
 def test_no_notebook_means_every_paper_and_a_failure_stops_no_other(project, monkeypatch):
     for name in library.PAPERS:
         project.notebook(f"notebooks/{name}.ipynb")
+    project.notebook(f"notebooks/{library.REPLICATION}.ipynb", "", "")
     failing = library.PAPERS[1]
-    monkeypatch.setattr(runs, "perform", lambda job, *_, **__: runs.Outcome({}, {}, "no" * (job.name == failing)))
-    status, said = project.webclust("run")
+    monkeypatch.setattr(runs, "perform", lambda job, *_, **__: runs.Outcome("no" * (job.name == failing)))
+    status, said = project.webclust("run", "-p", "seed", "1")
     assert status == 1
-    assert [name for name in library.PAPERS if str(Path("runs", name, "report.html")) not in said] == [failing]
+    names = [*library.PAPERS, library.REPLICATION]
+    assert [name for name in names if str(Path("runs", name, "report.html")) not in said] == [failing]
 
 
 def test_a_copy_from_init_uses_its_own_presets_and_is_never_overwritten(project, monkeypatch):

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from hashlib import sha256
 from itertools import product
@@ -10,8 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from webclust.errors import InputError, unknown_name
+from webclust.outputs import hide_folders, own_name, own_names
 from webclust.runner.library import find_notebook, find_preset
-from webclust.runner.parameters import read_yaml
+from webclust.runner.parameters import paths_in, read_yaml
 from webclust.runner.runs import Job, plan
 
 MAX_RUNS = 10_000
@@ -23,12 +25,28 @@ class Grid:
     notebook: Path
     swept: list[str]
     jobs: dict[str, Job]  # by the name of the run's folder
+    settings: dict[str, dict[str, str]]  # each run's swept values, as tables show them
 
 
 def read_grid(path: Path) -> Grid:
-    """Check the whole grid: its keys, every value's type and every corpus."""
+    """Plan a run for each setting, which checks the whole grid: its keys, every value's type and every corpus."""
     notebook, base, settings = read_settings(path)
-    return make_grid(notebook, base, settings)
+    swept = list(dict.fromkeys(str(name) for setting in settings for name in setting))
+    planned = plan(notebook, [base | setting for setting in settings])
+    names = own_names(job.parameters[name] for job in planned for name in swept if _is_path(job.parameters[name]))
+    grid, seen = Grid(notebook, swept, {}, {}), set()
+    for setting, job in zip(settings, planned, strict=True):
+        values = {name: job.parameters[name] for name in sorted(setting)}
+        if (identity := repr(job.parameters)) in seen:
+            raise InputError(f"The grid holds the run {values} twice. Remove the repeated value.")
+        seen.add(identity)
+        shown = {name: _as_text(job.parameters[name], names) for name in swept}
+        # The words are for people. The checksum keeps apart values that they, or a file system, would confuse.
+        words = "-".join(f"{name}-{_as_text(value, {})[-24:]}" for name, value in values.items())
+        words = re.sub(r"[^A-Za-z0-9_.]+", "-", words)[:60].strip("-.")
+        run = f"{words}-{sha256(json.dumps(values, default=repr).encode()).hexdigest()[:10]}".lstrip("-")
+        grid.jobs[run], grid.settings[run] = job, shown
+    return grid
 
 
 def read_settings(path: Path) -> tuple[Path, dict[str, Any], list[dict[str, Any]]]:
@@ -58,22 +76,12 @@ def read_settings(path: Path) -> tuple[Path, dict[str, Any], list[dict[str, Any]
     return notebook, base, settings
 
 
-def make_grid(notebook: Path, base: dict[str, Any], settings: list[dict[str, Any]]) -> Grid:
-    """Plan a run for each setting."""
-    jobs: dict[str, Job] = {}
-    seen = set()
-    for setting, job in zip(settings, plan(notebook, [base | setting for setting in settings]), strict=True):
-        values = {name: job.parameters[name] for name in sorted(setting)}
-        if (identity := repr(job.parameters)) in seen:
-            raise InputError(f"The grid holds the run {values} twice. Remove the repeated value.")
-        seen.add(identity)
-        # The words are for people. The checksum keeps apart values that they, or a file system, would confuse.
-        words = "-".join(f"{name}-{as_text(value)[-24:]}" for name, value in values.items())
-        words = re.sub(r"[^A-Za-z0-9_.]+", "-", words)[:60].strip("-.")
-        jobs[f"{words}-{sha256(json.dumps(values).encode()).hexdigest()[:10]}".lstrip("-")] = job
-    return Grid(notebook, list(dict.fromkeys(str(name) for setting in settings for name in setting)), jobs)
+def _is_path(value: Any) -> bool:
+    return isinstance(value, str) and bool(paths_in(value))
 
 
-def as_text(value: object) -> str:
-    """A parameter's value as it is written in a table."""
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=repr)
+def _as_text(value: Any, names: Mapping[str, str]) -> str:
+    """A parameter's value as it is written in a table, where a path has only its own name."""
+    if isinstance(value, str):
+        return names.get(value, own_name(value)) if _is_path(value) else value
+    return json.dumps(hide_folders(value, paths_in(value)), ensure_ascii=False, default=repr)

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -18,10 +19,12 @@ from jupyter_core.utils import ensure_event_loop
 from nbformat import NotebookNode
 
 from webclust.outputs import REPORT_FOLDER_VARIABLE
+from webclust.terminal import OUT_OF_MEMORY
 
 # These round differently with the number of threads, so they get one, and tables never depend on how a sweep is split.
 _ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 _SHARED_THREADS = ("NUMBA_NUM_THREADS", "LOKY_MAX_CPU_COUNT")
+_RUN_MAGIC = re.compile(r"""^%run +(?:-\w +)*["']?(.+?\.i?py(?:nb)?)\b""", re.MULTILINE)
 # The guard's input closes when the caller ends, however it ends. A kernel watches its parent too, but not while
 # compiled code holds the interpreter, and it would leave its own workers behind.
 _GUARD = """
@@ -33,6 +36,12 @@ try:
 finally:
     shutil.rmtree(sys.argv[1], ignore_errors=True)
 """
+# The last cell of every run. It reads each module's file in a way that wakes no lazily loaded one.
+_LIST_MODULES = """
+import builtins, sys, IPython.display
+modules = [module for module in sys.modules.copy().values() if builtins.isinstance(module, sys.__class__)]
+IPython.display.JSON([f"{builtins.object.__getattribute__(module, '__dict__').get('__file__')}" for module in modules])
+"""
 
 
 def execute(
@@ -40,18 +49,21 @@ def execute(
     parameters: Mapping[str, object],
     *,
     folder: Path,
+    report: Path | None = None,
     threads: int | None = None,
     progress: str | None = None,
     stopped: Callable[[], bool] = lambda: False,
-) -> tuple[NotebookNode, str | None]:
-    """The notebook as far as it ran with `folder` as working directory, and the cause if it did not finish.
+) -> tuple[NotebookNode, str | None, list[str]]:
+    """The notebook as far as it ran in `folder`, the cause if it did not finish, and the files of the code it used.
 
-    `threads` is its share of the cores, and `progress` labels a progress bar.
+    `report` is where its report will be, `threads` is its share of the cores, and `progress` labels a progress bar.
     The kernel is killed as soon as `stopped` returns true.
     """
     logging.getLogger("papermill").setLevel(logging.CRITICAL)  # it calls parameters with a union type unknown
     limits = dict.fromkeys(_ONE_THREAD, "1") | dict.fromkeys(_SHARED_THREADS, str(threads)) if threads else {}
-    started = [notebook]
+    environment = os.environ | limits | {REPORT_FOLDER_VARIABLE: str(report or "")}
+    last = nbformat.v4.new_code_cell(_LIST_MODULES)
+    started = [notebook := nbformat.from_dict(notebook | {"cells": [*notebook.cells, last]})]
 
     def work(manager: type[AsyncKernelManager]) -> None:
         try:
@@ -78,19 +90,16 @@ def execute(
             ) as guard,
         ):
             assert guard.stdin
-            outcome = pool.submit(
-                work,
-                _manager(
-                    scratch, guard.stdin, cwd=str(folder), env=os.environ | limits | {REPORT_FOLDER_VARIABLE: "."}
-                ),
-            )
+            outcome = pool.submit(work, _manager(scratch, guard.stdin, cwd=str(folder), env=environment))
             while not wait([outcome], timeout=0.2).done and not stopped():
                 pass
             if outcome.done():
                 guard.kill()
     executed = started[-1]
     executed.metadata.get("papermill", {}).pop("input_path", None)  # papermill puts the whole input notebook there
-    return executed, _cause(executed, outcome.exception())
+    listed = [output.data["application/json"] for output in executed.cells.pop().outputs if "data" in output]
+    scripts = [script for cell in executed.cells for script in _RUN_MAGIC.findall(cell.source)]
+    return executed, _cause(executed, outcome.exception()), (listed or [[]])[0] + scripts
 
 
 def _manager(scratch: str, guard: IO[bytes], **launch: Any) -> type[AsyncKernelManager]:
@@ -121,16 +130,8 @@ def _cause(notebook: NotebookNode, error: BaseException | None) -> str | None:
             failure = next((output for output in cell.outputs if output.output_type == "error"), None)
             name, value = (failure.ename, " ".join(failure.evalue.split())) if failure else ("Error", "")
             cause = value if name == "InputError" else f"{name}: {value}".removesuffix(": ")
+            cause = OUT_OF_MEMORY if name.endswith("MemoryError") else cause
             return f"cell [{cell.execution_count}]: {cause:.600}"
     if isinstance(error, RuntimeError):
         return f"the kernel stopped ({error}). It may have run out of memory."
     return None if error is None else f"{type(error).__name__}: {error}"
-
-
-def strip_outputs(notebook: NotebookNode) -> NotebookNode:
-    """The notebook's sources alone, without what an earlier run injected or left behind."""
-    stale = {"injected-parameters", "papermill-error-cell-tag"}
-    cells = [cell for cell in notebook.cells if not stale & set(cell.metadata.get("tags", []))]
-    bare = [cell | {"outputs": [], "execution_count": None} if cell.cell_type == "code" else cell for cell in cells]
-    metadata = {key: value for key, value in notebook.metadata.items() if key != "papermill"}
-    return nbformat.from_dict(notebook | {"cells": bare, "metadata": metadata})

@@ -1,14 +1,14 @@
 """Find notebooks, presets and grids by name: the user's own copies first, then the ones that ship."""
 
-import os
-import shutil
+import json
 from collections.abc import Iterable
 from pathlib import Path
 
+from webclust import terminal
 from webclust.errors import InputError, unknown_name
 
 PAPERS = ("01_term_weighting", "02_social_tagging", "03_suffix_tree", "04_xml_classification")
-SUMMARY = "05_sweep_summary"
+SUMMARY, REPLICATION = "05_sweep_summary", "06_what_replicates"
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel holds notebooks/ and params/ inside the package; a checkout holds them beside it.
@@ -32,21 +32,27 @@ def find_grid(name: str) -> Path:
     return _find("grid", name, ".yaml", [Path("params", "sweeps"), SHIPPED / "params" / "sweeps"])
 
 
-def copy_out(folder: Path) -> list[Path]:
+def copy_out(folder: Path, *, student: bool = False) -> list[Path]:
     """Copy the shipped notebooks and parameter files. Returns the files left alone because they were already there."""
-    kept = []
-    for source in [*SHIPPED.glob("notebooks/*.ipynb"), *SHIPPED.glob("params/*/*.yaml")]:
-        target = folder / source.relative_to(SHIPPED)
-        if target.exists():
-            kept.append(target)
-        else:
-            target.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(source, target)
+    sources = [*SHIPPED.glob("notebooks/*.ipynb"), *SHIPPED.glob("params/*/*.yaml")]
+    targets = {folder / source.relative_to(SHIPPED): source for source in sorted(sources)}
+    kept = [target for target in targets if target.exists()]
+    for target in targets.keys() - kept:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        content = targets[target].read_bytes()
+        target.write_bytes(_for_students(content) if student and target.suffix == ".ipynb" else content)
     return kept
 
 
+def _for_students(content: bytes) -> bytes:
+    notebook = json.loads(content)
+    cells = [cell for cell in notebook["cells"] if "solution" not in cell["metadata"].get("tags", [])]
+    bare = [cell | {"outputs": [], "execution_count": None} if "outputs" in cell else cell for cell in cells]
+    return json.dumps(notebook | {"cells": bare}, indent=1, ensure_ascii=False).encode() + b"\n"
+
+
 def _find(kind: str, name: str, suffix: str, folders: list[Path]) -> Path:
-    given = Path(os.path.expanduser(name))  # noqa: PTH111 (pathlib raises on a name such as ~old)
+    given = terminal.path(name)
     named = [folder / f"{name}{suffix}" for folder in folders]
     for path in [given, *named, *(folder / name for folder in folders)]:
         if path.is_file():

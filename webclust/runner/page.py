@@ -3,8 +3,12 @@
 import base64
 import re
 import secrets
-from html import escape
+import unicodedata
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from html import escape, unescape
 from pathlib import Path
+from urllib.parse import quote
 
 import mistune
 from latex2mathml.converter import convert
@@ -13,7 +17,6 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
-_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; form-action 'none'; base-uri 'none'"
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 # Formulas are lifted out before Markdown can take their underscores for emphasis. Code and \$ match only to be skipped.
 _FORMULA = re.compile(
@@ -21,38 +24,63 @@ _FORMULA = re.compile(
 )
 
 
-def render(notebook: NotebookNode, name: str) -> str:
-    """The page. Its title is the notebook's first heading, or else `name`."""
-    renderer = _Renderer()
-    parts = []
+def render(notebook: NotebookNode, name: str, siblings: Collection[str] = ()) -> str:
+    """The page. Its title is the notebook's first heading, or else `name`, and the `answer` cell's output follows.
+
+    Links to other notebooks lead to their reports, for the `siblings` that will have one beside this.
+    """
+    renderer = _Renderer(siblings)
+    parts, answer = [], ""
     for cell in notebook.cells:
+        tags, source = cell.metadata.get("tags", []), cell.source
         if cell.cell_type == "markdown":
-            parts.append(renderer.prose(cell.source, cell.get("attachments", {})))
-        elif cell.cell_type == "code" and cell.source.strip():
-            source = cell.source
-            if "injected-parameters" in cell.metadata.get("tags", []):  # papermill spells all but ASCII as escapes
-                source = "\n".join(
-                    f"{key} = {value!r}" for key, value in notebook.metadata.papermill.parameters.items()
-                )
+            html = renderer.prose(source, cell.get("attachments", {}))
+        elif cell.cell_type == "code" and source.strip():
+            html = "".join(f'<div class="output">{_output(output, renderer)}</div>' for output in cell.outputs)
+            if "injected-parameters" in tags:  # papermill spells all but ASCII as escapes
+                source = "\n".join(f"{key} = {item!r}" for key, item in notebook.metadata.papermill.parameters.items())
                 parts.append('<p class="note">This run replaced the defaults above with these values.</p>')
-            parts.append(renderer.block_code(source, "python"))
-            parts += [f'<div class="output">{_output(output, renderer)}</div>' for output in cell.outputs]
+            code = renderer.block_code(source, "python")
+            if "answer" in tags:
+                answer, html = answer + html, ""
+            is_folded = "answer" in tags or cell.metadata.get("jupyter", {}).get("source_hidden")
+            html = (_folded("Code", code) if is_folded and "solution" not in tags else code) + html
+        else:
+            continue
+        parts.append(_folded("Solution", html) if "solution" in tags else html)
+    parts.insert(1, f'<section class="answer">{answer}</section><!--answer-->')
     title = next((text for level, _, text in renderer.headings if level == 1), escape(name))
-    contents = "".join(f'<a href="#{anchor}">{text}</a>' for level, anchor, text in renderer.headings if level == 2)
-    style = Path(__file__).with_name("page.css").read_text(encoding="utf-8")
-    body = "\n".join(parts)
-    return (
-        '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">\n'
-        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">\n'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
-        f"<title>{title}</title>\n<style>\n{style}</style></head>\n"
-        f'<body><nav aria-label="Contents">{contents}</nav>\n<main>\n{body}\n</main></body></html>\n'
-    )
+    contents = [(f"#{anchor}", text) for level, anchor, text in renderer.headings if level == 2]
+    return _page(title, [("../index.html", "← All reports")] * bool(siblings) + contents, parts)
+
+
+def render_index(reports: Mapping[str, str]) -> str:
+    """The page that leads to each report, given by its folder's name: its question, its answer and its figure."""
+    contents, parts = [], ["<h1>Questions and answers</h1>"]
+    for number, (name, report) in enumerate(reports.items()):
+        title, address = report.partition("<title>")[2].partition("</title>")[0], f"{quote(name)}/report.html"
+        answer = report.partition('<section class="answer">')[2].partition("</section><!--answer-->")[0]
+        figure = "".join(re.findall("<img [^>]*>", report)[:1]) if "<img " not in answer else ""
+        contents.append((f"#report-{number}", title))
+        parts += [f'<h2 id="report-{number}"><a href="{address}">{title}</a></h2>']
+        parts += [answer.replace('href="../', 'href="'), figure, f'<p><a href="{address}">Read the report</a></p>']
+    return _page("Questions and answers", contents, parts)
+
+
+def _page(title: str, links: list[tuple[str, str]], parts: list[str]) -> str:
+    frame, style = (Path(__file__).with_suffix(suffix).read_text(encoding="utf-8") for suffix in (".html", ".css"))
+    contents = "".join(f'<a href="{address}">{text}</a>' for address, text in links)
+    return frame.format(title=title, style=style, contents=contents, body="\n".join(parts))
+
+
+def _folded(summary: str, html: str) -> str:
+    return f'<details class="{summary.lower()}"><summary>{summary}</summary>{html}</details>'
 
 
 class _Renderer(mistune.HTMLRenderer):
-    def __init__(self) -> None:
+    def __init__(self, siblings: Collection[str]) -> None:
         super().__init__(escape=False)
+        self._siblings = siblings
         self.headings: list[tuple[int, str, str]] = []  # level, anchor, text
         self._markdown = mistune.create_markdown(renderer=self, plugins=["table", "strikethrough"])
         self._marker = f"formula{secrets.token_hex(8)}x"
@@ -78,7 +106,9 @@ class _Renderer(mistune.HTMLRenderer):
         return f'<h{level} id="{anchor}">{text}</h{level}>\n'
 
     def link(self, text: str, url: str, title: str | None = None) -> str:
-        # A link to a file beside the notebook would lead nowhere from the report's folder.
+        if (name := url.removeprefix("./").partition(".ipynb"))[0] in self._siblings:
+            return super().link(text, f"../{name[0]}/report.html{name[2]}", title)
+        # A link to another file beside the notebook would lead nowhere from the report's folder.
         return super().link(text, url, title) if url.startswith(("http://", "https://", "#")) else text
 
     def image(self, text: str, url: str, title: str | None = None) -> str:
@@ -117,4 +147,15 @@ def _mathml(latex: str, display: str) -> str:
     except Exception:  # its errors share no base class, and one odd formula must not cost the report
         return f'<code class="formula">{escape(latex)}</code>'
     mathml = re.sub(r"(<mtext[^>]*>)(.*?)(?=</mtext>)", lambda text: text[1] + text[2].replace("<", "&lt;"), mathml)
+    mathml = re.sub(r'mathvariant="(?!normal)([\w-]+)">([^<]+)', _styled, mathml)
     return re.sub(r"<mi>(?=[a-z]{2,}</mi>)", '<mi class="function">', mathml)
+
+
+def _styled(match: re.Match[str]) -> str:
+    """Chromium ignores `mathvariant`, so a bold 1 has to be Unicode's bold 1."""
+    letters = list(unescape(match[2]))
+    for place, letter in enumerate(letters):
+        with suppress(KeyError, ValueError):
+            name = re.sub("LATIN |GREEK |LETTER ", "", unicodedata.name(letter))
+            letters[place] = unicodedata.lookup(f"MATHEMATICAL {match[1].replace('bold-', 'bold ')} {name}")
+    return f">{escape(''.join(letters))}"

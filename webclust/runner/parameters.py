@@ -20,6 +20,7 @@ import pydantic.types
 import yaml
 from w3lib.encoding import html_to_unicode
 
+from webclust import terminal
 from webclust.errors import InputError, unknown_name
 from webclust.outputs import REPORT_FOLDER_VARIABLE
 
@@ -88,6 +89,19 @@ def check(values: Mapping[str, object], parameters: Mapping[str, Parameter]) -> 
         if name not in parameters:
             raise unknown_name("parameter", name, parameters)
     return {str(name): parameters[name].read(name, value) for name, value in values.items()}
+
+
+def names_corpus(name: str) -> bool:
+    """Whether a parameter of this name holds a corpus."""
+    return name == "corpus" or name.endswith("_corpus")
+
+
+def paths_in(value: object, folder: Path = Path()) -> list[str]:
+    """The texts anywhere in a value that name a file or folder, as seen from `folder`."""
+    if isinstance(value, list | dict):
+        items = value.values() if isinstance(value, dict) else value
+        return [path for item in items for path in paths_in(item, folder)]
+    return [value] if value and isinstance(value, str) and os.path.lexists(folder / terminal.path(value)) else []
 
 
 def read_yaml(path: Path) -> dict[str, Any]:

@@ -2,18 +2,19 @@
 
 import logging
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
+from webclust import folders
 from webclust.errors import InputError
-from webclust.runner import runs
+from webclust.runner import code, runs
 from webclust.runner.runs import Job, Outcome
+from webclust.terminal import tell
 
 
-@contextmanager
-def cluster_at(address: str, stop: threading.Event, tell: Callable[[str], None]) -> Iterator[Callable[[Job], Outcome]]:
-    """A function that performs a job on the cluster, and gives up waiting when `stop` is set."""
+def connect(address: str) -> Any:
+    """A client of the scheduler at this address."""
     try:
         from distributed import Client
         from distributed.comm import get_address_host_port
@@ -27,30 +28,35 @@ def cluster_at(address: str, stop: threading.Event, tell: Callable[[str], None])
         raise InputError(f"{address!r} is not a scheduler's address. Write it as tcp://HOST:PORT.") from None
     except OSError:
         raise InputError(f"No Dask scheduler answers at {address!r}. Start one with 'dask scheduler'.") from None
+    if not client.nthreads():
+        tell(f"Waiting for a worker. Start one with: dask worker {address}")
+    return client
 
-    def perform(job: Job) -> Outcome:
-        try:
-            future = client.submit(_on_worker, job, str(Path.cwd()), runs.source_checksum(), pure=False)
-            while not stop.is_set() and client.status == "running":
-                with suppress(TimeoutError):
-                    future.exception(timeout=0.5)
-                    return future.result()
-            return Outcome({}, {}, "the scheduler was lost")
-        except Exception as error:  # whatever went wrong on a worker is raised here, and must not stop other runs
-            return Outcome({}, {}, f"Dask could not finish it: {type(error).__name__}: {error!s:.300}")
 
-    with client:
-        if not client.nthreads():
-            tell(f"Waiting for a worker. Start one with: dask worker {address}")
-        yield perform
+def perform(client: Any, stop: threading.Event, job: Job) -> Outcome:
+    """Perform a job on the cluster, and give up waiting when `stop` is set."""
+    try:
+        future = client.submit(_on_worker, job, str(Path.cwd()), code.source_checksum(), pure=False)
+        while not stop.is_set() and client.status == "running":
+            with suppress(TimeoutError):
+                future.exception(timeout=0.5)
+                return future.result()
+        return Outcome("the scheduler was lost")
+    except Exception as error:  # whatever went wrong on a worker is raised here, and must not stop other runs
+        return Outcome(f"Dask could not finish it: {type(error).__name__}: {error!s:.300}")
+
+
+def checksum(client: Any, path: Path) -> str | None:
+    """The checksum of a module here or, if only the workers have it, on one of them."""
+    return folders.checksum(path) or client.submit(folders.checksum, path, pure=False).result()
 
 
 def _on_worker(job: Job, folder: str, source_checksum: str) -> Outcome:
     from distributed import Reschedule, get_worker
     from distributed.worker import thread_state
 
-    if runs.source_checksum() != source_checksum:
-        return Outcome({}, {}, "the worker has different webclust code. Install the same version and restart it.")
+    if code.source_checksum() != source_checksum:
+        return Outcome("the worker has different webclust code. Install the same version and restart it.")
     worker, key = get_worker(), thread_state.key
 
     def abandoned() -> bool:  # Dask cannot stop a running task, but marks it when its client has gone
@@ -58,7 +64,7 @@ def _on_worker(job: Job, folder: str, source_checksum: str) -> Outcome:
 
     # Each task stands for one of the worker's threads, so it uses one.
     place = Path(folder) if Path(folder).is_dir() else Path.cwd()
-    outcome = runs.perform_if_unchanged(job, place, threads=1, stopped=abandoned)
+    outcome = runs.perform_if_unchanged(job, place, report=Path(), threads=1, stopped=abandoned)
     if abandoned():
         raise Reschedule
     return outcome

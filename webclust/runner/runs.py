@@ -3,15 +3,13 @@
 import base64
 import json
 import os
-import platform
 import re
+import time
 import warnings
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import cache
 from hashlib import sha256
-from importlib import metadata
 from pathlib import Path
 from typing import Any
 
@@ -19,13 +17,13 @@ import nbformat
 import pandas as pd
 from nbformat import NotebookNode
 
-import webclust
-from webclust import folders
+from webclust import corpora, folders
 from webclust.errors import InputError
-from webclust.outputs import FIGURE_NAME_KEY, TABLES_MEDIA_TYPE, csv_bytes
-from webclust.runner.kernel import execute, strip_outputs
+from webclust.outputs import FIGURE_NAME_KEY, FILES_MEDIA_TYPE, TABLES_MEDIA_TYPE, csv_bytes, hide_folders
+from webclust.runner import code
+from webclust.runner.kernel import execute
 from webclust.runner.page import render
-from webclust.runner.parameters import check, declared
+from webclust.runner.parameters import check, declared, names_corpus, paths_in
 
 
 @dataclass(frozen=True)
@@ -40,87 +38,97 @@ class Job:
 
     @property
     def key(self) -> str:
-        """Equal for two jobs that must give the same results."""
+        """Equal for two jobs that must give the same results, as long as the modules they import are the same."""
         cells = [(cell.cell_type, cell.source, cell.metadata.get("tags", [])) for cell in self.notebook.cells]
-        facts = [cells, self.parameters, self.data, versions(), source_checksum()]
+        facts = [cells, self.parameters, self.data, code.versions(), code.source_checksum()]
         return sha256(json.dumps(facts, sort_keys=True, default=repr).encode()).hexdigest()
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """What a run made, in memory. A failed run has a `failure` and only its partial notebook."""
+    """What a run made, in memory, and facts for its manifest. A failed run has only its partial notebook."""
 
-    files: dict[str, bytes]
-    packages: dict[str, str]
-    failure: str | None = None
+    failure: str | None
+    files: dict[str, bytes] = field(default_factory=dict)
+    facts: dict[str, Any] = field(default_factory=dict)
 
 
 def read_notebook(path: Path) -> NotebookNode:
-    """A notebook's sources."""
+    """A notebook's sources, without what an earlier run injected or left behind."""
     try:
         with warnings.catch_warnings(action="ignore"):  # nbformat warns of the missing cell ids that it then adds
             notebook = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4, capture_validation_error={})
-            return strip_outputs(nbformat.v4.upgrade(notebook))
+            notebook = nbformat.v4.upgrade(notebook)
+        stale = {"injected-parameters", "papermill-error-cell-tag"}
+        cells = [cell for cell in notebook.cells if not stale & set(cell.metadata.get("tags", []))]
+        bare = [cell | {"outputs": [], "execution_count": None} if cell.cell_type == "code" else cell for cell in cells]
+        notebook.metadata.pop("papermill", None)
+        return nbformat.from_dict(notebook | {"cells": bare})
     except (ValueError, TypeError, LookupError, AttributeError, nbformat.ValidationError):
         raise InputError(f"{path} is not a Jupyter notebook. Give an .ipynb file or a notebook's name.") from None
 
 
-def fingerprint(name_or_path: str, folder: Path = Path()) -> str:
-    """The checksum of a named corpus, or of a path as it is seen from `folder`."""
-    from webclust import corpora
-
-    if name_or_path in corpora.CORPORA or folder.resolve() == Path.cwd().resolve():
-        return corpora.fingerprint(name_or_path)
-    return corpora.fingerprint(folder / Path(name_or_path).expanduser())
-
-
 def plan(path: Path, settings: Iterable[Mapping[str, object]]) -> list[Job]:
-    """A job for each setting. Values are checked, and the data they name is found, without starting a kernel."""
-    notebook, checksum, jobs = read_notebook(path), cache(fingerprint), []
+    """A job for each setting. Values are checked, and so is the data they name, without starting a kernel."""
+    notebook, checksum, check_kind, jobs = read_notebook(path), cache(_fingerprint), cache(corpora.check_kind), []
+    kind = notebook.metadata.get("webclust", {}).get("kind", {})
     try:
         parameters = declared(notebook)
         for overrides in [check(values, parameters) for values in settings]:
             effective = {name: parameter.default for name, parameter in parameters.items()} | overrides
             data = {name: checksum(value) for name, value in effective.items() if _names_data(name, value)}
+            for name, needed in ({"corpus": kind} if isinstance(kind, str) else kind).items():
+                if name in data:
+                    check_kind(effective[name], needed)
             jobs.append(Job(path.stem, notebook, overrides, effective, data))
     except InputError as error:
         raise InputError(f"{path.stem}: {error}") from None
     return jobs
 
 
-def perform(job: Job, folder: Path, **options: Any) -> Outcome:
-    """Execute the job with `folder` as its working directory. The options are those of `kernel.execute`."""
-    executed, failure = execute(job.notebook, job.overrides, folder=folder, **options)
-    files = {f"{job.name}.ipynb": nbformat.v4.writes(executed).encode(errors="replace")}
+def perform(job: Job, folder: Path, siblings: Collection[str] = (), **options: Any) -> Outcome:
+    """Execute the job with `folder` as its working directory. The options are those of `kernel.execute`.
+
+    `siblings` are the notebooks whose reports will stand beside this one's.
+    """
+    began = time.time()
+    executed, failure, modules = execute(job.notebook, job.overrides, folder=folder, **options)
+    facts: dict[str, Any] = {"packages": code.versions(), "code": code.own_code(modules, folder, began)}
+    files = {}
     if failure is None:
-        files["report.html"] = render(executed, job.name).encode(errors="replace")
-        files |= {f"{name}.csv": csv_bytes(table) for name, table in tables(executed).items()}
-        files |= figures(executed)
-    return Outcome(files, versions(), failure)
+        defaults = [parameter.default for parameter in declared(job.notebook).values()]
+        private = paths_in([*defaults, *job.overrides.values()], folder)
+        public = nbformat.from_dict(hide_folders(executed, private, folder))
+        facts["headline"] = _published(public).get("headline", {})
+        files = {f"{name}.csv": csv_bytes(table) for name, table in tables(public).items()} | output_files(public)
+        files["report.html"] = render(public, job.name, siblings).encode(errors="replace")
+    for output in _displays(executed, FILES_MEDIA_TYPE):
+        del output.data[FILES_MEDIA_TYPE]
+    files[f"{job.name}.ipynb"] = nbformat.v4.writes(executed).encode(errors="replace")
+    return Outcome(failure, files, facts)
 
 
 def perform_if_unchanged(job: Job, folder: Path, **options: Any) -> Outcome:
     """`perform`, for a job planned some time ago or on another machine: its data must still be the same here."""
     for name, checksum in job.data.items():
-        value = job.parameters[name]
         try:
-            if fingerprint(value, folder) != checksum:
-                return Outcome({}, {}, f"{value} does not hold the data that it held where and when the sweep began.")
+            if _fingerprint(value := job.parameters[name], folder) != checksum:
+                return Outcome(f"{value} does not hold the data that it held where and when the sweep began.")
         except InputError as error:
-            return Outcome({}, {}, str(error))
+            return Outcome(str(error))
     return perform(job, folder, **options)
+
+
+def claim(job: Job, folder: Path) -> None:
+    """Refuse now a folder that `keep` would refuse."""
+    for place in (folder, Path(f"{folder}.failed")):
+        folders.claim(place, "run", [f"{job.name}.ipynb"])
 
 
 def keep(job: Job, outcome: Outcome, folder: Path) -> Path:
     """Save a run, and return the file to open. A failure goes beside the folder, so an earlier run stays whole."""
-    failed = folder.with_name(f"{folder.name}.failed")
-    facts = {
-        "notebook": job.name,
-        "parameters": job.parameters,
-        "data": job.data,
-        "packages": outcome.packages,
-        "key": job.key,
-    }
+    failed = Path(f"{folder}.failed")
+    facts = {"notebook": job.name, "parameters": job.parameters, "data": job.data, **outcome.facts, "key": job.key}
     if outcome.failure:
         folders.write(failed, "run", outcome.files, facts | {"failure": outcome.failure})
         return failed / f"{job.name}.ipynb"
@@ -131,48 +139,42 @@ def keep(job: Job, outcome: Outcome, folder: Path) -> Path:
 
 def tables(notebook: NotebookNode) -> dict[str, pd.DataFrame]:
     """The tables that an executed notebook published last, if any."""
-    payloads = [output.data[TABLES_MEDIA_TYPE] for output in _displays(notebook, TABLES_MEDIA_TYPE)]
-    published = {name: table for name, table in (payloads or [{}])[-1].items() if name != "headline"}
-    return {name: pd.DataFrame(table["data"], columns=table["columns"]) for name, table in published.items()}
+    found = {name: table for name, table in _published(notebook).items() if name != "headline"}
+    return {name: pd.DataFrame(table["data"], columns=table["columns"]) for name, table in found.items()}
 
 
-def figures(notebook: NotebookNode) -> dict[str, bytes]:
-    """Every picture in an executed notebook, under a file name that is safe and its own."""
-    files: dict[str, bytes] = {}
-    for output in _displays(notebook, "image/png"):
+def output_files(notebook: NotebookNode) -> dict[str, bytes]:
+    """Every picture in an executed notebook, and each form of an output, under a name that is safe and its own."""
+    files, taken = {}, set()
+    for output in _displays(notebook, "image/png", FILES_MEDIA_TYPE):
+        forms = dict(output.data.get(FILES_MEDIA_TYPE, {}))
         stem = re.sub(r"[^\w-]+", "_", str(output.metadata.get(FIGURE_NAME_KEY, "")))[:60] or "figure"
-        name, copy = f"figures/{stem}.png", 1
-        while name.lower() in map(str.lower, files):
-            name = f"figures/{stem}-{(copy := copy + 1)}.png"
-        files[name] = base64.b64decode(output.data["image/png"])
+        if "image/png" in output.data:
+            stem, forms["png"] = f"figures/{stem}", output.data["image/png"]
+        name, copy = stem, 1
+        while name.lower() in taken:
+            name = f"{stem}-{(copy := copy + 1)}"
+        taken.add(name.lower())
+        files |= {f"{name}.{suffix}": base64.b64decode(content) for suffix, content in forms.items()}
     return files
 
 
-@cache
-def versions() -> dict[str, str]:
-    """The versions of Python, webclust and what it depends on."""
-    found = {"python": platform.python_version(), "webclust": webclust.__version__}
-    for requirement in metadata.requires("webclust") or []:
-        if "extra" not in requirement.partition(";")[2]:
-            name = re.split(r"[^\w.-]", requirement)[0]
-            with suppress(metadata.PackageNotFoundError):
-                found[name] = metadata.version(name)
-    return found
-
-
-@cache
-def source_checksum() -> str:
-    """Changes when the package's code does, which in a checkout is more often than its version."""
-    sources = sorted(path.read_bytes().replace(b"\r\n", b"\n") for path in Path(webclust.__file__).parent.rglob("*.py"))
-    return sha256(b"\0".join(sources)).hexdigest()
+def _fingerprint(name_or_path: str, folder: Path = Path()) -> str:
+    is_plain = name_or_path in corpora.CORPORA or folder.resolve() == Path.cwd().resolve()
+    return corpora.fingerprint(name_or_path if is_plain else folder / Path(name_or_path).expanduser())
 
 
 def _names_data(name: str, value: object) -> bool:
     if not isinstance(value, str) or (not value and name != "corpus"):
         return False
-    return name == "corpus" or name.endswith("_corpus") or os.path.isfile(value)  # noqa: PTH113 (never raises)
+    return names_corpus(name) or os.path.isfile(value)  # noqa: PTH113 (never raises)
 
 
-def _displays(notebook: NotebookNode, media_type: str) -> list[NotebookNode]:
+def _published(notebook: NotebookNode) -> dict[str, Any]:
+    outputs = _displays(notebook, TABLES_MEDIA_TYPE)
+    return outputs[-1].data[TABLES_MEDIA_TYPE] if outputs else {}
+
+
+def _displays(notebook: NotebookNode, *media_types: str) -> list[NotebookNode]:
     outputs = (output for cell in notebook.cells for output in cell.get("outputs", []))
-    return [output for output in outputs if media_type in output.get("data", {})]
+    return [output for output in outputs if output.get("data", {}).keys() & media_types]

@@ -3,114 +3,122 @@
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack
+from functools import cache, partial
 from pathlib import Path
 
-import nbformat
 import pandas as pd
 from filelock import Timeout
 from joblib import cpu_count
 
 from webclust import folders
 from webclust.errors import InputError
-from webclust.runner import runs
-from webclust.runner.grids import Grid, as_text
+from webclust.outputs import csv_bytes, hide_folders, unguarded
+from webclust.runner import code, remote, runs
+from webclust.runner.grids import Grid
 from webclust.runner.library import SUMMARY, find_notebook
-from webclust.runner.remote import cluster_at
+from webclust.runner.parameters import paths_in
 from webclust.runner.runs import Job, Outcome
 from webclust.runner.summary import COLUMNS
+from webclust.terminal import tell
+
+Checksum = Callable[[Path], str | None]
 
 
 def sweep(
-    grid: Grid, out: Path, *, jobs: int | None = None, scheduler: str | None = None, tell: Callable[[str], None] = print
+    grid: Grid, out: Path, *, jobs: int | None = None, scheduler: str | None = None, force: bool = False
 ) -> dict[str, str]:
-    """Do the runs that `out` lacks, then write the tables and the summary. Returns the cause of each failure."""
+    """Do the runs that `out` lacks, or all, then write the tables and the summary. Returns each failure's cause."""
     with ExitStack() as stack:
         try:
             stack.enter_context(folders.lock(out, "sweep", timeout=0))
         except Timeout:
             raise InputError(f"Another sweep is writing to {out}. Wait for it, or choose another folder.") from None
         earlier = folders.claim(out, "sweep")
-        missing = {name: job for name, job in grid.jobs.items() if not _is_done(job, out / "runs" / name)}
+        [summary] = runs.plan(find_notebook(SUMMARY, [grid.notebook.parent]), [{"sweep": str(out)}])
+        runs.claim(summary, out / "summary")
+        client = stack.enter_context(remote.connect(scheduler)) if scheduler else None
+        checksum: Checksum = cache(partial(remote.checksum, client) if client else folders.checksum)
+        places = {out / "runs" / name: job for name, job in grid.jobs.items()}
+        missing = {place: job for place, job in places.items() if not _is_done(job, place, checksum) or force}
+        for place, job in missing.items():
+            runs.claim(job, place)
         stop = threading.Event()
-        if scheduler and missing:
-            jobs, perform = jobs or 256, stack.enter_context(cluster_at(scheduler, stop, tell))
-        else:
-            jobs = max(1, min(jobs or cpu_count(), len(missing)))
-            threads = max(1, cpu_count() // jobs)
-
-            def perform(job: Job) -> Outcome:
-                return runs.perform_if_unchanged(job, Path.cwd(), threads=threads, stopped=stop.is_set)
-
+        jobs = max(1, min(jobs or (256 if client else cpu_count()), len(missing)))
+        options = {"folder": Path.cwd(), "threads": max(1, cpu_count() // jobs), "stopped": stop.is_set, "report": out}
+        perform = partial(remote.perform, client, stop) if client else partial(runs.perform_if_unchanged, **options)
         if not earlier:
             folders.write(out, "sweep", {}, {"notebook": grid.notebook.stem})
         tell(f"{grid.notebook}: {len(missing)} to run, {len(grid.jobs) - len(missing)} already done.")
         pool = stack.enter_context(ThreadPoolExecutor(jobs))
         stack.callback(pool.shutdown, cancel_futures=True)
         stack.callback(stop.set)
-        failures = dict(_finish(missing, out, pool, perform, tell))
+        failures = dict(_finish(missing, {pool.submit(perform, missing[place]): place for place in missing}, checksum))
         _gather(grid, out, failures)
-        if failure := _summarise(grid, out):
-            failures["summary"] = failure
-    return failures
+        outcome = runs.perform(summary, Path.cwd(), report=out / "summary", progress="summary")
+        runs.keep(summary, outcome, out / "summary")
+    return failures | ({"summary": outcome.failure} if outcome.failure else {})
 
 
-def _is_done(job: Job, folder: Path) -> bool:
+def _is_done(job: Job, folder: Path, checksum: Checksum) -> bool:
+    """A report or notebook that the user has edited is no reason to redo a run."""
     try:
-        manifest = folders.claim(folder, "run")
+        manifest = folders.read_manifest(folder, "run")
     except InputError:  # without its manifest there is no telling whose the files are, so all are set aside
-        folder.rename(f"{folder}.damaged-{time.time_ns()}")
+        if any(folder.glob("[!.]*")):
+            folder.rename(f"{folder}.damaged-{time.time_ns()}")
         return False
-    return manifest.get("key") == job.key and all((folder / name).exists() for name in manifest["files"])
+    files = {folder / name: written for name, written in manifest["files"].items()}
+    is_whole = all(folders.checksum(path) == files[path] if path.suffix == ".csv" else path.exists() for path in files)
+    is_same_code = all(checksum(Path(name)) == then for name, then in manifest.get("code", {}).items())
+    return manifest.get("key") == job.key and is_whole and is_same_code
 
 
 def _finish(
-    jobs: Mapping[str, Job],
-    out: Path,
-    pool: ThreadPoolExecutor,
-    perform: Callable[[Job], Outcome],
-    tell: Callable[[str], None],
+    jobs: Mapping[Path, Job], places: dict[Future[Outcome], Path], checksum: Checksum
 ) -> Iterator[tuple[str, str]]:
     """Keep each run as it ends, and yield the failures. A full disk stops the sweep, since nothing could be kept."""
-    names = {pool.submit(perform, job): name for name, job in jobs.items()}
-    while names:
-        for future in wait(names, 0.5, FIRST_COMPLETED).done:  # on Windows, Ctrl-C cannot end a wait without a timeout
-            name, outcome = names.pop(future), future.result()
-            runs.keep(jobs[name], outcome, out / "runs" / name)
-            tell(f"[{len(jobs) - len(names)}/{len(jobs)}] {name} {'FAILED' if outcome.failure else 'done'}")
+    began = time.monotonic()
+    while places:
+        for future in wait(places, 0.5, FIRST_COMPLETED).done:  # on Windows, Ctrl-C cannot end a wait without a timeout
+            place, outcome = places.pop(future), future.result()
+            for name, imported in outcome.facts.get("code", {}).items():
+                if imported not in (checksum(Path(name)), code.UNSETTLED):
+                    outcome = Outcome(f"it imported a {name} other than the one here when the sweep began.")
+            runs.keep(jobs[place], outcome, place)
+            done = len(jobs) - len(places)
+            seconds = (time.monotonic() - began) / done * len(places)
+            left = f", about {seconds:.0f} s left" if seconds < 90 else f", about {seconds / 60:.0f} min left"
+            tell(f"[{done}/{len(jobs)}] {place.name} {'FAILED' if outcome.failure else 'done'}{left * bool(places)}")
             if outcome.failure:
-                yield name, outcome.failure
+                yield place.name, outcome.failure
 
 
 def _gather(grid: Grid, out: Path, failures: Mapping[str, str]) -> None:
-    settings = {name: {key: as_text(job.parameters[key]) for key in grid.swept} for name, job in grid.jobs.items()}
-    parts: dict[str, dict[str, pd.DataFrame]] = {table: {} for table in COLUMNS}
+    listed, manifests = [], {}
     for name, job in grid.jobs.items():
-        if name not in failures:
-            text = (out / "runs" / name / f"{job.name}.ipynb").read_text(encoding="utf-8")
-            for table, rows in runs.tables(nbformat.v4.reads(text)).items():
-                if table in parts and len(rows):
-                    parts[table][name] = rows
-    files = {f"{table}.csv": runs.csv_bytes(_stack(parts[table], settings, COLUMNS[table])) for table in parts}
-    listed = [{"run": name, "values": values, "failure": failures.get(name)} for name, values in settings.items()]
+        if failure := failures.get(name):
+            failure = hide_folders(failure, paths_in(job.parameters))
+        else:
+            manifests[name] = folders.read_manifest(out / "runs" / name, "run")
+        headline = manifests.get(name, {}).get("headline", {})
+        listed.append({"run": name, "values": grid.settings[name], "failure": failure, "headline": headline})
+    files = {}
+    for file, columns in COLUMNS.items():
+        paths = {name: out / "runs" / name / file for name in manifests if file in manifests[name]["files"]}
+        parts = {name: pd.read_csv(path, dtype=str, keep_default_na=False) for name, path in paths.items()}
+        files[file] = csv_bytes(_stack(parts, grid, columns))
     folders.write(out, "sweep", files, {"notebook": grid.notebook.stem, "swept": grid.swept, "runs": listed})
 
 
-def _stack(parts: Mapping[str, pd.DataFrame], settings: Mapping[str, dict[str, str]], empty: list[str]) -> pd.DataFrame:
+def _stack(parts: Mapping[str, pd.DataFrame], grid: Grid, empty: list[str]) -> pd.DataFrame:
     """One table, led by the run and its swept values. Where the notebook has used a name, its column keeps it."""
-    table = pd.concat(parts.values(), ignore_index=True) if parts else pd.DataFrame(columns=empty)
+    table = unguarded(pd.concat(parts.values(), ignore_index=True)) if parts else pd.DataFrame(columns=empty)
     names = [name for name, rows in parts.items() for _ in range(len(rows))]
-    swept = [(key, [settings[name][key] for name in names]) for key in next(iter(settings.values()))]
+    swept = [(key, [grid.settings[name][key] for name in names]) for key in grid.swept]
     for position, (key, column) in enumerate([("run", names), *swept]):
         while key in table:
             key = f"swept_{key}"
         table.insert(position, key, column)
     return table
-
-
-def _summarise(grid: Grid, out: Path) -> str | None:
-    [job] = runs.plan(find_notebook(SUMMARY, [grid.notebook.parent]), [{"sweep": str(out)}])
-    outcome = runs.perform(job, Path.cwd(), progress="summary")
-    runs.keep(job, outcome, out / "summary")
-    return outcome.failure
