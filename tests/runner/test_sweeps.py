@@ -10,7 +10,8 @@ import psutil
 import pytest
 
 import webclust
-from webclust.runner import folders, runs, sweeps
+from webclust import folders
+from webclust.runner import code, runs, sweeps
 from webclust.runner.grids import read_grid
 from webclust.runner.summary import read_sweep
 
@@ -81,10 +82,11 @@ def test_one_failure_stops_no_other_and_only_it_is_redone(project, monkeypatch):
     assert claims[["seed", "rate", "effect"]].to_numpy().tolist() == [[0, 0.1, 0.1], [2, 0.1, 0.1]]
     report = Path("sweeps/grid/summary/report.html").read_text(encoding="utf-8")
     assert "Runs that finished: 2 of 3" in report
-    assert "No parameter swings F more than <strong>seed</strong>" in report
+    assert "won by luck alone" in report
+    assert "seed (no score at 1)" in report
     assert "ZeroDivisionError" in report
     figures = {path.stem for path in Path("sweeps/grid/summary/figures").iterdir()}
-    assert figures == {"metrics_by_seed", "metrics_by_rate", "effects"}
+    assert figures == {"metrics_by_seed"}
 
     project.notebook("05_sweep_summary.ipynb", "sweep: str = ''", "")
     Path("fail-1").unlink()
@@ -97,7 +99,7 @@ def test_one_failure_stops_no_other_and_only_it_is_redone(project, monkeypatch):
 def test_a_run_is_redone_when_anything_it_depends_on_changes(project, monkeypatch):
     performed = []
     with monkeypatch.context() as patch:
-        patch.setattr(runs, "execute", lambda notebook, values, **_: (performed.append(values) or notebook, None))
+        patch.setattr(runs, "execute", lambda notebook, values, **_: (performed.append(values) or notebook, None, []))
 
         def redone(base="{}"):
             performed.clear()
@@ -113,15 +115,15 @@ def test_a_run_is_redone_when_anything_it_depends_on_changes(project, monkeypatc
         assert redone() == 0
         project.notebook("toy.ipynb", body="'edited'")
         assert redone() == 2
-        next(Path("sweeps/grid/runs").glob("*/report.html")).write_text("cut short")
+        next(Path("sweeps/grid/runs").glob("*/report.html")).unlink()
         assert redone() == 1
         next(Path("sweeps/grid/runs").glob("*/manifest.json")).write_text("")
         assert redone() == 1
         assert len(list(Path("sweeps/grid/runs").glob("*.damaged-*/report.html"))) == 1
-        newer = runs.versions() | {"webclust": "99"}
-        patch.setattr(runs, "versions", lambda: newer)
+        newer = code.versions() | {"webclust": "99"}
+        patch.setattr(code, "versions", lambda: newer)
         assert redone() == 2
-        patch.setattr(runs, "source_checksum", lambda: "edited")
+        patch.setattr(code, "source_checksum", lambda: "edited")
         assert [redone(), redone()] == [2, 0]
 
 
@@ -130,7 +132,7 @@ def test_the_source_checksum_follows_the_code(project, monkeypatch):
     checksums = []
     for source in (b"x = 1\n", b"x = 1\r\n", b"x = 2\n"):
         Path("pages/code.py").write_bytes(source)
-        checksums.append(runs.source_checksum.__wrapped__())
+        checksums.append(code.source_checksum.__wrapped__())
     assert checksums[0] == checksums[1] != checksums[2]
 
 
