@@ -16,6 +16,11 @@ def by_size(labels: np.ndarray) -> np.ndarray:
     return np.where(groups < 0, -1, np.argsort(np.lexsort((first, -sizes, groups < 0))))[codes]
 
 
+def without_small(labels: np.ndarray, least: float) -> np.ndarray:
+    """The groups of at least this size, numbered from the largest. The others' members get -1."""
+    return by_size(np.where(np.bincount(labels + 1)[labels + 1] >= least, labels, -1))
+
+
 def membership(labels: np.ndarray) -> sparse.csr_array:
     """The 0/1 matrix of groups by items, so that `membership(labels) @ rows` sums each group. -1 is in no group."""
     members = np.flatnonzero(labels >= 0)
@@ -49,26 +54,24 @@ def nearest(rows: sparse.csr_array, centres: sparse.csr_array, least: float = 0.
 
 def fit_to_own(rows: sparse.csr_array, labels: np.ndarray) -> np.ndarray:
     """Each unit row's cosine with the sum of the *other* members of its cluster; 0 if it has none."""
-    fits = np.zeros(len(labels))
-    for cluster in membership(labels):
-        own = rows[cluster.indices].astype(float)
-        total = own.sum(axis=0)
-        products, squares = own @ total, own.power(2).sum(axis=1)
-        rest = total @ total - 2 * products + squares
-        fits[cluster.indices] = np.where(rest > 1e-6, (products - squares) / np.sqrt(np.maximum(rest, 1e-6)), 0)
-    return fits
+    sums, cells = (membership(labels + 1) @ rows).sorted_indices(), rows.tocoo()
+    products = np.bincount(cells.row, cells.data * sums[labels[cells.row] + 1, cells.col], len(labels)) - 1
+    lengths = np.sqrt(np.maximum(sums.power(2).sum(axis=1)[labels + 1] - 2 * products - 1, 1e-4))
+    return np.where((labels >= 0) & (products > 1e-5), products / lengths, 0)
 
 
 def join_clusters(rows: sparse.csr_array, labels: np.ndarray, wanted: int) -> np.ndarray:
-    """Join clusters until `wanted` are left, each time the two that least lower the total length of the sums."""
+    """Join clusters until `wanted` are left, first the pairs that least lower the total length of the sums."""
     sums = membership(labels) @ rows
-    links, alive = (sums @ sums.T).toarray(), np.arange(sums.shape[0])
-    while len(alive) > wanted:
-        inner = links[alive, alive]
-        gains = np.sqrt(inner[:, None] + inner + 2 * links[np.ix_(alive, alive)]) - inner[:, None] ** 0.5 - inner**0.5
-        np.fill_diagonal(gains, -np.inf)
-        kept, joined = alive[list(divmod(gains.argmax(), len(alive)))]
-        links[kept] += links[joined]
-        links[:, kept] += links[:, joined]
-        labels, alive = np.where(labels == joined, kept, labels), alive[alive != joined]
-    return np.where(labels >= 0, np.searchsorted(alive, labels), -1)
+    links = (sums @ sums.T).toarray()
+    while (n := len(links)) > wanted:
+        inner, owners = links.diagonal(), np.arange(n)
+        losses = np.add.outer(inner**0.5, inner**0.5) - np.sqrt(np.add.outer(inner, inner) + links + links.T)
+        np.fill_diagonal(losses, np.inf)
+        best = losses.argmin(axis=1)
+        mutual = np.flatnonzero((best[best] == owners) & (best > owners))
+        chosen = mutual[np.argsort(losses[mutual, best[mutual]], kind="stable")[: 1 + (n - wanted) // 10]]
+        owners[best[chosen]] = chosen
+        joined = membership(owners := by_size(owners))
+        labels, links = np.append(owners, -1)[labels], joined @ links @ joined.T
+    return labels

@@ -15,6 +15,7 @@ from webclust.text.filler import WEB_WORDS
 from webclust.vectors.fields import USER, Fields, count_tags, count_words
 
 TERMS_PER_ITEM = 80  # the rest of a long page is noise, and slow
+FEW_TERMS, TRACE = 10, 0.01
 TITLE_SHARE = 0.3  # the least weight of a title against its body, however long that is
 USER_SHARE = 0.75  # the weight of a resource's users against its tags
 QUERY_SHARE = 0.7  # a word in more of the texts than this is taken for what was searched for
@@ -60,10 +61,11 @@ class Vectorizer:
         held = (fields.main + fields.side).sign()
         holders = np.bincount(held.indices, minlength=len(fields.terms))
         wanted = self._telling(fields.terms, holders, len(held.indptr) - 1)
-        # A term of one item links nothing. It stays only for the item that has no other.
-        is_isolated = held @ (wanted & (holders > 1)) == 0
-        wanted &= (holders > 1) | (is_isolated @ held > 0)
-        self.terms_, self.weights_ = fields.terms[wanted], np.log((held.shape[0] + 1) / holders[wanted])
+        # A term of one item links nothing. It keeps a trace of weight where it may be all that tells two items apart.
+        is_bare = held @ (wanted & (holders > 1)) < FEW_TERMS
+        wanted &= (holders > 1) | (is_bare @ held > 0)
+        rarity = np.log((held.shape[0] + 1) / np.maximum(holders, 1)) * np.where(holders > 1, 1, TRACE)
+        self.terms_, self.weights_ = fields.terms[wanted], rarity[wanted]
         # Where each resource has one user, users show whose list it came from rather than a shared taste.
         is_shared = np.diff(fields.side.indptr) > 1
         self.side_share_ = TITLE_SHARE if self.kind == "words" else USER_SHARE * float(is_shared.mean()) ** 0.5
