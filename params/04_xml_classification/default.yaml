@@ -3,16 +3,18 @@ corpus: plos
 classes: null
 element: null
 mask_root: false
+bibliographic: null
 max_trees: null
 min_support: 0.7
-supports: [0.9, 0.7, 0.5, 0.3]
+supports: [0.9, 0.7, 0.5]
 max_size: 3
 embedded: true
 ordered: true
 n_splits: 8
+meaning: false
 feed_corpus: headlines
 feed_classes: [finance, politics, realty, science, sports]
-feed_repeats: 20
+feed_repeats: 4
 headlines_per_item: 5
 habit_strength: 0.9
 seed: 0

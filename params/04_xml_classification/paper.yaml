@@ -1,4 +1,4 @@
-# The paper's protocol in full: a whole range of supports, and enough repeats to narrow the intervals. A few minutes.
+# The whole range of supports, and enough splits to narrow the intervals. About a quarter of an hour.
 supports: [0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1]
 n_splits: 20
-feed_repeats: 100
+feed_repeats: 40

@@ -1,5 +1,8 @@
 # Runs every cell in seconds. Too small for its verdicts to mean much.
-max_trees: 80
-supports: [0.9, 0.4]
-n_splits: 2
-feed_repeats: 2
+max_trees: 60
+max_size: 2
+supports: [0.9, 0.7]
+n_splits: 3
+feed_classes: [finance, sports]
+feed_repeats: 1
+headlines_per_item: 2

@@ -1,10 +1,12 @@
-# Paper 4 on each collection of XML. docs/corpora.md says where the reference data comes from.
-# INEX 2005 and CSLOGS are not XML files, so tools/replication.py converts samples of them and adds their runs.
-# To sweep one by hand, convert it and list the folder as a corpus:
-#   python -m benchmarks.tree_formats reference-data/inex2005/inex05.train.elastic.tree inex-xml --every 8
+# How much does structure know from tags alone (1 node), from edges (2), and from siblings or grandchildren (3)?
+# And does it matter whether an edge may skip levels? About three minutes.
 notebook: 04_xml_classification
 base: default
 grid:
-  - corpus: [plos]
-  - corpus: [reference-data/sigmod-record]
-    mask_root: [true]
+  - max_size: [1, 2, 3]
+    n_splits: [6]
+    feed_repeats: [1]
+  - max_size: [3]
+    embedded: [false]
+    n_splits: [6]
+    feed_repeats: [1]

@@ -7,7 +7,7 @@ from webclust.errors import InputError
 from webclust.readers.trees import parse_tree
 from webclust.records import Corpus, Document
 from webclust.structure import InnerProductClassifier, StructureVectorizer
-from webclust.structure.experiment import deal, headlines, tables, usable
+from webclust.structure.experiment import deal, draw_feed, tables, usable
 
 
 def corpus(labels, groups=None):
@@ -45,11 +45,18 @@ def test_rows_are_blank_without_subtrees_and_left_out_without_words():
     assert list(left_out) == ["content", "text"]
 
 
-def test_too_few_headlines_are_refused():
-    news = Corpus([Document(str(n), f"line {n}") for n in range(4)], list("abab"))
-    assert headlines(news, 2) == {"a": ["line 0", "line 2"], "b": ["line 1", "line 3"]}
-    with pytest.raises(InputError, match="3 documents in each"):
-        headlines(news, 3)
+def test_a_feed_and_its_control_differ_only_in_their_edits():
+    news = Corpus([Document(str(n), f"line{n}") for n in range(160)], list("ab" * 80))
+    (train, test), (control, _) = (draw_feed(news, 2, strength, 0) for strength in (1, 0))
+    assert (len(train), len(test)) == (60, 20)
+    assert len({word for tree in [*train, *test] for word in tree.text.split()}) == 160
+    assert [tree.text for tree in train] == [tree.text for tree in control]
+    assert [len(set(zip(side.labels, (tree.labels for tree in side), strict=True))) for side in (train, control)] == [
+        2,
+        4,
+    ]
+    with pytest.raises(InputError, match="120 documents in each"):
+        draw_feed(news, 3, 1, 0)
 
 
 def test_the_inner_product_finds_the_nearest_neighbour():

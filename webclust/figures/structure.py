@@ -42,7 +42,7 @@ def draw_tree(tree: Tree | Subtree, notes: Sequence[str] = (), axes: Axes | None
 
 def draw_subtrees(titled: Sequence[tuple[str, Subtree]], columns: int = 6) -> Figure:
     """Small trees in a grid, each under its title."""
-    figure, grid = _grid(len(titled), columns, height=1.9)
+    figure, grid = _grid(len(titled), columns, height=2.2)
     for axes, (title, subtree) in zip(grid, titled, strict=True):
         draw_tree(subtree, axes=axes)
         axes.set_title(title, fontsize=9)
@@ -91,7 +91,11 @@ def draw_support(curves: Mapping[str, Mapping[float, pd.DataFrame]], share: floa
             axes.fill_between(list(curve), low, high, color=colour, alpha=0.12, linewidth=0)
             if axes is grid[0]:
                 axes.annotate(name, (max(curve), mean[0]), (0, offset), textcoords="offset points", color=colour)
-        axes.set(title=fill(method, 24), xlim=(1, 0))
+        levels = list(curve)
+        axes.set(
+            title=fill(method, 24), xticks=levels[:: 1 + len(levels) // 6], xlim=(levels[0] + 0.05, levels[-1] - 0.05)
+        )
+        axes.xaxis.set_major_formatter("{x:g}")
         axes.margins(y=0.12)
         axes.tick_params(labelbottom=True)
     figure.supxlabel("minimum support, falling", fontsize=10)

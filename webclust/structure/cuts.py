@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from webclust.structure.discernibility import Codes, johnson, refined, row_kinds, undiscerned
+from webclust.structure.scopes import distinct
 
 Discretisation = Literal["auto", "mdl", "boolean", "presence", "none"]
 Cuts = NDArray[np.float64]
@@ -61,7 +62,7 @@ def _columns(table: sparse.csc_matrix) -> Iterator[_Column]:
     for start, stop in pairwise(table.indptr):
         order = table.data[start:stop].argsort() + start
         stored = table.data[order]
-        values = np.unique(stored if stop - start == table.shape[0] else np.append(stored, 0))
+        values = distinct(stored if stop - start == table.shape[0] else np.sort(np.append(stored, 0)))
         zero = min(int(values.searchsorted(0)), len(values) - 1)
         yield _Column(values, table.indices[order], values.searchsorted(stored), zero)
 

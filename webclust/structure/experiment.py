@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -65,11 +66,21 @@ def tables(features: Mapping[str, Any], train: Corpus[Tree], test: Corpus[Tree],
             left_out[name] = str(error)
 
 
-def headlines(news: Corpus[Document], needed: int) -> dict[str, list[str]]:
-    """The headlines of each of the first five classes, of which each must have so many."""
-    lines: dict[Any, list[str]] = {name: [] for name in news.classes[:5]}
-    for item, label in zip(news, news.labels or [], strict=False):
-        lines.get(label, []).append(item.title or item.text[:200])
-    if len(lines) < 2 or min(map(len, lines.values())) < needed:
-        raise InputError(f"feed_corpus needs two or more classes, with {needed} documents in each.")
-    return lines
+def draw_feed(news: Corpus[Document], per_item: int, strength: float, seed: int) -> Split:
+    """Generated feed items of real headlines: 30 to train on and 10 to test, for each of the first five classes.
+
+    Each class has a habit, a pair of minor elements. An item has its own class's with the chance `strength`, and
+    otherwise any class's. The words depend on the seed alone.
+    """
+    random, items, topics = np.random.default_rng(seed), [], news.classes[:5]
+    pools = [[item.title or item.text[:200] for item in news.keep_classes([topic])] for topic in topics]
+    if len(pools) < 2 or min(map(len, pools)) < 40 * per_item:
+        raise InputError(f"feed_corpus needs two or more classes, with {40 * per_item} documents in each.")
+    habits = list(combinations(["image", "link", "copyright", "guid"], 2))[: len(pools)]
+    for own_habit, pool in zip(habits, pools, strict=True):
+        for title, *rest in random.choice(pool, (40, per_item), replace=False).tolist():
+            any_habit = habits[random.integers(len(habits))]
+            tags = ("item", "title", "description", *(own_habit if random.random() < strength else any_habit))
+            items.append(Tree("", tags, (-1, 0, 0, 0, 0), ("", title, " ".join(rest), "", "")))
+    feed, is_test = Corpus(items, np.repeat(topics, 40).tolist()), np.arange(len(items)) % 40 >= 30
+    return feed.select(np.flatnonzero(~is_test)), feed.select(np.flatnonzero(is_test))

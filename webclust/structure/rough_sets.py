@@ -14,7 +14,6 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.impute import SimpleImputer
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -98,8 +97,10 @@ class RoughSetClassifier(ClassifierMixin, BaseEstimator):
         self.class_prior_ = np.bincount(classes) / len(classes)
         fall = (1 - LEAST_PRIOR_WEIGHT) * len(classes) / (len(classes) + PRIOR_HALVED_AT)
         self._head_start = (1 - fall) * np.log(self.class_prior_)
-        self._imputer = SimpleImputer(keep_empty_features=True).set_output(transform="default")
-        table = self._imputer.fit_transform(_columns(table))
+        table = _columns(table)
+        n_missing = np.diff(np.append(0, np.isnan(table.data).cumsum())[table.indptr])
+        self.fill_ = _filled(table, np.zeros(len(n_missing))).sum(axis=0).A1 / np.maximum(len(given) - n_missing, 1)
+        table = _filled(table, self.fill_)
         self.cuts_ = find_cuts(table, classes, self.discretisation)
         for column, categories in self.categories_.items():
             self.cuts_[column] = np.arange(0.5, len(categories), dtype=np.float64)
@@ -229,7 +230,7 @@ class RoughSetClassifier(ClassifierMixin, BaseEstimator):
     def _read(self, X: Any) -> Codes:
         check_is_fitted(self)
         table = validate_data(self, self._numbers(X), reset=False, **_TABLE)
-        return self._codes(self._imputer.transform(_columns(table)))
+        return self._codes(_filled(_columns(table), self.fill_))
 
     def _codes(self, table: sparse.csc_matrix) -> Codes:
         return apply_cuts(table[:, self._attributes], [self.cuts_[column] for column in self._attributes])
@@ -249,6 +250,11 @@ def _categories(X: Any) -> dict[int, list[Any]]:
         return {}
     columns = enumerate(values for _, values in X.infer_objects().items())
     return {i: sorted(values.dropna().unique(), key=str) for i, values in columns if values.dtype.kind not in "biuf"}
+
+
+def _filled(table: sparse.csc_matrix, fill: NDArray[np.float64]) -> sparse.csc_matrix:
+    data = np.where(np.isnan(table.data), np.repeat(fill, np.diff(table.indptr)), table.data)
+    return sparse.csc_matrix((data, table.indices, table.indptr), shape=table.shape)
 
 
 def _columns(table: Any) -> sparse.csc_matrix:

@@ -141,7 +141,7 @@ class ScopeList:
         return self._known_runs[depth]
 
 
-def distinct(ascending: Numbers) -> Numbers:
+def distinct(ascending: NDArray) -> NDArray:
     """A sorted array without its repeats."""
     return ascending[run_starts(ascending)]
 

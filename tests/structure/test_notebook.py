@@ -1,0 +1,104 @@
+"""Notebook 04's own cells, run on generated pages: controls for its verdicts, and what a reader's edits do."""
+
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+import nbformat
+import numpy as np
+import pytest
+
+from webclust import report
+from webclust.evaluation import Verdict
+
+CELLS = nbformat.read(Path(__file__).parents[2] / "notebooks/04_xml_classification.ipynb", 4).cells
+JOINT, RISES = "Joint features beat keywords alone", "Accuracy rises as minimum support falls"
+LEVEL = "Structure alone can reach 98% on bibliographic pages"
+SMALL = {"max_size": 1, "supports": [0.9, 0.3], "n_splits": 4, "bibliographic": True}
+
+
+def planted(number, kind):
+    """Every page has both words, and its class says which is in a frequent tag. Each class has two rare marks."""
+    kept, lost = ("alpha", "beta") if kind == "a" else ("beta", "alpha")
+    return f"<page><main>{kept}</main><own{number}>{lost}</own{number}><{kind}{number // 2 % 2}/></page>"
+
+
+def obvious(number, kind):
+    return f"<page><{kind}>{kind}word</{kind}></page>"
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    figures = {}
+
+    def keep_text(figure, name, description):
+        figures[name] = {text.get_text() for text in figure.findobj(plt.Text)}
+        plt.close(figure)
+
+    monkeypatch.setattr(report, "show", keep_text)
+    monkeypatch.setattr(report, "slider", lambda *args, **ranges: None)
+
+    def run(page, *, shuffle=None, edits=(), **parameters):
+        kinds = list("ab" * 30)
+        labels = kinds if shuffle is None else np.random.default_rng(shuffle).permutation(kinds)
+        for number, (kind, label) in enumerate(zip(kinds, labels, strict=True)):
+            (tmp_path / label).mkdir(exist_ok=True)
+            (tmp_path / label / f"{number}.xml").write_text(page(number, kind))
+        names, pending = (
+            {"figures": figures},
+            dict(edits) | {'rules": RoughSetClassifier(': 'rules": RoughSetClassifier(n_reducts=20, '},
+        )
+        for cell in CELLS[2:]:
+            source = cell.source
+            for old in [old for old in pending if old in source and cell.cell_type == "code"]:
+                source = source.replace(old, pending.pop(old))
+            if cell.cell_type == "code":
+                exec(source, names)
+            if "parameters" in cell.metadata.get("tags", []):
+                names |= SMALL | parameters | {"corpus": str(tmp_path)}
+            if "conclude(claims)" in source:
+                assert not pending
+                return names
+
+    return run
+
+
+def verdicts(names, claim):
+    return {each.reading: each.verdict for each in names["claims"] if each.claim == claim}
+
+
+@pytest.mark.parametrize("shuffle", range(3))
+def test_shuffled_classes_give_no_claim_a_side(run, shuffle):
+    assert {claim.verdict for claim in run(planted, shuffle=shuffle)["claims"]} == {Verdict.NOT_TESTABLE}
+
+
+def test_planted_effects_are_found_and_an_added_method_appears_everywhere(run):
+    names = run(planted, edits={"methods = {": 'methods = {"mine": LinearSVC(),'})
+    assert list(verdicts(names, JOINT).values()) == [Verdict.HELD] * 8
+    assert verdicts(names, RISES)["Boolean cuts, support within each class"] == Verdict.HELD
+    assert all("mine" in names["figures"][name] for name in ("accuracy", "joint-gain", "minimum-support"))
+    assert "mine" in names["means"]
+    assert "mine" in names["leads"]
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [{"weights[parent] / n_children[parent]": "0"}, {"stop_words = []": 'stop_words = ["alpha", "beta"]'}],
+    ids=["weights", "stop words"],
+)
+def test_a_readers_edit_reaches_the_verdicts(run, edit):
+    names = run(planted, edits=edit)
+    assert Verdict.HELD not in verdicts(names, JOINT).values()
+
+
+def test_a_ceiling_gives_no_verdict_and_sixty_right_answers_do_not_prove_98_percent(run):
+    names = run(obvious)
+    assert set(verdicts(names, JOINT).values()) == {Verdict.NOT_TESTABLE}
+    assert verdicts(names, RISES)["Boolean cuts, support within each class"] == Verdict.NOT_TESTABLE
+    level = next(claim for claim in names["claims"] if claim.claim == LEVEL)
+    assert (level.verdict, level.effect, level.low) == (
+        Verdict.INCONCLUSIVE,
+        1,
+        pytest.approx(60 / (60 + 2.394**2), 1e-3),
+    )
+    names["bibliographic"] = None
+    assert names["reaches"](LEVEL, names["main"][names["PAPER"]], 3, "").verdict == Verdict.NOT_TESTABLE
