@@ -56,8 +56,8 @@ def tables(features: Mapping[str, Any], train: Corpus[Tree], test: Corpus[Tree],
             if not callable(maker):
                 fitted = clone(maker)
                 yield name, fitted.fit_transform(train.items, train.labels), fitted.transform(test.items)
-            elif any(tree.text for tree in train):
-                yield name, *maker(train, test)
+            elif any(tree.text for tree in train) and (sides := maker(train, test))[0].shape[1]:
+                yield name, *sides
             else:
                 raise InputError(NO_WORDS)
         except NothingFrequentError:
