@@ -2,7 +2,7 @@
 max_trees: 60
 max_size: 2
 supports: [0.9, 0.7]
-n_splits: 3
+n_splits: 2
 feed_classes: [finance, sports]
 feed_repeats: 1
 headlines_per_item: 2

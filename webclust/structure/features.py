@@ -131,9 +131,11 @@ class StructureVectorizer(TransformerMixin, BaseEstimator):
             self.structures_, subtrees = [self.miner_.patterns_[column] for column in kept], counts[:, kept]
             self.structure_support_ = subtrees.getnnz(axis=0) / len(trees)
         if mix < 1:
-            lemmas = self.terms == "lemmas"
-            options = {"stop_words": None if lemmas else (), "extra_stop_words": self.stop_words, "lemmatise": lemmas}
-            self.language_ = get_language(self.language, (tree.text for tree in trees), **options)
+            texts, lemmas = (tree.text for tree in trees), self.terms == "lemmas"
+            stock = None if lemmas else ()
+            self.language_ = get_language(
+                self.language, texts, stop_words=stock, extra_stop_words=self.stop_words, lemmatise=lemmas
+            )
             vocabulary = sorted({term for tree in trees for term in find_words(tree, self.language_).terms})
             counts = self._count_keywords(trees, vocabulary)
             kept = _choose(counts, membership, self.n_keywords, (1 - mix) / max(mix, 1 - mix))
