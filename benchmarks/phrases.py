@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
@@ -34,7 +34,7 @@ def headline_lists(first: int = 0) -> list[Corpus]:
     return [corpus[start : start + 500] for start in range(first, first + 5_000, 500)]
 
 
-def mean_ari(method: Callable[[Corpus], Sequence[int]], lists: Sequence[Corpus]) -> float:
+def mean_ari(method: Callable[[Corpus], np.ndarray], lists: Sequence[Corpus]) -> float:
     return float(np.mean([ari(results.labels, method(results)) for results in lists]))
 
 
@@ -60,7 +60,7 @@ def measure_stc_quality() -> Iterator[Finding]:
     }
     for name, lists, carrot2 in [("AMBIENT", ambient_lists(), 0.428), ("ten Chinese lists", headline_lists(), 0.053)]:
         beside = (
-            f"TF-IDF + average link {mean_ari(average_link, lists):.3f}; Carrot2's STC, measured elsewhere, {carrot2}"
+            f"TF-IDF + average link {mean_ari(average_link, lists):.3f}; Carrot2's STC (elsewhere) {carrot2}"
         )
         for number, (method, model) in enumerate(models.items()):
             value = f"{mean_ari(model.fit_predict, lists):.3f}"
@@ -90,7 +90,7 @@ def measure_stc_speed() -> Iterator[Finding]:
         ours = peer = 0.0
         for results in lists:  # in turns, so that a change in the machine's speed meets both
             ours += fit(texts_of(results))
-            peer += seconds(lambda results=results: average_link(results))
+            peer += seconds(partial(average_link, results))
         value = f"{1000 * ours / len(lists):.1f} ms, {ours / peer:.1f} times the peer's"
         beside = f"TF-IDF + average link {1000 * peer / len(lists):.1f} ms"
         yield Finding(f"STC's time on {name}, with no word remembered from an earlier call", value, beside)

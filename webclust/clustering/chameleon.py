@@ -4,6 +4,7 @@ import heapq
 from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, replace
+from functools import partial
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -204,7 +205,7 @@ class Chameleon(ClusterMixin, BaseEstimator):
             graph = _euclidean_graph(X, self.n_neighbours)
         largest_part = min(max(5, int(np.ceil(self.part_share * n))), n // self.n_clusters)
         tree = build_dendrogram(
-            graph, largest_part, lambda *seam: merge_score(*seam, alpha=self.alpha), lone_first=True
+            graph, largest_part, partial(merge_score, alpha=self.alpha), lone_first=True
         )
         labels = by_size(tree.cut(self.n_clusters, _STRAY_SHARE * n))
         if labels.max() + 1 < self.n_clusters:  # the strays are needed after all

@@ -33,13 +33,9 @@ def _lightest_cut(indptr: np.ndarray, ends: np.ndarray, weights: np.ndarray) -> 
         side = _grow(indptr, ends, weights, start, least)
         while _refine(indptr, ends, weights, side, least):
             pass
-        weight, edges = 0.0, 0
-        for node in np.flatnonzero(side):
-            for edge in range(indptr[node], indptr[node + 1]):
-                if not side[ends[edge]]:
-                    weight, edges = weight + weights[edge], edges + 1
-        if weight < best[1]:
-            best = side, weight, edges
+        crossing = weights[np.repeat(side, indptr[1:] - indptr[:-1]) & ~side[ends]]
+        if crossing.sum() < best[1]:
+            best = side, crossing.sum(), len(crossing)
     return best
 
 

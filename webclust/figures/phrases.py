@@ -60,7 +60,8 @@ def draw_links(bases: BaseClusters, links: np.ndarray, groups: np.ndarray, title
     nx.draw_networkx_edges(graph, places, list(pairwise(path)), ax=axes, width=2.5, edge_color=_DARK)
     for number, group in enumerate(sorted(bases.ranked(groups), key=len, reverse=True)):
         colour = PALETTE[number % len(PALETTE)] if few or len(group) > 1 else _GREY
-        axes.scatter(*np.array([places[base] for base in group]).T, s=130 if few else 45, color=colour, zorder=2)
+        x, y = np.array([places[base] for base in group]).T
+        axes.scatter(x, y, s=130 if few else 45, color=colour, zorder=2)
     for base in graph if few else path[:1] + path[-1:]:
         offset: dict[str, Any] = {"xytext": (0, 9), "textcoords": "offset points"}
         axes.annotate(shorten(bases.label(base), 24), places[base], ha="center", bbox=_ON_WHITE, **offset)
@@ -84,8 +85,8 @@ def draw_curves(runs: pd.DataFrame, metric: str, methods: Iterable[str]) -> Figu
             colour, curve = PALETTE[pair.index(name) if name in pair else 2], curves[name]
             axes.plot(*curve.T, "o-" if name in names else "-", ms=3.5, color=colour, alpha=1 if name in names else 0.3)
             if name in names and name in pair:
-                offset: dict[str, Any] = {"xytext": (0, 9) if name == pair[0] else (-8, -17), "textcoords": "offset points"}
-                axes.annotate(name, curve[0], color=colour, weight="bold", ha="center", **offset)
+                shift = (0, 9) if name == pair[0] else (-8, -17)
+                axes.annotate(name, curve[0], shift, textcoords="offset points", color=colour, ha="center")
         missing = "" if set(names) & set(curves) else ": not measured"
         axes.set_title(" and ".join(names) + missing, color=PALETTE[2] if len(names) == 1 else "black")
         axes.margins(0.12)
