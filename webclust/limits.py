@@ -1,7 +1,5 @@
 """How much input the readers take. Each limit is well above what people bring; assign to one to raise it."""
 
-from webclust.errors import InputError
-
 MEGABYTE = 1_000_000
 
 MAX_PAGE_BYTES = 64 * MEGABYTE  # one page, text file or bookmark export
@@ -9,6 +7,7 @@ MAX_PAGE_TAGS = 2_000_000  # opening and closing tags, which decide the memory t
 MAX_FILE_BYTES = 512 * MEGABYTE  # one table or XML file, which may hold many documents
 MAX_ITEMS = 2_000_000  # files in a folder or archive, records in a WARC file, documents in a table
 MAX_ROWS = 20_000_000  # lines of a table or values in a JSON file, which only tag triples come near
+MAX_CELLS = 150_000_000  # rows times columns
 MAX_EXPANSION = 300  # bytes that one compressed byte may grow to; real pages reach about 20
 FREE_EXPANSION_BYTES = 128 * MEGABYTE  # anything may grow to this size, whatever its ratio
 
@@ -17,9 +16,9 @@ FREE_SUBTREE_MATCHES = 20_000_000  # matches that any search for them may try
 SUBTREE_MATCHES_PER_NODE = 200  # and this many more for each node of its trees
 
 
-def check_tags(html: str) -> None:
-    if len(html) > MAX_PAGE_TAGS and html.count("<") > MAX_PAGE_TAGS:
-        raise InputError(f"more than {MAX_PAGE_TAGS:,} tags, which is the limit for a page")
+def in_force() -> dict[str, int]:
+    """Each limit's present value."""
+    return {name: value for name, value in globals().items() if name.isupper()}
 
 
 def allowed_expansion(compressed_bytes: int) -> int:

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from fnmatch import translate
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar, overload
 
 from webclust.errors import InputError, unknown_name
@@ -54,7 +57,7 @@ class Tree:
 
 
 class Skipped(NamedTuple):
-    """A file or row that was not read, and why."""
+    """What was not read: its place, such as "a.csv, line 7", and a reason that is the same for like faults."""
 
     id: str
     reason: str
@@ -125,6 +128,25 @@ class Corpus(Sequence[Item], Generic[Item]):
             return self
         return self.select(position for position, label in enumerate(self.labels or ()) if label in wanted)
 
+    def tidied(self, exclude: Iterable[str] = ()) -> Corpus[Item]:
+        """With unique ids, and no excluded items, empty columns or file: addresses, which name private folders."""
+        items = [_without_local_address(item) if isinstance(item, Document) else item for item in self.items]
+        ids, is_excluded = numbered([item.id for item in items]), matcher(exclude)
+        tidy = replace(
+            self,
+            items=[item if item.id == id else replace(item, id=id) for item, id in zip(items, ids, strict=True)],
+            skipped=[*self.skipped, *(Skipped(id, "excluded") for id in ids if is_excluded(id))],
+            columns={name: cells for name, cells in self.columns.items() if any(cell is not None for cell in cells)},
+        ).select(position for position, id in enumerate(ids) if not is_excluded(id))
+        return replace(
+            tidy, **{name: None for name in ("labels", "groups", "files") if not any(getattr(tidy, name) or ())}
+        )
+
+    def as_documents(self) -> Corpus[Document]:
+        """The same corpus, with each tree as a document of its text."""
+        items = [Document(item.id, text=item.text) if isinstance(item, Tree) else item for item in self.items]
+        return replace(self, items=items)  # type: ignore[arg-type,return-value]
+
     def to_frame(self) -> pd.DataFrame:
         """One row per item: id, title, text, url."""
         import pandas as pd
@@ -132,6 +154,32 @@ class Corpus(Sequence[Item], Generic[Item]):
         columns = ["id", "title", "text", "url"]
         rows = [[getattr(item, name, "") for name in columns] for item in self.items]
         return pd.DataFrame(rows, columns=columns, index=self.index)
+
+
+def _without_local_address(document: Any) -> Any:
+    if document.url[:5].lower() != "file:":
+        return document
+    name = document.url.rstrip("/").rpartition("/")[2]
+    return replace(document, id=document.id.replace(document.url, name), url="")
+
+
+def numbered(names: Sequence[str]) -> list[str]:
+    """The names with each repeat numbered, as in "a", "a (2)"."""
+    taken, repeats, unique = set(names), Counter[str](), []
+    for name in names:
+        repeats[name] += 1
+        while repeats[name] > 1 and f"{name} ({repeats[name]})" in taken:
+            repeats[name] += 1
+        unique.append(f"{name} ({repeats[name]})" if repeats[name] > 1 else name)
+        taken.add(unique[-1])
+    return unique
+
+
+def matcher(patterns: Iterable[str] | None) -> Callable[[str], object]:
+    """Tells whether an id fits one of these glob patterns, or lies in a folder or a file that does."""
+    globs = [str(glob).removeprefix("./") for glob in ([patterns] if isinstance(patterns, str) else patterns or ())]
+    fitting = [translate(form) for glob in globs for form in (glob, glob.rstrip("/") + "[/#]*")]
+    return re.compile("|".join(fitting) or "(?!)").match
 
 
 def check_classes(classes: Iterable[str] | None, known: Sequence[str]) -> set[str]:

@@ -78,7 +78,7 @@ def test_the_cache_is_never_stale(pages):
     (pages / "cat").rename(pages / "bull")
     assert load_corpus(pages).labels == ["bull", "dog"]
     before, moved = fingerprint(pages), pages.rename(pages.with_name("moved"))
-    assert (fingerprint(moved), load_corpus(moved)[0].url) == (before, (moved / "bull/a.html").resolve().as_uri())
+    assert (fingerprint(moved), load_corpus(moved).root) == (before, moved.resolve())
 
 
 def test_runs_at_once_parse_once_and_new_code_or_a_damaged_entry_parses_again(pages, monkeypatch):
@@ -134,7 +134,7 @@ def test_as_data_cleans_triples():
     frame.attrs["titles"] = {"a": "A"}
     triples = as_data(frame)
     assert triples.fillna("").to_numpy().tolist() == [["1", "a", "7", "x"], ["2", "b", "8", ""]]
-    assert triples.attrs == {"skipped": [("table", "row 2: no user")], "titles": {"a": "A"}}
+    assert triples.attrs == {"skipped": [("table, row 2", "no user")], "titles": {"a": "A"}}
     assert as_data(triples).equals(triples)
 
 
@@ -145,7 +145,9 @@ def test_as_data_refuses_what_it_cannot_read(source):
 
 
 def test_a_fingerprint_needs_nothing_heavy():
-    code = "import sys, webclust.corpora as c; c.fingerprint(sys.argv[1]); print({'numpy', 'lxml'} & set(sys.modules))"
+    code = (
+        "import sys, webclust.corpora as c; c.fingerprint(sys.argv[1]); print({'numpy', 'pandas'} & set(sys.modules))"
+    )
     assert subprocess.run([sys.executable, "-c", code, INPUTS], capture_output=True, text=True).stdout == "set()\n"
 
 

@@ -42,7 +42,9 @@ def test_a_folder_gives_classes_and_accounts_for_every_file(pack):
         "zoo/logo.png",
         "zoo/style.css",
     ]
-    assert corpus[2].url.startswith("file://")
+    assert {document.url for document in corpus} == {""}
+    assert corpus.files == ["site/café/deep/a.htm", "site/zoo/a.txt", "site/zoo/b.html", None]
+    assert all((corpus.root / file).is_file() for file in corpus.files[:3])
 
 
 @pytest.mark.parametrize("name", ["a.zip", "a.tar", "a.tar.gz", "a.tar.bz2", "a.tar.xz"])

@@ -16,7 +16,9 @@ def test_reads_as_expected(name, expected):
     texts = []
     if "documents" in expected:
         corpus = read_documents(INPUTS / name)
-        assert (len(corpus), corpus.skipped) == (expected["documents"], [])
+        assert (len(corpus), len(corpus.skipped)) == (expected["documents"], expected.get("skipped", 0))
+        assert "urls" not in expected or [document.url for document in corpus] == expected["urls"]
+        assert "classes" not in expected or corpus.labels == expected["classes"]
         assert "ids" not in expected or list(corpus.to_frame()["id"]) == expected["ids"]
         texts += [f"{document.title} {document.text}" for document in corpus]
     if "trees" in expected:

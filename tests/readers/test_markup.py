@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from webclust.errors import InputError
-from webclust.readers.markup import EMPHASIS_TAGS, parse_page, strip_markup
+from webclust.readers.markup import EMPHASIS_TAGS, parse_page, plain_text
 
 BLOCKS, INLINE = ["div", "blockquote", "section"], ["b", "i", "span", "font"]
 markup = st.recursive(
@@ -45,7 +45,7 @@ def test_a_frameset_gives_its_fallback_text():
 
 
 def test_snippets_lose_their_markup():
-    assert strip_markup("a <b>bold</b>\n claim &amp; 1 < 2") == "a bold claim & 1 < 2"
+    assert plain_text("a <b>bold</b>\n claim &amp; 1 < 2") == "a bold\nclaim & 1 < 2"
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import os
 
 from webclust import limits, read_documents
 from webclust.readers import parallel
-from webclust.readers.sources import SourceFile
+from webclust.readers.files import File
 
 
 def test_workers_read_what_one_process_reads(tmp_path, monkeypatch):
@@ -14,8 +14,8 @@ def test_workers_read_what_one_process_reads(tmp_path, monkeypatch):
     alone = read_documents(tmp_path)
     monkeypatch.setattr(parallel, "_BATCH_BYTES", 100)
     monkeypatch.setattr(parallel, "_WORTH_WORKERS", 1000)
-    monkeypatch.setattr("joblib.externals.loky.cpu_count", lambda: 2)
+    monkeypatch.setattr("joblib.cpu_count", lambda: 2)
     assert read_documents(tmp_path) == alone
     assert (len(alone), len(alone.skipped)) == (20, 10)
-    files = [SourceFile(str(n), b"x" * 200, None, "") for n in range(9)]
-    assert os.getpid() not in dict(parallel.parse_files(lambda file: os.getpid(), files)).values()
+    files = (File(str(n), b"x" * 200) for n in range(9))
+    assert list(parallel.parse_files(lambda file: os.getpid(), files))[-1] != os.getpid()

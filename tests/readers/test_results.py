@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 
 from webclust import InputError, read_documents
 from webclust.readers.columns import DOCUMENT_COLUMNS
-from webclust.readers.sources import SourceFile
-from webclust.readers.tables import read_rows
+from webclust.readers.files import File
+from webclust.readers.tables import parse_table
 
 ROWS = [
     {"title": 'The "café" cat', "snippet": "Wild, spotted; shy", "link": "https://e.org/1"},
@@ -48,7 +48,7 @@ SAVED = {
 }
 READ = [
     ("1", 'The "café" cat', "Wild, spotted; shy", "https://e.org/1"),
-    ("2", "NA", "if x<y then write <ann@e.org>", "https://e.org/2"),
+    ("2", "NA", "if x<y then\nwrite <ann@e.org>", "https://e.org/2"),
 ]
 
 
@@ -72,7 +72,7 @@ def test_a_workbook_with_a_title_numbers_and_several_sheets(tmp_path):
     book.save(tmp_path / "a.xlsx")
     corpus = read_documents(tmp_path / "a.xlsx")
     assert (rows(corpus), corpus.groups) == ([("7", "1984", "", ""), ("007", "Second", "", "")], ["苹果", "香蕉"])
-    assert [reason for _, reason in corpus.skipped] == ["sheet Sheet: lacks the columns"]
+    assert corpus.skipped == [("a.xlsx, sheet Sheet", "lacks the columns")]
 
 
 def test_other_column_names_can_be_given(save):
@@ -106,7 +106,7 @@ def test_json_may_group_results_by_query(save, value):
 def test_a_bad_row_is_listed_and_costs_no_other(save, name, content, place):
     corpus = read_documents(save(name, content))
     assert [document.title for document in corpus] == ["a", "d"]
-    assert [reason.partition(":")[0] for _, reason in corpus.skipped] == [place]
+    assert [id for id, _ in corpus.skipped] == [f"{name}, {place}"]
 
 
 def test_two_stray_quotes_swallow_no_rows(save):
@@ -136,8 +136,8 @@ CELL = st.text('ab ,;"\n|中', min_size=1, max_size=8).filter(lambda cell: cell 
 def test_what_the_csv_module_writes_reads_back(table, delimiter, quoting):
     stream = io.StringIO()
     csv.writer(stream, delimiter=delimiter, quoting=quoting).writerows([("title", "text"), *table])
-    read = read_rows(SourceFile("a.csv", stream.getvalue().encode()), DOCUMENT_COLUMNS, [])
-    assert [(cells["title"], cells["text"]) for _, cells in read] == table
+    cells = parse_table(File("a.csv", stream.getvalue().encode()), [DOCUMENT_COLUMNS]).cells
+    assert list(zip(cells["title"], cells["text"], strict=True)) == table
 
 
 @pytest.mark.parametrize(("form", "results", "key"), [("set", "results", "resultID"), ("set.tar.gz", "docs", "docID")])

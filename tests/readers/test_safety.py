@@ -79,7 +79,7 @@ def test_too_many_files_documents_or_rows(pack, save, monkeypatch):
 def test_a_table_that_repeats_one_long_text(tmp_path, small_limits, name):
     table = pd.DataFrame({"text": ["word " * 2000] * 200})
     (table.to_excel if name == "a.xlsx" else table.to_parquet)(tmp_path / name)
-    with pytest.raises(InputError, match="expands beyond"):
+    with pytest.raises(InputError, match="limit for this table"):
         read_documents(tmp_path / name)
 
 

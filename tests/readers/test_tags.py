@@ -45,10 +45,10 @@ def test_hetrec(pack, form, inner):
 def test_incomplete_rows_are_listed(save):
     triples = read_tags(save("a.csv", "user,url,tag\n1,a,x\n1,a,\n,b,y\n1,,z\n"))
     assert len(triples) == 1
-    assert [reason for _, reason in triples.attrs["skipped"]] == [
-        "line 3: no tag",
-        "line 4: no user",
-        "line 5: no resource",
+    assert triples.attrs["skipped"] == [
+        ("a.csv, line 3", "no tag"),
+        ("a.csv, line 4", "no user"),
+        ("a.csv, line 5", "no resource"),
     ]
 
 
@@ -68,7 +68,7 @@ def test_classes_from_a_second_file(save, table):
 def test_classes_from_a_column_a_mapping_or_a_file_beside_the_triples(save, pack):
     column = read_tags(save("c.csv", "user,url,tag,class\n7,a,s,x\n7,a,t,\n8,b,s,y\n8,b,t,z\n"))
     assert column["class"].fillna("").tolist() == ["x", "x", "", ""]
-    assert column.attrs["skipped"][0].reason == "b: has 2 classes, so it is given none"
+    assert column.attrs["skipped"] == [("b", "has several classes, so it is given none")]
     folder = pack("set", HETREC | {"h/labels_2.tsv": "artistID\tlabel\n1\tpop\n2\tfolk\n"})
     assert read_tags(folder)["class"].tolist() == ["pop", "folk", "folk"]
     assert read_tags(folder, classes={1: "a", 2: "b"})["class"].tolist() == ["a", "b", "b"]

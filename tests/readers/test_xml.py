@@ -7,9 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from webclust.errors import InputError
+from webclust.readers import read_trees
 from webclust.readers.feeds import is_feed, read_feed
-from webclust.readers.sources import SourceFile
-from webclust.readers.trees import parse_tree, read_trees
+from webclust.readers.files import File
+from webclust.readers.trees import parse_tree
 from webclust.readers.xml import DEEPEST_XML
 
 INPUTS = Path(__file__).parents[1] / "inputs"
@@ -37,7 +38,7 @@ def write(folder, files):
 
 
 def feed(text):
-    return [(item.title, item.text, item.url) for item in read_feed(SourceFile("feed", text.encode()))]
+    return [(item.title, item.text, item.url) for item in read_feed(File("feed", text.encode()), None)]
 
 
 def test_elements_attributes_and_mixed_text_are_nodes():
@@ -56,11 +57,11 @@ def test_elements_attributes_and_mixed_text_are_nodes():
     ],
 )
 def test_ordinary_files_read_right(name, count, phrases):
-    file = SourceFile(name, (INPUTS / name).read_bytes())
+    file = File(name, (INPUTS / name).read_bytes())
     readings = [[tree.text for tree in read_trees(INPUTS / name)]]
     assert is_feed(file) == name.startswith("feed")
     if is_feed(file):
-        readings.append([f"{item.title} {item.text}" for item in read_feed(file)])
+        readings.append([f"{item.title} {item.text}" for item in read_feed(file, None)])
     for texts in readings:
         assert len(texts) == count
         assert all(phrase in " ".join(texts) for phrase in phrases)
@@ -74,8 +75,8 @@ def test_each_kind_of_feed_gives_title_body_and_link():
     ]
     assert feed(ATOM) == [("The <b> tag", "One\ntwo three", "https://example.org/b")]
     assert feed(RDF) == [("Only", "item", "")]
-    assert all(is_feed(SourceFile("", text.encode("utf-16"))) for text in (RSS, ATOM, RDF))
-    assert not is_feed(SourceFile("", b"<html><body><rss> is a tag</body></html>"))
+    assert all(is_feed(File("", text.encode("utf-16"))) for text in (RSS, ATOM, RDF))
+    assert not is_feed(File("", b"<html><body><rss> is a tag</body></html>"))
 
 
 def test_the_document_is_a_file_an_item_or_a_named_element(tmp_path):
@@ -103,23 +104,28 @@ def test_an_archive_reads_as_its_folder(tmp_path, kind):
         ('<?xml version="1.0"\n?>\n<r>\n<a></b></r>', "line 4"),
         ("<r>\r<a>\rcut short", "line 3"),
         ("<r/>\n<r/>", "line 2"),
-        ("<r>\nR & D</r>", "line 2: a lone &"),
-        ('<!DOCTYPE r SYSTEM "absent.dtd">\n<r>&ours;</r>', "line 2: Entity 'ours' not defined"),
-        ('<!DOCTYPE r SYSTEM "absent.dtd">\n<r a="&ours;"/>', "line 2: Entity 'ours' not defined"),
-        ('<?xml version="1.0" encoding="utf-8"?>\n<r>Città</r>'.encode("cp1252"), "line 2 is not in the encoding"),
+        ("<r>\nR & D</r>", "line 2: malformed XML: a lone &"),
+        ('<!DOCTYPE r SYSTEM "absent.dtd">\n<r>&ours;</r>', "line 2: malformed XML: Entity 'ours' not defined"),
+        ('<!DOCTYPE r SYSTEM "absent.dtd">\n<r a="&ours;"/>', "line 2: malformed XML: Entity 'ours' not defined"),
         ("<rss><channel/></rss>", "no items"),
         ("Notes on these files", "not XML"),
         ("<a>" * (DEEPEST_XML + 2) + "</a>" * (DEEPEST_XML + 2), "nested more than 256"),
     ],
-    ids=range(10),
+    ids=range(9),
 )
 def test_a_bad_file_is_named_and_costs_only_itself(tmp_path, content, reason):
     corpus = read_trees(write(tmp_path, {"bad.xml": content, "good.xml": "<r>fine</r>"}))
     assert [tree.text for tree in corpus] == ["fine"]
-    assert [name for name, _ in corpus.skipped] == ["bad.xml"]
-    assert reason in corpus.skipped[0].reason
+    assert [name.partition(",")[0] for name, _ in corpus.skipped] == ["bad.xml"]
+    assert reason in ": ".join(corpus.skipped[0])
+    assert "line" not in corpus.skipped[0].reason
     with pytest.raises(InputError, match=r"bad\.xml"):
         read_trees(tmp_path / "bad.xml")
+
+
+def test_a_file_that_is_not_in_its_declared_encoding(tmp_path):
+    files = {"a.xml": '<?xml version="1.0" encoding="utf-8"?>\n<r>Città</r>'.encode("cp1252")}
+    assert read_trees(write(tmp_path, files))[0].text == "Città"
 
 
 def test_nesting_up_to_the_limit_reads():

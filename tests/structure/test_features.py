@@ -7,7 +7,8 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
 from webclust.errors import InputError
-from webclust.readers.trees import parse_tree, read_trees
+from webclust.readers import read_trees
+from webclust.readers.trees import parse_tree
 from webclust.structure import RoughSetClassifier, StructureVectorizer, position_weights
 
 JOURNAL = parse_tree(

@@ -1,13 +1,8 @@
-"""From files to records."""
+"""From files, or from data in memory, to records. `formats` has the table of what is read, and by which reader."""
 
-from typing import TYPE_CHECKING
+from webclust.readers.files import Kind
+from webclust.readers.formats import checksum
+from webclust.readers.memory import from_memory
+from webclust.readers.source import Source, existing, read, read_documents, read_tags, read_trees
 
-from webclust.lazy import lazy_exports
-
-if TYPE_CHECKING:
-    from webclust.readers.documents import read_documents
-    from webclust.readers.tags import read_tags
-    from webclust.readers.trees import read_trees
-
-__all__ = ["read_documents", "read_tags", "read_trees"]
-__getattr__ = lazy_exports(__name__, {"read_documents": "documents", "read_tags": "tags", "read_trees": "trees"})
+__all__ = ["Kind", "Source", "checksum", "existing", "from_memory", "read", "read_documents", "read_tags", "read_trees"]

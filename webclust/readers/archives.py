@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import io
+import json
 import lzma
 import os
 import re
@@ -11,32 +12,25 @@ import tarfile
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import IO, Any, NamedTuple
-from urllib.parse import quote
-
-from w3lib.encoding import html_to_unicode
 
 from webclust import limits
 from webclust.errors import InputError
+from webclust.readers.decoding import decode
 from webclust.records import Skipped
 
-DAMAGE = (
-    OSError,
-    EOFError,
-    zlib.error,
-    lzma.LZMAError,
-    tarfile.TarError,
-    zipfile.BadZipFile,
-    NotImplementedError,
-    UnicodeDecodeError,
-    RecursionError,
-)
+# What the standard library raises on damaged bytes.
+DAMAGE = (OSError, EOFError, RuntimeError, UnicodeError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.error)
+OWN_OUTPUT = "written by webclust"
+
 _DECOMPRESSORS: dict[bytes, Any] = {b"\x1f\x8b\x08": gzip.open, b"BZh": bz2.open, b"\xfd7z": lzma.open}
 _HIDDEN = re.compile(r"(?:^|/)(?:\.[^/]*|__MACOSX)(?=/|$)")
 _OFFICE = (".xlsx", ".xlsm", ".docx", ".pptx", ".ods", ".odt")  # zip files that are one document
+_ZIP_CODE_PAGES = ("utf-8", "cp850", "cp852", "cp866", "gb18030", "big5hkscs", "cp932", "cp949")
 _TAR_HEADER_BYTES = 65_536
 _NOT_A_FILE = "a link or special file, which is not followed"
 
@@ -47,12 +41,7 @@ class Member(NamedTuple):
     name: str
     size: int
     open: Callable[[], IO[bytes]]
-    url: str = ""
-
-
-def decode(data: bytes, content_type: str = "") -> str:
-    """Bytes as text, in the encoding that a browser would choose."""
-    return html_to_unicode(content_type or None, data)[1]
+    saved: str | None = None  # its path below the source's root, spelt as on disk; None inside an archive
 
 
 def decompressed(stream: IO[bytes]) -> IO[bytes]:
@@ -63,19 +52,16 @@ def decompressed(stream: IO[bytes]) -> IO[bytes]:
     return _DECOMPRESSORS[magic[:3]](stream)
 
 
-def existing(source: str | os.PathLike[str]) -> Path:
-    """The path, if a file or folder is there."""
-    path = Path(source).expanduser()
-    if not os.fspath(source) or not (os.path.isdir(path) or os.path.isfile(path)):  # noqa: PTH112, PTH113 (never raise)
-        raise InputError(f"There is no file or folder {os.fspath(source)[:200]!r}. Check the path.")
-    return path
+def root_of(paths: Sequence[Path]) -> Path:
+    """The folder that was given, or else the nearest one that holds all these absolute paths."""
+    return paths[0] if len(paths) == 1 and paths[0].is_dir() else Path(os.path.commonpath([p.parent for p in paths]))
 
 
-def members(path: Path, skipped: list[Skipped]) -> Iterator[Member]:
+def members(path: Path, root: Path, skipped: list[Skipped]) -> Iterator[Member]:
     """Each visible file, in the order in which it is stored."""
     hidden = set()
     try:
-        for count, member in enumerate(_list(path, skipped)):
+        for count, member in enumerate(_list(path, path.relative_to(root).as_posix(), skipped)):
             if count >= limits.MAX_ITEMS:
                 raise InputError(f"{path.name} holds more than {limits.MAX_ITEMS:,} files. Split it.")
             if not (match := _HIDDEN.search(member.name)):
@@ -92,9 +78,9 @@ def cause(error: Exception) -> str:
     return " ".join(str(getattr(error, "strerror", None) or error).split()) or type(error).__name__
 
 
-def _list(path: Path, skipped: list[Skipped]) -> Iterator[Member]:
+def _list(path: Path, saved: str, skipped: list[Skipped]) -> Iterator[Member]:
     if path.is_dir():
-        yield from _folder(path, skipped)
+        yield from _folder(path, f"{saved}/".removeprefix("./"), skipped)
         return
     with path.open("rb") as stream:
         if stream.peek(4)[:4] in (b"PK\x03\x04", b"PK\x05\x06") and path.suffix.lower() not in _OFFICE:
@@ -103,59 +89,72 @@ def _list(path: Path, skipped: list[Skipped]) -> Iterator[Member]:
             content.seek(0)
             yield from _tar(content, path, skipped)
         else:
-            name = _tidy(path.name).lstrip(".")
-            yield Member(name, path.stat().st_size, lambda: path.open("rb"), path.resolve().as_uri())
+            yield Member(_tidy(saved).lstrip("."), path.stat().st_size, lambda: path.open("rb"), saved)
 
 
-def _folder(root: Path, skipped: list[Skipped]) -> Iterator[Member]:
-    pending = [(os.fspath(root), "", root.resolve().as_uri())]
+def _folder(top: Path, prefix: str, skipped: list[Skipped]) -> Iterator[Member]:
+    pending, outputs = [(os.fspath(top), prefix)], set[str]()
     while pending:
-        folder, prefix, url = pending.pop()
+        folder, prefix = pending.pop()
+        outputs.update(prefix + name for name in _outputs(Path(folder)))
         try:
             entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
         except OSError as error:
-            skipped.append(Skipped(prefix.rstrip("/") or root.name, cause(error)))
+            skipped.append(Skipped(_tidy(prefix) or top.name, cause(error)))
             continue
         for entry in entries:
-            name, address = _tidy(prefix + entry.name), f"{url}/{quote(os.fsencode(entry.name))}"
-            if _HIDDEN.match(entry.name):
-                skipped.append(Skipped(name, "hidden"))
+            name = _tidy(saved := prefix + entry.name)
+            if _HIDDEN.match(entry.name) or saved in outputs:
+                skipped.append(Skipped(name, OWN_OUTPUT if saved in outputs else "hidden"))
             elif entry.is_dir(follow_symlinks=False):
-                pending.append((entry.path, f"{name}/", address))
+                pending.append((entry.path, f"{saved}/"))
             elif entry.is_file(follow_symlinks=False):
-                yield Member(name, entry.stat().st_size, partial(_open, entry.path), address)
+                yield Member(name, entry.stat().st_size, partial(open, entry.path, "rb"), saved)  # type: ignore[arg-type]
             else:
                 skipped.append(Skipped(name, _NOT_A_FILE))
 
 
-def _open(path: str) -> IO[bytes]:
-    return open(path, "rb")  # noqa: PTH123 (no Path is built for each of many files)
+def _outputs(folder: Path) -> Iterator[str]:
+    """What webclust wrote here: all of a run's or a sweep's folder, but a result may stand among the user's files."""
+    for path in (folder / "manifest.json", folder / ".index.json"):
+        with suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
+            if path.is_file() and (manifest := json.loads(path.read_bytes()))["format_version"]:
+                is_whole = manifest["kind"] in ("run", "sweep")
+                yield from (entry.name for entry in folder.iterdir()) if is_whole else [*manifest["files"], path.name]
 
 
 def _zip(path: Path, skipped: list[Skipped]) -> Iterator[Member]:
     with zipfile.ZipFile(path) as archive:
         files = [info for info in archive.infolist() if not info.filename.endswith(("/", "\\"))]
-        allowed = limits.allowed_expansion(path.stat().st_size)
+        if path.suffix.lower() == ".wacz":  # the rest is an index of the same pages
+            files = [info for info in files if info.filename.startswith("archive/")]
         bombs = {info for info in files if info.file_size > limits.allowed_expansion(info.compress_size)}
-        if sum(info.file_size for info in files if info not in bombs) > allowed:
+        if sum(info.file_size for info in files if info not in bombs) > limits.allowed_expansion(path.stat().st_size):
             raise expands_too_far(path)
-        # Names not marked as UTF-8 are in the code page of whoever made the file: together they show which.
-        unmarked = [info for info in files if not info.flag_bits & 0x800]
-        spelt = decode(b"\0".join(info.orig_filename.encode("cp437") for info in unmarked)).split("\0")
-        names = dict(zip(unmarked, spelt, strict=True)) if len(spelt) == len(unmarked) else {}
-        for info in files:
-            name = _tidy(names.get(info, info.filename))
+        for info, name in zip(files, map(_tidy, _zip_names(files)), strict=True):
             if stat.S_ISLNK(info.external_attr >> 16):
                 skipped.append(Skipped(name, _NOT_A_FILE))
-            elif info.flag_bits & 1:
-                skipped.append(Skipped(name, "locked with a password; unpack the archive first"))
             elif info in bombs:
-                skipped.append(Skipped(name, f"expands more than {limits.MAX_EXPANSION} times, which is the limit"))
-            elif info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                skipped.append(Skipped(name, _too_expansive()))
+            elif info.flag_bits & 1 or info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
                 # zipfile puts no bound on what the other methods expand to.
-                skipped.append(Skipped(name, "compressed by another method than Deflate; unpack the archive first"))
+                skipped.append(Skipped(name, "has a password, or another compression than Deflate; unpack it first"))
             else:
                 yield Member(name, info.file_size, partial(archive.open, info))
+
+
+def _zip_names(files: list[zipfile.ZipInfo]) -> Iterator[str]:
+    """Names not marked as UTF-8 are in their maker's code page, which together they show, or in a field beside."""
+    stored = {info: info.orig_filename.encode("cp437") for info in files if not info.flag_bits & 0x800}
+    spelt = decode(b"\n".join(name.replace(b"\n", b"_") for name in stored.values()), among=_ZIP_CODE_PAGES)
+    names = dict(zip(stored, spelt.split("\n"), strict=False))
+    for info in files:
+        # The Unicode Path field: "up", its length, version 1, the checksum of the name that it replaces, and the name.
+        checksum = zlib.crc32(stored.get(info, b"")).to_bytes(4, "little")
+        before, _, path = info.extra.partition(b"\x01" + checksum)
+        if before[-4:-2] == b"up":
+            names[info] = path[: int.from_bytes(before[-2:], "little") - 5].decode(errors="replace")
+        yield names.get(info, info.filename)
 
 
 class _TarStream(io.RawIOBase):
@@ -196,7 +195,7 @@ def _tar(content: IO[bytes], path: Path, skipped: list[Skipped]) -> Iterator[Mem
                     if archive.offset > furthest:
                         raise expands_too_far(path)
                     allowed += archive.offset - info.offset_data
-                    skipped.append(Skipped(name, f"expands more than {limits.MAX_EXPANSION} times, which is the limit"))
+                    skipped.append(Skipped(name, _too_expansive()))
                 elif archive.offset > allowed:
                     raise expands_too_far(path)
                 elif info.isfile() and not info.issparse():
@@ -209,19 +208,21 @@ def _tar(content: IO[bytes], path: Path, skipped: list[Skipped]) -> Iterator[Mem
                 raise tarfile.ReadError("no closing block")
             content.read(limits.MEGABYTE)  # the checksum follows the padding
         except DAMAGE as error:
-            skipped.append(Skipped(path.name, f"cut short or damaged after {name} ({cause(error)}); the rest is lost"))
+            place = f"{path.name}, after {name.rpartition('/')[2]}"
+            skipped.append(Skipped(place, f"cut short or damaged ({cause(error)}); the rest is lost"))
+
+
+def _too_expansive() -> str:
+    return f"expands more than {limits.MAX_EXPANSION} times, which is the limit"
 
 
 def expands_too_far(path: Path) -> InputError:
-    return InputError(
-        f"{path.name} expands more than {limits.MAX_EXPANSION} times, which is the limit. "
-        "If you trust it, unpack it and give the folder."
-    )
+    return InputError(f"{path.name} {_too_expansive()}. If you trust it, unpack it and give the folder.")
 
 
 def _tidy(name: str) -> str:
     """A relative name with forward slashes, spelt alike on every system."""
-    if not name.isascii():
-        name = unicodedata.normalize("NFC", decode(name.encode(errors="surrogateescape")))
-    name = name if name.isprintable() else re.sub(r"[\0-\x1f]", "_", name)
-    return "/".join(part for part in name.replace("\\", "/").split("/") if part not in ("", ".", ".."))
+    if not name.isprintable():  # bytes that are not UTF-8, or control characters
+        name = re.sub(r"[\0-\x1f]", "_", decode(name.encode(errors="surrogateescape")))
+    parts = unicodedata.normalize("NFC", name).replace("\\", "/").split("/")
+    return "/".join(part for part in parts if part not in ("", ".", ".."))

@@ -1,16 +1,30 @@
-"""Bookmark exports: the Netscape format that every browser writes, and Delicious's XML."""
+"""Bookmark exports: the Netscape format that every browser writes, Pocket's, Delicious's XML, and browsers' JSON."""
 
+import json
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from html import unescape
+from typing import Any
 
-from webclust.records import Skipped
+from webclust.readers.columns import cell_text
+from webclust.readers.files import File, Request, iso_date
+from webclust.readers.markup import one_line
+from webclust.readers.tags import Triples
+from webclust.records import Corpus, Document
 
-_EXPORT = re.compile(r"<!DOCTYPE\s+NETSCAPE-Bookmark-file|<posts[\s>][^<]*<post\s", re.IGNORECASE)
+_EXPORT = re.compile(r"<!DOCTYPE\s+NETSCAPE-Bookmark|<posts[\s>][^<]*<post\s|<a\s[^<>]*\stime_added=", re.IGNORECASE)
+_JSON_EXPORT = re.compile(r'{.*("roots":\s*{\s*"bookmark_bar"|"text/x-moz-place-container")', re.DOTALL)
 # The format never closes its <DT> tags, so a parser that builds a tree nests it as deep as it is long.
 _TAG = re.compile(r"""<(/?[a-z][a-z0-9]*+)((?:[^<>"]++|"[^"]*+")*+)>([^<]*)""", re.IGNORECASE)
 _ATTRIBUTE = re.compile(r"""(?<!\w)(\w++)\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+))""")
-_BUILT_IN_FOLDER = re.compile(r"PERSONAL_TOOLBAR_FOLDER|UNFILED_BOOKMARKS_FOLDER", re.IGNORECASE)
+_ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|#\w{1,8});")  # any other & in an address is itself, as in "&region="
+_BUILT_IN_FOLDER = re.compile(
+    r"PERSONAL_TOOLBAR_FOLDER|UNFILED_BOOKMARKS_FOLDER|com\.apple\.ReadingList"
+    r"|FOLDED>(Favou?rites|Bookmarks (Bar|Menu)|Favoritos|个人收藏)$",  # Safari marks its own by name alone
+    re.IGNORECASE,
+)
+_SECONDS_FROM_1601 = 11_644_473_600  # to 1970; Chrome counts from then
 
 
 @dataclass
@@ -19,22 +33,44 @@ class Bookmark:
     title: str
     tags: list[str]
     folders: list[str]  # outermost first
+    date: str | None
     note: str = ""
 
 
-def is_bookmarks(text: str) -> bool:
-    return bool(_EXPORT.search(text, 0, 1000))
+def is_bookmarks(file: File) -> bool:
+    """Whether the file opens as an export does. One that a server sent is a page like any other."""
+    start = file.start[:1000]
+    return not file.content_type and bool(_JSON_EXPORT.match(start) or (start[:1] == "<" and _EXPORT.search(start)))
 
 
-def read_bookmarks(name: str, text: str, skipped: list[Skipped]) -> list[Bookmark]:
-    """The links in the order of the export. Bookmarklets and the browser's saved searches are not pages."""
+def read_bookmarks(file: File, request: Request) -> Corpus[Document] | Triples:
+    """A document for each link, or one person's triples, where a link's folders stand in for tags that it lacks."""
+    links = []
+    for link in _json_links(json.loads(file.text), []) if file.start[0] == "{" else _html_links(file.text):
+        if not link.url or link.url.lower().startswith(("javascript:", "place:", "data:")):
+            file.skip(f"bookmark {link.title!r}", "not a link to a page")
+        elif request.kind == "tags" and not (link.tags or link.folders):
+            file.skip(f"bookmark {link.title!r}", "no tag")
+        else:
+            links.append(link)
+    if request.kind == "tags":
+        owner = re.search(r'<posts[^<>]*\buser="([^"]+)"', file.start)
+        user = owner[1] if owner else file.name.removesuffix(file.suffix)
+        rows = [(user, link.url, tag) for link in links for tag in link.tags or link.folders]
+        return Triples(rows, [], [(link.url, link.title) for link in links if link.title])
+    documents = [Document(k.url, k.title, ". ".join(filter(None, [k.note, *k.tags])), k.url) for k in links]
+    labels = [link.folders[0] if link.folders else None for link in links]
+    return Corpus(documents, labels, columns={"date": [link.date for link in links]})
+
+
+def _html_links(text: str) -> list[Bookmark]:
     links: list[Bookmark] = []
     folders: list[str] = []
     heading, last = "", None
     for match in _TAG.finditer(text):
-        tag, content = match[1].lower(), " ".join(unescape(match[3]).split())
+        tag, content = match[1].lower(), one_line(unescape(match[3]))
         if tag == "h3":
-            heading, last = "" if _BUILT_IN_FOLDER.search(match[2]) else content, None
+            heading, last = "" if _BUILT_IN_FOLDER.search(f"{match[2]}>{content}") else content, None
         elif tag == "dl":
             folders.append(heading)
             heading = ""
@@ -43,12 +79,28 @@ def read_bookmarks(name: str, text: str, skipped: list[Skipped]) -> list[Bookmar
         elif tag == "dd" and last:
             last.note = content
         elif tag in ("a", "post"):
-            given = {key.lower(): unescape("".join(value)) for key, *value in _ATTRIBUTE.findall(match[2])}
-            url, title, last = given.get("href", "").strip(), given.get("description", content), None
-            if not url or url.lower().startswith(("javascript:", "place:", "data:")):
-                skipped.append(Skipped(name, f"bookmark {title!r}: not a link to a page"))
-                continue
-            tags = given.get("tag", "").split() or [part.strip() for part in given.get("tags", "").split(",")]
-            last = Bookmark(url, title, [*filter(None, tags)], [*filter(None, folders[:32])], given.get("extended", ""))
-            links.append(last)
+            raw = {key.lower(): "".join(value) for key, *value in _ATTRIBUTE.findall(match[2])}
+            given = {key: unescape(value) for key, value in raw.items()}
+            url = _ENTITY.sub(lambda entity: unescape(entity[0]), raw.get("href", "")).strip()
+            tags = given.get("tag", "").split() or _tags(given.get("tags", ""))
+            date = iso_date(given.get("add_date") or given.get("time_added") or given.get("time"))
+            title, note = given.get("description", content), given.get("extended", "")
+            links.append(last := Bookmark(url, title, tags, [*filter(None, folders[:32])], date, note))
     return links
+
+
+def _json_links(node: Any, folders: list[str]) -> Iterator[Bookmark]:
+    """Chrome's or Firefox's tree. Its root and the folders just below are the browser's own."""
+    if not isinstance(node, dict):
+        return
+    title, url = cell_text(node.get("name") or node.get("title")), cell_text(node.get("url") or node.get("uri"))
+    if url:
+        since_1601 = cell_text(node.get("date_added"))[:-6]
+        added = int(since_1601) - _SECONDS_FROM_1601 if since_1601.isdecimal() else node.get("dateAdded")
+        yield Bookmark(url, title, _tags(cell_text(node.get("tags"))), folders[2:], iso_date(added))
+    for child in node["roots"].values() if isinstance(node.get("roots"), dict) else node.get("children") or ():
+        yield from _json_links(child, [*folders, title])
+
+
+def _tags(listed: str) -> list[str]:
+    return [tag.strip() for tag in listed.split(",") if tag.strip()]

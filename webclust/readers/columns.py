@@ -1,21 +1,19 @@
-"""How a table's columns are recognised, and its cells turned into text."""
+"""How a table's columns are recognised, and its cells turned into text and numbers."""
 
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
-from webclust import limits
 from webclust.errors import InputError, unknown_name
-from webclust.readers.archives import decode
-from webclust.records import Skipped
-
-Row = tuple[str, dict[str, Any]]  # where it is ("line 7"), and its cells by role
-SPARE = "spare:"  # before the heading of a column that has no role
+from webclust.readers.decoding import decode
 
 _CONTROLS = re.compile(r"\x1b\[[0-9;]*m|[\0-\x08\x0e-\x1f\x7f\ufeff\ud800-\udfff]")  # the first are terminal colours
+_NO_NUMBER = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none"}
+_SPELLINGS = (("", "."), (",", "."), (".", ","), (" ", ","))  # of the thousands, and of the decimal point
 
 
 class MissingColumns(InputError):
@@ -28,54 +26,50 @@ class Columns:
 
     names: Mapping[str, str]
     needs: Sequence[Sequence[str]]
-    look_for_text: bool = False
+    chosen: frozenset[str] = frozenset()  # the roles that the user named
 
-    def named(self, chosen: Mapping[str, str] | None) -> "Columns":
+    def named(self, chosen: Mapping[str, str]) -> "Columns":
         """These columns with the user's own names, each of which must then be there."""
-        for role in sorted(set(chosen or ()) - set(self.names)):
+        for role in sorted(set(chosen) - set(self.names)):
             raise unknown_name("key of `columns`", role, self.names)
-        own = {role: plain_name(name) for role, name in (chosen or {}).items()}
-        taken = set(own.values())
-        usual = {role: " ".join(n for n in names.split() if n not in taken) for role, names in self.names.items()}
-        return Columns(usual | own, [*([role] for role in own), *self.needs], self.look_for_text and "title" not in own)
+        own = {role: plain_name(name) for role, name in chosen.items()}
+        usual = {role: " ".join(n for n in ns.split() if n not in own.values()) for role, ns in self.names.items()}
+        return replace(self, names=usual | own, needs=[*([role] for role in own), *self.needs], chosen=frozenset(own))
 
-    def find(self, header: Iterable[object]) -> dict[str, int]:
-        """The position of each role in a header; nothing, if one that is needed is absent."""
+    def present(self, header: Iterable[str]) -> dict[str, list[str]]:
+        """The headings that could fill each role, best first."""
+        at: dict[str, list[str]] = {}
+        for heading in header:
+            at.setdefault(plain_name(heading), []).append(heading)
+        found = {role: [h for name in names.split() for h in at.get(name, ())] for role, names in self.names.items()}
+        return {role: headings for role, headings in found.items() if headings}
+
+    def find(self, header: Iterable[str]) -> dict[str, list[str]]:
+        """The same, but nothing if a role that is needed is absent."""
         found = self.present(header)
         return found if all(found.keys() & group for group in self.needs) else {}
 
-    def select(self, header: Sequence[object]) -> dict[str, int]:
-        """The columns to read: those of `find` and, where none of them is the text, the rest too, marked as SPARE."""
-        found = self.find(header)
-        if found and self.look_for_text and "text" not in found:
-            found |= {f"{SPARE}{name}": at for at, name in enumerate(header) if name and at not in found.values()}
-        return found
-
-    def present(self, header: Iterable[object]) -> dict[str, int]:
-        at = {plain_name(name): position for position, name in reversed(list(enumerate(header)))}
-        return {role: at[name] for role, names in self.names.items() for name in names.split()[::-1] if name in at}
-
-    def missing(self, header: Sequence[object]) -> MissingColumns:
+    def missing(self, header: Sequence[str]) -> MissingColumns:
         role = next((group for group in self.needs if not self.present(header).keys() & group), self.needs[0])[0]
-        seen = ", ".join(repr(cell_text(name)[:30]) for name in islice(filter(None, header), 12)) or "no header"
+        seen = ", ".join(repr(name[:30]) for name in islice(filter(None, header), 12)) or "no header"
         return MissingColumns(
-            f"no {self.names[role].partition(' ')[0]!r} column among {seen}; "
-            f"add or rename the heading, or name yours with --column {role} NAME (in Python, columns=)"
+            f"no {self.names[role].partition(' ')[0]!r} column among {seen}. "
+            f"Rename or add the heading, or name yours with --column {role} NAME (in Python, columns=)"
         )
 
 
 DOCUMENT_COLUMNS = Columns(
     {
         "id": "id docid documentid resultid pageid 编号 序号 編號 序號",
-        "title": "title headline heading pagetitle name subject título titulo 标题 题目 网页标题 名称 標題 題目",
-        "text": "text content body snippet abstract summary description extract excerpt contents desc html texto "
-        "contenido resumen descripción descripcion 正文 内容 文本 摘要 简介 描述 片段 內容 簡介",
+        "title": "title headline heading pagetitle title1 name subject título titulo 标题 题目 网页标题 名称 標題 題目",
+        "text": "text content contenthtml contenttext body snippet abstract summary description extract excerpt "
+        "contents desc html metadescription metadescription1 texto contenido resumen descripción descripcion "
+        "正文 内容 文本 摘要 简介 描述 片段 內容 簡介",
         "url": "url link href uri address enlace 网址 链接 地址 网页链接 網址 連結 鏈接",
         "class": "class label category subtopic topic clase categoría categoria 类别 分类 主题 類別 分類 主題",
         "query": "query searchquery searchterm keyword consulta 查询 查询词 搜索词 检索词 关键词 关键字 查詢 關鍵字",
     },
     [["text", "title"]],
-    look_for_text=True,
 )
 TAG_COLUMNS = Columns(
     {
@@ -92,6 +86,7 @@ TAG_COLUMNS = Columns(
 )
 
 
+@lru_cache(maxsize=10_000)
 def plain_name(name: object) -> str:
     """A column's name without case, spaces or punctuation, unless it is nothing else."""
     text = unicodedata.normalize("NFKC", str(name)[:100]).casefold()
@@ -104,14 +99,37 @@ def cell_text(cell: Any) -> str:
         return (cell if cell.isprintable() else _CONTROLS.sub("", cell)).strip()
     if hasattr(cell, "tolist"):  # NumPy's numbers and arrays
         cell = cell.tolist()
-    if isinstance(cell, list | tuple | dict):
-        return ", ".join(filter(None, map(cell_text, cell.values() if isinstance(cell, dict) else cell)))
     if isinstance(cell, float):
         return "" if cell != cell else str(int(cell) if cell.is_integer() else cell)
+    if isinstance(cell, dict):  # WordPress wraps a text as "rendered", beside flags
+        cell = [cell["rendered"]] if "rendered" in cell else [v for v in cell.values() if not isinstance(v, bool)]
+    if isinstance(cell, list | tuple):
+        return ", ".join(filter(None, map(cell_text, cell)))
+    if hasattr(cell, "isoformat"):
+        return str(cell.isoformat())
     return decode(cell) if isinstance(cell, bytes) else "" if cell is None else str(cell)
 
 
-def skip_row(skipped: list[Skipped], name: str, reason: str) -> None:
-    if len(skipped) >= limits.MAX_ITEMS:
-        raise InputError(f"more than {limits.MAX_ITEMS:,} rows cannot be read, such as {reason}")
-    skipped.append(Skipped(name, reason))
+def values(cells: Sequence[Any], is_european: bool = False) -> list[Any]:
+    """A column as numbers if all its values are numbers, else as text, and with None where a value is missing.
+
+    "1,234" has thousands and "1.234" decimals, but in a European file either could be meant, and they stay text.
+    """
+    if all(isinstance(cell, int | float | None) for cell in cells):
+        return [cell if cell is not None and abs(cell) < float("inf") else None for cell in cells]
+    texts = [cell_text(cell) for cell in cells]
+    given = {text for text in texts if text.lower() not in _NO_NUMBER}
+    readings = [numbers for spelling in _SPELLINGS if (numbers := _numbers(given, *spelling))]
+    if not readings or (is_european and any(numbers != readings[0] for numbers in readings)):
+        return [text or None for text in texts]
+    return [readings[0].get(text) for text in texts]
+
+
+def _numbers(texts: set[str], thousands: str, point: str) -> dict[str, float]:
+    """Each text's number, if all are spelt this way. A code, such as 007 or one of 16 digits, is no number."""
+    whole = rf"0|[1-9]\d{{0,14}}|[1-9]\d{{0,2}}(?:{re.escape(thousands)}\d{{3}}){{1,4}}"
+    number = re.compile(rf"-?(?:{whole})(?:[{point}]\d+(?:[eE][-+]?\d\d?)?)?", re.ASCII)
+    if not all(number.fullmatch(" ".join(text.split())) for text in texts):
+        return {}
+    plain = {text: "".join(text.split()).replace(thousands, "").replace(point, ".") for text in texts}
+    return {text: float(digits) if "." in digits else int(digits) for text, digits in plain.items()}

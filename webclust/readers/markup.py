@@ -2,9 +2,11 @@
 
 import re
 from collections import defaultdict
+from html import unescape
 
 from selectolax.lexbor import LexborHTMLParser
 
+from webclust import limits
 from webclust.errors import InputError
 from webclust.records import Document
 
@@ -12,37 +14,66 @@ EMPHASIS_TAGS = "b, strong, i, em, u, big, h1, h2, h3, h4, h5, h6, cite, dfn, bl
 MAX_NESTING = 10_000
 MAX_OPEN_STYLES = 500
 
-_UNSEEN = "script, style, template, title, iframe, noembed, desc, metadata, -comment"
+_UNSEEN = "script, style, template, title, iframe, noembed, desc, metadata, rt, rp, -comment"
 # A word runs on through these tags. Every other tag ends it.
 _INLINE = (
-    "a, abbr, acronym, b, bdi, bdo, big, blink, cite, code, data, del, dfn, em, font, i, ins, kbd, mark, nobr, s, "
-    "samp, small, span, strike, strong, sub, sup, time, tt, u, var, wbr"
+    "a, abbr, acronym, b, bdi, bdo, big, blink, cite, code, data, del, dfn, em, font, i, ins, kbd, mark, nobr, rb, "
+    "ruby, s, samp, small, span, strike, strong, sub, sup, time, tt, u, var, wbr"
 )
 _EMPHASIS_NAMES, _UNSEEN_NAMES, _INLINE_NAMES = (set(tags.split(", ")) for tags in (EMPHASIS_TAGS, _UNSEEN, _INLINE))
 _EDITED = _EMPHASIS_NAMES | _UNSEEN_NAMES | _INLINE_NAMES | {"noframes"}
 # Two control characters, which no page displays, carry emphasis through the flattening of the tree.
 _OPEN, _CLOSE = "\x0e", "\x0f"
 
+_RAW = "script|style|title|textarea|template|iframe|noframes|noembed|xmp|plaintext"  # these run on until closed
+_EMPTY_ELEMENT = re.compile(rf"<(?:{_RAW}|b|i|em|strong)(?:\s[^<>]*)?/>")
+_SHADOW_ROOT = re.compile(r"<template(?=\s[^<>]*shadowroot)")
+_ESCAPED_NOSCRIPT = re.compile(r"(<noscript[^<>]*>\s*)(&lt;[^<]*)")
+_NOT_A_TAG = re.compile(rf"<(?!/?[a-z][\w:-]*+(?:\s[^<>]*+)?/?>|!--)|<(?=({_RAW})>)", re.IGNORECASE)
+_BLOCK = re.compile(r"<(?:p|div|br|li|tr|h[1-6])\b", re.IGNORECASE)
+_ESCAPED_HIGHLIGHT = re.compile(r"&lt;/?(?:b|br|em|strong)&gt;", re.IGNORECASE)
+_ENTITY = re.compile(r"&(?:amp;)*(#?\w{1,30};)")
+
 
 def parse_page(html: str, id: str, url: str = "") -> Document:
     """A page as a browser would parse it. Each block of the body is one line of the text."""
-    tree = _parse(html)
+    tree = parse_html(html)
     title = tree.css_first("title:not(svg title)")
-    heading = " ".join(title.text().split()) if title else ""
+    heading = one_line(title.text()) if title else ""
     text, emphasis = _spans(_flatten(tree))
     return Document(id, heading, text, url, emphasis)
 
 
-def strip_markup(snippet: str) -> str:
-    """The text of a piece of HTML, on one line."""
+def plain_text(snippet: str) -> str:
+    """The lines of a text that may hold some markup, or entities that were escaped more than once."""
     if "<" in snippet or "&" in snippet:
-        snippet = _spans(_flatten(_parse(snippet)))[0]
-    return " ".join(snippet.split())
+        html = snippet if _BLOCK.search(snippet) else re.sub(r"[\r\n](?![^<>]{0,500}>)", "<br>", snippet)
+        snippet = _spans(_flatten(parse_html(escape_strays(html))))[0]
+        snippet = _ENTITY.sub(lambda match: unescape(f"&{match[1]}"), _ESCAPED_HIGHLIGHT.sub(" ", snippet))
+    return "\n".join(filter(None, map(one_line, snippet.splitlines())))
 
 
-def _parse(html: str) -> LexborHTMLParser:
+def one_line(text: str) -> str:
+    """With single spaces, and without soft hyphens, which end no word."""
+    return " ".join(text.replace("\xad", "").split())
+
+
+def escape_strays(html: str) -> str:
+    """Keep as text what only looks like markup: "x<y", "<ann@e.org>", or a "<script>" that is never closed."""
+    closed = set(re.findall(r"</(\w+)", html.lower()))
+    return _NOT_A_TAG.sub(lambda match: "<" if (match[1] or "").lower() in closed else "&lt;", html)
+
+
+def parse_html(html: str) -> LexborHTMLParser:
+    """The tree, after respelling what a browser shows in another way than HTML's rules alone would."""
+    if "xhtml" in html[:1000] or html.startswith("<?xml"):
+        html = _EMPTY_ELEMENT.sub("", html)
+    html = _SHADOW_ROOT.sub("<shadow-root", html)
+    html = _ESCAPED_NOSCRIPT.sub(lambda match: match[1] + escape_strays(unescape(match[2])), html)
+    if (n_tags := html.count("<")) > limits.MAX_PAGE_TAGS:
+        raise InputError(f"more than {limits.MAX_PAGE_TAGS:,} tags, which is the limit for a page")
     # The check is slower than the parser, so it is only for pages with enough tags to pass a limit.
-    if (n_tags := html.count("<")) > 3_000 and (
+    if n_tags > 3_000 and (
         n_tags - html.count("</") > MAX_NESTING or len(set(_STYLED.findall(html))) > MAX_OPEN_STYLES
     ):
         _check_nesting(html)
@@ -63,7 +94,7 @@ def _flatten(tree: LexborHTMLParser) -> str:
         elif tag in _UNSEEN_NAMES:
             unseen.append(node)
         elif tag == "noframes":  # a frameset's only text, which the parser leaves as raw markup
-            node.replace_with(" " + strip_markup(re.sub("(?i)<noframes", "<div", node.text())) + " ")
+            node.replace_with(f" {parse_page(re.sub('(?i)<noframes', '<div', node.text()), '').text} ")
     for node in reversed(unseen):  # inner ones first, while they still exist
         node.decompose()
     tree.merge_text_nodes()

@@ -1,106 +1,117 @@
-"""Rows of CSV, TSV, Excel, Parquet and JSON files."""
+"""CSV, TSV, Excel, Parquet and JSON files, each parsed into the same Table."""
 
 import csv
 import io
 import re
-import warnings
+import sys
 import zipfile
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, islice
-from typing import Any
+from typing import Any, NamedTuple
 
-from w3lib.encoding import html_to_unicode, to_unicode
+from python_calamine import CalamineError, CalamineWorkbook
 
 from webclust import limits
 from webclust.errors import InputError
-from webclust.readers.archives import cause
-from webclust.readers.columns import Columns, MissingColumns, Row, skip_row
-from webclust.readers.json_records import read_json
-from webclust.readers.sources import SourceFile, suffix
-from webclust.records import Skipped
+from webclust.readers.archives import DAMAGE, cause
+from webclust.readers.columns import Columns, cell_text
+from webclust.readers.files import File, Unreadable
+from webclust.readers.json_records import Record, is_json, json_records
+from webclust.records import numbered
 
 _HEADER_LINES = 30  # titles and notes may stand above the header
-_SHEET_COLUMNS = 200  # that are looked at
+_MOST_FIELDS = 1_000  # JSON's records may each have fields of their own
 _LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
-_FENCE = re.compile(r"```\w*\s*")  # around a table that was copied out of Markdown
+_FENCES = re.compile(r"\A```\w*|^```\s*\Z", re.MULTILINE)  # around a table that was copied out of Markdown
 
 
-def read_rows(file: SourceFile, columns: Columns, skipped: list[Skipped]) -> Iterator[Row]:
-    """The rows of a table in any format. Rows that cannot be read are added to `skipped`."""
+class Table(NamedTuple):
+    """Each heading's cells, and where each row stands: `unit` and its place make "line 7"."""
+
+    cells: dict[str, list[Any]]
+    places: Sequence[object]
+    unit: str = ""
+    is_european: bool = False  # semicolons go with decimal commas
+
+    def column(self, headings: Sequence[str]) -> list[str]:
+        """Each row's text under the first of these headings that the row has."""
+        cells = self.cells[headings[0]] if headings else [""] * len(self.places)
+        for heading in headings[1:]:
+            cells = [other if cell is None else cell for cell, other in zip(cells, self.cells[heading], strict=True)]
+        return [cell_text(cell) for cell in cells]
+
+
+def parse_table(file: File, wanted: Sequence[Columns]) -> Table:
+    """A table in any format, whose header fits one of `wanted`. Rows that cannot be read are listed on the file."""
     if file.data.startswith((b"PK\x03\x04", b"PAR1")):
         room = min(limits.MAX_FILE_BYTES, limits.allowed_expansion(len(file.data)))
-        rows = _workbook(file, columns, room, skipped) if file.data[1:2] == b"K" else _parquet(file, columns, room)
-        return _within(rows, room)
+        table = from_records(file, _workbook(file, wanted, room)) if file.data[1:2] == b"K" else _parquet(file, room)
+        # These formats store a repeated text once, so only the cells show how far they expand.
+        _check(sum(len(cell) for cell in chain(*table.cells.values()) if isinstance(cell, str)), room, "characters")
+        return table
     if file.data.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError("an old or password-protected Office file; save it as .xlsx or .csv")
-    text = _decode_table(file.data)
-    if max(text.count("\n"), text.count("\r")) > limits.MAX_ROWS:
-        raise _too_many_rows()
-    lines = _LINE.findall(text)
-    if "```" in text:
-        lines[0], lines[-1] = ("\n" if _FENCE.fullmatch(line) else line for line in (lines[0], lines[-1]))
-    if suffix(file.id) in (".json", ".jsonl", ".ndjson") or re.match(r'\s*(\[\s*)?{\s*"', text):
-        return read_json(file.id, lines, columns, skipped)
-    return _delimited(file.id, lines, columns, skipped)
+    text = _FENCES.sub("", file.text) if "```" in file.text else file.text
+    _check(max(text.count("\n"), text.count("\r")), limits.MAX_ROWS, "rows")
+    if file.suffix in (".json", ".jsonl", ".ndjson", ".jl") or is_json(text):
+        _check(sum(map(text.count, "[{,")), limits.MAX_ROWS, "JSON values")
+        return from_records(file, json_records(file, text, wanted))
+    return _delimited(file, _LINE.findall(text), wanted)
 
 
-def _decode_table(data: bytes) -> str:
-    """A <meta charset> in a cell speaks of the page that the cell holds, so w3lib chooses without seeing any tags."""
-    return to_unicode(data, html_to_unicode(None, data.replace(b"<", b" "))[0]).removeprefix("\ufeff")
+def from_records(file: File, records: Sequence[Record]) -> Table:
+    """A table of records that need not all have the same fields."""
+    fields = Counter(chain.from_iterable(record for _, record in records))
+    for name, _ in fields.most_common()[_MOST_FIELDS:]:
+        file.skip(f"field {name}", f"not among the {_MOST_FIELDS:,} commonest fields")
+        del fields[name]
+    _check(len(fields) * len(records), limits.MAX_CELLS, "cells")
+    return Table({name: [record.get(name) for _, record in records] for name in fields}, [at for at, _ in records])
 
 
-def _within(rows: Iterator[Row], room: int) -> Iterator[Row]:
-    """Excel and Parquet store a repeated text once, so only the rows show how far they expand."""
-    for row in rows:
-        if (room := room - sum(len(cell) for cell in row[1].values() if isinstance(cell, str))) < 0:
-            raise _expands_too_far()
-        yield row
+def _check(count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise InputError(f"more than {limit:,} {what}, which is the limit for this table; split it, or save it as CSV")
 
 
-def _expands_too_far() -> InputError:
-    return InputError("expands beyond the limit for a table; split it, or save it as CSV")
+def _fit(wanted: Sequence[Columns], cells: Sequence[Any]) -> tuple[int, int]:
+    """How much a row looks like a header: the roles that it fills if it has all that are needed, and if not."""
+    header = [cell for cell in cells if isinstance(cell, str)]
+    return max((len(columns.find(header)), len(columns.present(header))) for columns in wanted)
 
 
-def _too_many_rows() -> InputError:
-    return InputError(f"more than {limits.MAX_ROWS:,} rows, which is the limit; split it")
+def headings(cells: Iterable[Any]) -> list[str]:
+    return numbered([" ".join(cell_text(cell).split()) for cell in cells])
 
 
-def _delimited(name: str, lines: list[str], columns: Columns, skipped: list[Skipped]) -> Iterator[Row]:
-    # The header is the line, and the delimiter the one, that together show the most known columns.
-    delimiters = ",;\t|，" if suffix(name) == ".csv" else "\t,;|，"
-    headers = [
-        (number, delimiter, _cells(line[:100_000].rstrip("\r\n"), delimiter))
-        for number, line in enumerate(lines[:_HEADER_LINES])
-        for delimiter in delimiters
-    ]
-    start, delimiter, header = max(headers, key=lambda entry: _fit(columns, entry[2]), default=(0, ",", []))
-    if not (positions := columns.select(header)):
-        widest = max((entry[2] for entry in headers[: len(delimiters)]), key=len, default=[])
-        raise columns.missing(header if columns.present(header) else widest)
-    width = len(header)
-    for number, cells in _split(lines, start + 1, delimiter, width):
+def _delimited(file: File, lines: list[str], wanted: Sequence[Columns]) -> Table:
+    # The header is the row, and the delimiter the one, that together show the most known columns.
+    top, delimiters = [line[:100_000] for line in lines[:_HEADER_LINES]], "\t,;|，"
+    rows = [(first, end, mark, cells) for mark in delimiters for first, end, cells in _split(top, 0, mark, 0)]
+    _, start, delimiter, header = max(
+        rows, key=lambda row: (_fit(wanted, row[3]), -row[0], len(row[3]), row[2] == "," and file.suffix == ".csv")
+    )
+    if not _fit(wanted, header)[0]:
+        raise wanted[0].missing(header)
+    width, places, flat = len(header), [], list[str]()
+    for number, _, cells in _split(lines, start, delimiter, width):
         if cells == header or not "".join(cells).strip():  # files that were joined repeat their header
             continue
         if len(cells) > width == 1:
             cells = [delimiter.join(cells)]
         if len(cells) > width and any(map(str.strip, cells[width:])):
-            reason = f"line {number}: {len(cells)} cells under {width} headings; put text with {delimiter!r} in quotes"
-            skip_row(skipped, name, reason)
+            file.skip(f"line {number}", f"more cells than headings; put text with {delimiter!r} in quotes")
         else:
-            cells += [""] * (width - len(cells))
-            yield f"line {number}", {role: cells[position] for role, position in positions.items()}
+            places.append(number)
+            flat += map(sys.intern, cells[:width] + [""] * (width - len(cells)))  # repeats then take no memory
+            _check(len(flat), limits.MAX_CELLS, "cells")
+    return Table({name: flat[at::width] for at, name in enumerate(headings(header))}, places, "line ", delimiter == ";")
 
 
-def _cells(line: str, delimiter: str) -> list[str]:
-    return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-
-
-def _fit(columns: Columns, header: Any) -> tuple[int, int]:
-    return len(columns.find(header)), len(columns.present(header))
-
-
-def _split(lines: list[str], number: int, delimiter: str, width: int) -> Iterator[tuple[int, list[str]]]:
-    """Each record with its line number. A quote that is not properly closed is a character, and swallows no rows."""
+def _split(lines: list[str], number: int, delimiter: str, width: int) -> Iterator[tuple[int, int, list[str]]]:
+    """Each row's first and last line, and its cells. A quote that is not properly closed swallows no rows."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_PAGE_BYTES))
     patience = 10 * len(lines) + 1000
     while number < len(lines):
@@ -115,70 +126,62 @@ def _split(lines: list[str], number: int, delimiter: str, width: int) -> Iterato
                 if len(spanned) == 1 or not all(line.count("\t") == width - 1 > 0 for line in spanned if line.strip()):
                     cells, span = quoted, len(spanned)
             except csv.Error:
-                if delimiter != "\t" and len(cells) > width:  # perhaps only a space after a closing quote
-                    cells = _cells(lines[number].rstrip(), delimiter)
+                if not width or (delimiter != "\t" and len(cells) > width):  # perhaps a space after a closing quote
+                    cells = next(csv.reader([lines[number].rstrip()], delimiter=delimiter, skipinitialspace=True))
             if (patience := patience - reader.line_num) < 0:
-                raise InputError(f"line {number + 1}: too many quotes are never closed; export the table again")
-        yield number + 1, cells
+                raise Unreadable(f"line {number + 1}", "too many quotes are never closed; export the table again")
+        yield number + 1, number + span, cells
         number += span
 
 
-def _workbook(file: SourceFile, columns: Columns, room: int, skipped: list[Skipped]) -> Iterator[Row]:
-    import openpyxl
-
-    unread: dict[str, MissingColumns] = {}
+def _workbook(file: File, wanted: Sequence[Columns], room: int) -> list[Record]:
     try:
-        parts = zipfile.ZipFile(io.BytesIO(file.data)).infolist()
-        if sum(part.file_size for part in parts) > room or any(p.compress_type > zipfile.ZIP_DEFLATED for p in parts):
-            raise _expands_too_far()
-        with warnings.catch_warnings(action="ignore"):  # about styles, which are not read
-            sheets = openpyxl.load_workbook(io.BytesIO(file.data), read_only=True, data_only=True).worksheets
-        rows_left = limits.MAX_ROWS
-        for sheet in sheets:
-            sheet.reset_dimensions()  # some programs record a wrong size
-            rows = enumerate(sheet.iter_rows(max_col=_SHEET_COLUMNS, values_only=True), 1)
-            top = [row for row in islice(rows, _HEADER_LINES) if any(row[1])]
-            start, header = max(top, key=lambda row: _fit(columns, row[1]), default=(0, ()))
-            if not (positions := columns.select(header)):
-                unread[sheet.title] = columns.missing(header)
-                continue
-            for number, cells in chain(top, rows):
-                if (rows_left := rows_left - 1) < 0:
-                    raise _too_many_rows()
-                if number > start and cells != header and cells.count(None) < len(cells):
-                    yield f"sheet {sheet.title}, row {number}", {role: cells[at] for role, at in positions.items()}
-    except InputError:
-        raise
-    except Exception as error:  # openpyxl passes on whatever its zip and XML parsers raise
+        _check(sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(file.data)).infolist()), room, "bytes")
+        book = CalamineWorkbook.from_filelike(io.BytesIO(file.data))
+        sheets = [book.get_sheet_by_name(name, load_merged_cells=True) for name in book.sheet_names]
+    except (*DAMAGE, CalamineError) as error:
         raise InputError(f"not a readable .xlsx workbook ({cause(error)}); save it as .xlsx or .csv") from error
+    records: list[Record] = []
+    unread = {}
+    for sheet in sheets:
+        rows = {n: cells for n, cells in enumerate(sheet.to_python(False)) if cells.count("") < len(cells)}
+        start = max(islice(rows, _HEADER_LINES), key=lambda number: _fit(wanted, rows[number]), default=0)
+        if not _fit(wanted, header := rows.get(start, []))[0]:
+            unread[sheet.name] = headings(header)
+            continue
+        for (first, column), (last, _) in sheet.merged_cell_ranges or ():  # a merged cell speaks for each of its rows
+            with suppress(LookupError):
+                for number in filter(rows.__contains__, range(first, last + 1) if first > start else ()):
+                    rows[number][column] = rows[first][column]
+        names = headings(header)
+        for number, cells in rows.items():
+            if number > start and cells != header:
+                cells = [int(c) if isinstance(c, float) and c.is_integer() else c for c in cells]  # Excel has no ints
+                records.append((f"sheet {sheet.name}, row {number + 1}", dict(zip(names, cells, strict=True))))
     if unread and len(unread) == len(sheets):
-        raise next(iter(unread.values()))
-    skipped += [Skipped(file.id, f"sheet {title}: lacks the columns") for title in unread]
+        raise wanted[0].missing(next(iter(unread.values())))
+    for name in unread:
+        file.skip(f"sheet {name}", "lacks the columns")
+    return records
 
 
-def _parquet(file: SourceFile, columns: Columns, room: int) -> Iterator[Row]:
+def _parquet(file: File, room: int) -> Table:
     import pyarrow
     from pyarrow.parquet import ParquetFile
 
-    def values(column: Any) -> list[Any]:
-        if not isinstance(column, pyarrow.DictionaryArray):
-            return column.to_pylist()
-        distinct = column.dictionary.to_pylist()  # shared between rows, so that repeats take no memory
-        return [None if code is None else distinct[code] for code in column.indices.to_pylist()]
+    def cells(chunk: Any) -> list[Any]:
+        if not isinstance(chunk, pyarrow.DictionaryArray):
+            return chunk.to_pylist()
+        distinct = chunk.dictionary.to_pylist()  # shared between rows, so that repeats take no memory
+        return [None if code is None else distinct[code] for code in chunk.indices.to_pylist()]
 
     try:
-        table = ParquetFile(io.BytesIO(file.data))
-        header, about, number = table.schema_arrow.names, table.metadata, 0
-        if not (positions := columns.select(header)):
-            raise columns.missing(header)
-        if about.num_rows > limits.MAX_ROWS:
-            raise _too_many_rows()
-        if sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups)) > 4 * room:
-            raise _expands_too_far()
-        flat = [field.name for field in table.schema_arrow if not pyarrow.types.is_nested(field.type)]
-        table = ParquetFile(io.BytesIO(file.data), read_dictionary=flat)
-        for batch in table.iter_batches(columns=sorted({header[position] for position in positions.values()})):
-            for cells in zip(*(values(batch[header[position]]) for position in positions.values()), strict=True):
-                yield f"row {(number := number + 1)}", dict(zip(positions, cells, strict=True))
+        about, schema = (stored := ParquetFile(io.BytesIO(file.data))).metadata, stored.schema_arrow
+        _check(about.num_rows, min(limits.MAX_ROWS, limits.MAX_CELLS // max(len(schema), 1)), "rows")
+        _check(sum(about.row_group(n).total_byte_size for n in range(about.num_row_groups)), 4 * room, "bytes")
+        flat = [field.name for field in schema if not pyarrow.types.is_nested(field.type)]
+        columns = ParquetFile(io.BytesIO(file.data), read_dictionary=flat).read().columns
+        found = [[cell for chunk in column.chunks for cell in cells(chunk)] for column in columns]
     except (pyarrow.ArrowException, OSError, UnicodeDecodeError, KeyError) as error:
         raise InputError(f"not a readable Parquet file ({cause(error)})") from error
+    return Table(dict(zip(headings(schema.names), found, strict=True)), range(1, len(found and found[0]) + 1), "row ")

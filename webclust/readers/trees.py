@@ -1,44 +1,35 @@
 """XML files as labelled trees."""
 
-import os
 import re
 import sys
 from collections.abc import Collection
-from pathlib import Path
 
 from lxml import etree
 
 from webclust.errors import InputError
-from webclust.readers.feeds import feed_items, holds_html, is_feed
-from webclust.readers.markup import strip_markup
-from webclust.readers.sources import SourceFile, iter_files, nothing_read, suffix
+from webclust.readers.feeds import feed_items, holds_html, is_feed, item_date
+from webclust.readers.files import File, Request
+from webclust.readers.markup import plain_text
 from webclust.readers.xml import local_name, parse_xml
-from webclust.records import TEXT_LABEL, Corpus, Skipped, Tree
+from webclust.records import TEXT_LABEL, Corpus, Tree
 
 WHOLE_FILE = "/"
-_NOT_DATA = (".dtd", ".ent", ".xsd", ".xsl", ".xslt")
 _CONTROLS = re.compile("[\x00-\x1f\ufffe\uffff]")  # HTML can spell characters that XML cannot hold
 
 
-def read_trees(path: str | os.PathLike[str], *, element: str | None = None) -> Corpus[Tree]:
-    """The XML in a file, folder or archive. A tree's class is its sub-folder.
-
-    `element` chooses the document. By default it is each item of a feed, and the whole of any other file. "/" takes
-    every file whole, and a tag such as "article" takes each outermost element of that name. The parts of a file get
-    the ids `<file>#1`, `<file>#2`, ... and the file as their group. A file that cannot be read whole is listed in
-    `.skipped` with the reason.
-    """
-    skipped: list[Skipped] = []
-    found: list[tuple[Tree, str | None, str]] = []
-    for file in iter_files(path, skipped):
-        try:
-            found += [(tree, file.label, file.id) for tree in _trees_in(file, element)]
-        except InputError as error:
-            skipped.append(Skipped(file.id, str(error)))
-    if not found:
-        raise nothing_read("XML documents", Path(path), skipped)
-    trees, labels, files = map(list, zip(*found, strict=True))
-    return Corpus(trees, labels if any(labels) else None, files if len(set(files)) < len(files) else None, skipped)
+def read_xml(file: File, request: Request) -> Corpus[Tree]:
+    """The whole file as one tree, or else a tree for each item of a feed or each element that was asked for."""
+    root, element = parse_xml(file.text), request.element
+    items = feed_items(root, file)
+    for field in (field for item in items for field in item if holds_html(field)):
+        field.text = _CONTROLS.sub(" ", plain_text(field.text or ""))
+    if element == WHOLE_FILE or (element is None and not items and not is_feed(file)):
+        return Corpus([to_tree(root, file.id)])
+    parts = items if element is None else _outermost(root, element.rpartition(":")[2])
+    if not parts:
+        raise InputError("the feed has no items" if element is None else f"it has no <{element}> element")
+    trees = [to_tree(part, f"{file.id}#{number}") for number, part in enumerate(parts, 1)]
+    return Corpus(trees, columns={"date": [*map(item_date, items)]} if element is None else {})
 
 
 def parse_tree(xml: str, id: str = "") -> Tree:
@@ -70,21 +61,6 @@ def to_tree(root: etree._Element, id: str, *, without: Collection[str] = ()) -> 
     add(root, -1)
     labels, parents, texts = zip(*nodes, strict=True)
     return Tree(id, tuple(map(sys.intern, labels)), parents, texts)
-
-
-def _trees_in(file: SourceFile, element: str | None) -> list[Tree]:
-    if suffix(file.id) in _NOT_DATA:
-        raise InputError("a schema or style sheet, not a document")
-    root = parse_xml(file.data)
-    items = feed_items(root)
-    for field in (field for item in items for field in item if holds_html(field)):
-        field.text = _CONTROLS.sub(" ", strip_markup(field.text or ""))
-    if element == WHOLE_FILE or (element is None and not items and not is_feed(file)):
-        return [to_tree(root, file.id)]
-    parts = items if element is None else _outermost(root, element.rpartition(":")[2])
-    if not parts:
-        raise InputError("the feed has no items" if element is None else f"it has no <{element}> element")
-    return [to_tree(part, f"{file.id}#{number}") for number, part in enumerate(parts, 1)]
 
 
 def _outermost(root: etree._Element, name: str) -> list[etree._Element]:

@@ -1,93 +1,107 @@
 """The pages of a WARC crawl."""
 
+import io
 import re
 import zlib
 from collections.abc import Iterator
 from typing import IO
 
 from warcio.bufferedreaders import ChunkedDataReader
-from warcio.exceptions import ArchiveLoadFailed
-from warcio.recordloader import ArcWarcRecord, ArcWarcRecordLoader
+from warcio.statusandheaders import StatusAndHeaders, StatusAndHeadersParser, StatusAndHeadersParserException
 
 from webclust import limits
 from webclust.errors import InputError
 from webclust.readers.archives import DAMAGE, Member, cause
+from webclust.readers.files import File, iso_date
 from webclust.records import Skipped
 
 _HEADER_BYTES = 1_000_000
 _READABLE = re.compile(r"$|text/(html|plain|xml)|application/(\w+\+)?xml", re.IGNORECASE)
+_CONTENT = ("response", "resource", "conversion", "revisit", "continuation")
 
 
-class _Record:
-    """One record's view of the stream. warcio would read a header of any length, so its lines are rationed."""
-
-    def __init__(self, stream: IO[bytes]) -> None:
-        self.stream, self.read, self.tell, self.room = stream, stream.read, stream.tell, _HEADER_BYTES
-
-    def readline(self, size: int | None = None) -> bytes:
-        line = self.stream.readline(min(size or _HEADER_BYTES, _HEADER_BYTES))
-        self.room -= len(line)
-        if self.room < 0:
-            raise ArchiveLoadFailed("a header of impossible size")
-        return line
-
-
-def read_warc(stream: IO[bytes], member: Member, skipped: list[Skipped]) -> Iterator[tuple[str, str, bytes]]:
-    """The address, content type and body of each page. Requests and the crawler's own notes are not pages."""
-    # warcio's iterator accepts a truncated file in silence, so records are taken one by one and measured.
-    loader, allowed, count = ArcWarcRecordLoader(verify_http=False), limits.allowed_expansion(member.size), 0
-    blank_lines = 0
+def read_warc(stream: IO[bytes], member: Member, skipped: list[Skipped]) -> Iterator[File]:
+    """Each page as a file. Requests and the crawler's own notes are not pages."""
+    room, count = limits.allowed_expansion(member.size), 0
+    segments: dict[str, tuple[StatusAndHeaders, list[bytes]]] = {}  # of the records that are not yet whole
     try:
-        while line := stream.readline(1000):
-            if line.isspace() and (blank_lines := blank_lines + 1) < 100:
+        for count, (fields, block) in enumerate(_records(stream, room), 1):
+            url = fields.get("WARC-Target-URI", "").strip("<>")
+            if room < 0 or count > limits.MAX_ITEMS:
+                raise OSError("past the limit on size or expansion")
+            if fields["WARC-Type"] not in _CONTENT or url.startswith(("metadata:", "dns:", "urn:")):
                 continue
-            blank_lines = 0
-            record = loader.parse_record_stream(_Record(stream), line, "warc")
-            url = (record.rec_headers.get_header("WARC-Target-URI") or "").strip("<>")
-            if stream.tell() + (record.length or 0) > allowed or count >= limits.MAX_ITEMS:
-                raise InputError(f"past the limit on size or expansion after {count:,} records; the rest is not read")
-            content_type, body, reason = _page(record)
-            while record.raw_stream.read(limits.MEGABYTE):
-                pass
-            if record.length is None or record.raw_stream.limit or not stream.readline(2):
+            if fields["WARC-Segment-Number"]:
+                origin = fields["WARC-Segment-Origin-ID"] or fields["WARC-Record-ID"]
+                segments.setdefault(origin, (fields, []))[1].append(block)
+                if fields["WARC-Segment-Total-Length"] != str(sum(map(len, segments[origin][1]))):
+                    continue
+                fields, block = segments[origin][0], b"".join(segments.pop(origin)[1])
+            try:
+                content_type, body = _page(fields, block)
+                room -= len(body)
+                yield File(
+                    member.name, body, None, url or f"record {count}", url, content_type, iso_date(fields["WARC-Date"])
+                )
+            except InputError as error:
+                skipped.append(Skipped(f"{member.name}, {url}", str(error)))
+    except (*DAMAGE, ValueError, StatusAndHeadersParserException) as error:
+        reason = f"truncated or damaged ({cause(error)[:80]}); the rest is lost"
+        skipped.append(Skipped(f"{member.name}, after {count:,} records", reason))
+    for fields, _ in segments.values():
+        skipped.append(
+            Skipped(f"{member.name}, {fields['WARC-Target-URI']}", "some of its segments are not in this file")
+        )
+
+
+def _records(stream: IO[bytes], room: int) -> Iterator[tuple[StatusAndHeaders, bytes]]:
+    """warcio's iterator takes a truncated file for a whole one, and reads a header of any length."""
+    header = bytearray()
+    while line := stream.readline(_HEADER_BYTES):
+        if len(header := header + line) >= _HEADER_BYTES:
+            raise OSError("a header of impossible size")
+        if line.isspace() and not header.isspace():
+            fields = StatusAndHeadersParser(["WARC/"]).parse(io.BytesIO(header.lstrip()))
+            if not 0 <= (length := int(fields.get("Content-Length", "-1"))) <= room - stream.tell():
+                raise OSError("a record's length is absent, or past the limit on expansion")
+            block, header = stream.read(min(length, limits.MAX_PAGE_BYTES + 1)), bytearray()
+            stream.seek(length - len(block), io.SEEK_CUR)
+            if not stream.readline(2):
                 raise EOFError("the last record is incomplete")
-            count += 1
-            allowed -= max(0, len(body) - record.length)
-            if record.rec_type not in ("response", "resource", "conversion") or url.startswith(("metadata:", "dns:")):
-                continue
-            if reason:
-                skipped.append(Skipped(member.name, f"{url}: {reason}"))
-            else:
-                yield url, content_type or "text/html", body
-    except (*DAMAGE, ArchiveLoadFailed, AttributeError) as error:  # the last, for a response with no address
-        reason = f"truncated or damaged after {count:,} records ({cause(error)[:80]}); the rest is lost"
-        skipped.append(Skipped(member.name, reason))
+            yield fields, block
+    if header.strip():
+        raise EOFError("the last record is incomplete")
 
 
-def _page(record: ArcWarcRecord) -> tuple[str, bytes, str]:
-    """A record's content type and body, or the reason to skip it."""
-    http = record.http_headers
-    content_type = (http or record.rec_headers).get_header("Content-Type") or ""
-    coding = (http.get_header("Content-Encoding") or "identity").lower() if http else "identity"
-    if http and not http.get_statuscode().startswith("2"):
-        return "", b"", f"the server answered {http.statusline}"
-    if not _READABLE.match(content_type):
-        return "", b"", f"not a page ({content_type})"
-    if record.rec_headers.get_header("WARC-Truncated"):
-        return "", b"", "truncated by the crawler"
-    if coding not in ("identity", "gzip", "x-gzip", "deflate"):
-        return "", b"", f"compressed as {coding}; crawl with gzip or none"
-    if (record.length or 0) > limits.MAX_PAGE_BYTES:
-        return "", b"", "larger than the limit for a page"
-    chunked = http and (http.get_header("Transfer-Encoding") or "").lower() == "chunked"
-    body = (ChunkedDataReader(record.raw_stream) if chunked else record.raw_stream).read()
+def _page(fields: StatusAndHeaders, block: bytes) -> tuple[str, bytes]:
+    """A record's content type and body. One that is no whole page raises the reason."""
+    if fields["WARC-Type"] == "revisit":
+        raise InputError("a revisit, whose content the crawler kept only the first time")
+    stream, http, status = io.BytesIO(block), fields, "100" if block.startswith(b"HTTP/") else "200"
+    while status.startswith("1") and stream.tell() < len(block):  # an interim reply comes before the real one
+        status = (http := StatusAndHeadersParser([], verify=False).parse(stream)).get_statuscode()
+    content_type, coding = http.get("Content-Type", "text/html"), http.get("Content-Encoding", "identity").lower()
+    span = re.fullmatch(r"bytes 0-(\d{1,12})/(\d{1,12})", http.get("Content-Range", ""))
+    for is_faulty, reason in (
+        (not status.startswith("2"), f"the server answered {status[:3]}"),
+        (not _READABLE.match(content_type), f"not a page ({content_type.partition(';')[0]})"),
+        (status == "206" and not (span and int(span[1]) + 1 == int(span[2])), "only a part of a page (206)"),
+        (fields["WARC-Truncated"], "truncated by the crawler"),
+        (coding not in ("identity", "gzip", "x-gzip", "deflate"), f"compressed as {coding}; crawl with gzip or none"),
+        (len(block) > limits.MAX_PAGE_BYTES, "larger than the limit for a page"),
+    ):
+        if is_faulty:
+            raise InputError(reason)
+    body = (ChunkedDataReader(stream) if http.get("Transfer-Encoding", "").lower() == "chunked" else stream).read()
     if coding == "deflate" or body.startswith(b"\x1f\x8b"):
         # The window size tells zlib whether to expect a header; servers send "deflate" both with and without.
         inflater = zlib.decompressobj(47 if body.startswith((b"\x1f\x8b", b"\x78")) else -15)
         try:
             body = inflater.decompress(body, limits.MAX_PAGE_BYTES)
-        except zlib.error:
-            return "", b"", "its compressed body is damaged"
+        except zlib.error as error:
+            raise InputError("its compressed body is damaged") from error
         if not inflater.eof:
-            return "", body, "its compressed body is cut short, or larger than the limit for a page"
-    return content_type, body, "" if body.strip() else "empty"
+            raise InputError("its compressed body is cut short, or larger than the limit for a page")
+    if not body.strip():
+        raise InputError("an empty reply")
+    return content_type or "text/html", body

@@ -6,7 +6,8 @@ from html.entities import html5
 from lxml import etree
 
 from webclust.errors import InputError
-from webclust.readers.sources import decode
+from webclust.readers.decoding import decode
+from webclust.readers.files import Unreadable
 
 DEEPEST_XML = 256  # libxml2's own limit, as are the bounds on entity expansion and on one run of text
 
@@ -14,7 +15,6 @@ _DECLARATION = re.compile(r"\A\s*<\?xml\s[^>]*>")
 _OWN_ENTITY = re.compile(r"<!ENTITY\s+([^\s%]+)")
 _INCLUSION = re.compile(r"(?<=[>;])(\s*)%[\w.-]+;")
 _REFERENCE = re.compile(r"<!\[CDATA\[.*?(?:]]>|\Z)|<!--.*?(?:-->|\Z)|&(\w+);", re.DOTALL)
-_UNICODE_CODECS = ("utf-8", "utf-16-le", "utf-16-be", "gb18030")  # these can hold a replacement character of their own
 _LIMITS = {
     "Excessive depth": f"elements are nested more than {DEEPEST_XML} deep",
     "amplification": "its entities expand to many times the size of the file",
@@ -25,7 +25,7 @@ _LIMITS = {
 
 def parse_xml(source: bytes | str) -> etree._Element:
     """The root element. A fault raises InputError with its line; the caller adds the file's name."""
-    text = source if isinstance(source, str) else _decode_whole(source)
+    text = source if isinstance(source, str) else decode(source)
     if not text.lstrip().startswith("<"):
         raise InputError("not XML: it does not begin with a tag" if text.strip() else "the file is empty")
     # The declaration names an encoding that the text is no longer in. Its line breaks stay, to keep line numbers.
@@ -39,21 +39,12 @@ def parse_xml(source: bytes | str) -> etree._Element:
     try:
         return etree.fromstring(_with_html_entities(text).encode(), parser)
     except etree.XMLSyntaxError as error:
-        raise InputError(_explain(error)) from None
+        raise _explain(error) from None
 
 
 def local_name(name: str) -> str:
     """A tag or attribute name without its namespace."""
     return name.rpartition("}")[2]
-
-
-def _decode_whole(data: bytes) -> str:
-    text = decode(data)
-    damage = text.find("\ufffd")
-    if damage >= 0 and not any("\ufffd".encode(codec) in data for codec in _UNICODE_CODECS):
-        line = text.count("\n", 0, damage) + 1
-        raise InputError(f"line {line} is not in the encoding that the file declares. Correct its first line")
-    return text
 
 
 def _with_html_entities(text: str) -> str:
@@ -67,13 +58,13 @@ def _with_html_entities(text: str) -> str:
     return _REFERENCE.sub(numbered, text)
 
 
-def _explain(error: etree.XMLSyntaxError) -> str:
+def _explain(error: etree.XMLSyntaxError) -> InputError:
     for sign, limit in _LIMITS.items():
         if sign in error.msg:
-            return f"past a limit for XML: {limit}"
-    cause = " ".join(re.sub(r", line \d+, column \d+$", "", error.msg).split())
+            return InputError(f"past a limit for XML: {limit}")
+    cause = " ".join(re.sub(r",? line \d+(, column \d+)?", "", error.msg).split())
     if re.match(r"Entity .* not defined", cause):
-        return f"line {error.lineno}: {cause}. Other files are never loaded, so give its text in this one"
-    if "EntityRef" in cause:
+        cause += ". Other files are never loaded, so give its text in this one"
+    elif "EntityRef" in cause:
         cause = "a lone & must be written &amp;"
-    return f"malformed XML at line {error.lineno}: {cause}"
+    return Unreadable(f"line {error.lineno}", f"malformed XML: {cause}")

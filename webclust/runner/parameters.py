@@ -18,11 +18,11 @@ from typing import Any
 
 import pydantic.types
 import yaml
-from w3lib.encoding import html_to_unicode
 
 from webclust import terminal
 from webclust.errors import InputError, unknown_name
 from webclust.outputs import REPORT_FOLDER_VARIABLE
+from webclust.readers.decoding import decode
 
 KERNEL_START = Path.cwd()
 _NONE = {"null", "Null", "NULL", "None", "~", ""}
@@ -107,7 +107,7 @@ def paths_in(value: object, folder: Path = Path()) -> list[str]:
 def read_yaml(path: Path) -> dict[str, Any]:
     """A file of `name: value` lines, with unquoted values left as Unquoted."""
     try:
-        content = yaml.load(html_to_unicode(None, path.read_bytes())[1], _Loader)
+        content = yaml.load(decode(path.read_bytes()), _Loader)
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         where = f" at line {mark.line + 1}" if mark else ""

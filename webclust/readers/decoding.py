@@ -1,0 +1,23 @@
+"""Bytes to text."""
+
+from collections.abc import Iterable
+
+import chardet
+
+_IN_USE = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO | chardet.EncodingEra.LEGACY_MAC
+_RARE = ("iso8859-3", "iso8859-4", "iso8859-10", "iso8859-14", "iso8859-16")  # these are mistaken for Western text
+
+
+def decode(data: bytes, content_type: str = "", among: Iterable[str] | None = None) -> str:
+    """UTF-8 if the bytes are that; else what the server or the file declares, if it fits; else the likeliest."""
+    declared = f"<meta http-equiv=content-type content='{content_type}'>" if "charset" in content_type.lower() else ""
+    evidence, era = declared.encode() + data, chardet.EncodingEra.ALL if among else _IN_USE
+    found = chardet.detect(
+        evidence,
+        encoding_era=era,
+        include_encodings=among,
+        exclude_encodings=_RARE,
+        max_bytes=len(evidence) + 1,
+        prefer_superset=True,
+    )
+    return data.decode(found["encoding"] or "utf-8", "replace").removeprefix("\ufeff")
