@@ -41,6 +41,8 @@ display({"image/png": dot}, metadata={"webclust_figure": f"../seed {seed}"}, raw
 class Project:
     """A working folder with a toy notebook, a corpus of one page, and a quick stand-in for the sweep's summary."""
 
+    body = BODY
+
     def __init__(self, folder, capsys):
         self.folder, self.capsys, self.processes = folder, capsys, []
         self.notebook("toy.ipynb")

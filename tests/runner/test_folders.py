@@ -92,3 +92,42 @@ def test_a_later_format_is_refused_clearly(project):
     with pytest.raises(InputError, match=r"format 2.*Upgrade webclust"):
         read_sweep(later)
     assert "format 2" in project.webclust("run", "toy")[1]
+
+
+@pytest.mark.parametrize("edited", OLD)
+def test_an_edited_file_is_found_before_the_work_and_never_replaced_or_removed(project, edited):
+    folders.write("saved", "result", OLD)
+    Path("saved", edited).write_bytes(b"mine")
+    for attempt in (lambda: folders.claim("saved", "result"), lambda: folders.write("saved", "result", NEW)):
+        with pytest.raises(InputError, match="has been edited"):
+            attempt()
+    assert contents(Path("saved")) == OLD | {edited: b"mine"}
+    Path("saved", edited).unlink()
+    folders.write("saved", "result", NEW)
+    assert contents(Path("saved")) == NEW
+
+
+def test_a_result_may_stand_among_other_files_but_not_over_one_of_the_first_release(project):
+    folders.write("pages", "result", NEW)
+    folders.write("pages", "index", {"index.html": b"index"})
+    assert contents(Path("pages")).items() > (NEW | {"a.txt": b"four"}).items()
+    Path("clusters").mkdir()
+    Path("clusters/assignments.csv").write_bytes(b"id,cluster")
+    with pytest.raises(InputError, match=r"assignments\.csv .* webclust 0\.1"):
+        folders.claim("clusters", "result")
+    with pytest.raises(InputError, match="is a file"):
+        folders.claim("toy.ipynb/deeper", "result")
+    assert contents(Path("clusters")) == {"assignments.csv": b"id,cluster"}
+
+
+def test_an_edit_made_after_a_kill_survives_the_move_that_was_waiting(project, monkeypatch):
+    folders.write("saved", "result", OLD)
+    with monkeypatch.context() as patch:
+        patch.setattr(folders, "_settle", lambda *_: None)
+        folders.write("saved", "result", NEW)
+    Path("saved/results.csv").write_bytes(b"mine")
+    with pytest.raises(InputError, match="has been edited"):
+        folders.read_manifest("saved")
+    Path("saved/results.csv").rename("mine.csv")
+    assert folders.read_manifest("saved")["files"].keys() == NEW.keys()
+    assert contents(Path("saved")) == NEW

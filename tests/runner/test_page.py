@@ -1,4 +1,5 @@
 import re
+from html import escape
 
 import pytest
 from bs4 import BeautifulSoup
@@ -6,6 +7,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
+from webclust.outputs import hide_folders
 from webclust.report import plain
 from webclust.runner.page import render
 from webclust.runner.runs import output_files
@@ -63,3 +65,24 @@ def test_figures_with_one_name_all_get_files():
     outputs = [new_output("display_data", {"image/png": "AAAA"}, metadata=name) for name in names]
     notebook = new_notebook(cells=[new_code_cell(outputs=outputs)])
     assert list(output_files(notebook)) == ["figures/F.png", "figures/f-2.png", "figures/figure.png"]
+
+
+def test_a_bold_one_does_not_rely_on_mathvariant():
+    assert page(new_markdown_cell(r"$\mathbf{1}\mathbf{1}^T$")).math.text == "𝟏𝟏T"
+
+
+def test_a_solution_is_folded_away_with_its_output():
+    printed = new_output("stream", name="stdout", text="42")
+    shown = page(new_code_cell("6 * 7", outputs=[printed], metadata={"tags": ["solution"]})).main
+    assert [block.text for block in shown.select("details:not([open]) pre")] == ["6 * 7", "42"]
+
+
+@given(st.text("ab _&'$()é", min_size=1).map(str.strip).filter(bool))
+def test_folders_above_an_input_are_hidden_however_they_are_spelt(odd):
+    path = f"/data/SECRET{odd}/pages"
+    spellings = [path, repr(path), plain(path), escape(path), f"file://{path}/a.html", path.removesuffix("/pages")]
+    hidden = hide_folders(spellings, [path])
+    assert "SECRET" not in str(hidden)
+    assert hidden[0] == "…/pages"
+    others = ["</data>", "https://example.org/data/a", "/database", {"image/png": "+/data/"}]
+    assert hide_folders(others, [path]) == others

@@ -9,6 +9,8 @@ from nbformat.v4 import new_code_cell, new_notebook
 from papermill.translators import PythonTranslator
 
 from webclust.errors import InputError
+from webclust.outputs import REPORT_FOLDER_VARIABLE
+from webclust.runner import begin
 from webclust.runner.parameters import Unquoted, check, declared, read_yaml
 
 
@@ -113,3 +115,36 @@ def test_a_faulty_file_names_the_cause(tmp_path, text, message):
     Path(path := tmp_path / "p.yaml").write_text(text)
     with pytest.raises(InputError, match=message):
         read_yaml(path)
+
+
+CELL = "corpus: str = 'manual'\ncolumns: Literal['none', 'idf'] = 'none'\nsizes: list[int] = [1]\nn: PositiveInt = 1"
+
+
+def begun(**values):
+    namespace = {"In": ["", "import os", CELL, "begin(globals())"], "corpus": "manual", "columns": "none", **values}
+    begin(namespace)
+    return namespace
+
+
+def test_begin_refuses_a_bad_value_and_mends_what_papermill_left_as_text():
+    assert begun(sizes="[1, 2]")["sizes"] == [1, 2]
+    with pytest.raises(InputError, match=r"'columns' must be Literal\['none', 'idf'\], not 'IDF'"):
+        begun(columns="IDF")
+    with pytest.raises(InputError, match="'n' must be PositiveInt"):
+        begun(n=0)
+
+
+@pytest.mark.parametrize(
+    ("corpus", "by_runner", "expected"),
+    [("pages", False, "."), ("../pages", False, "notebooks"), ("manual", False, "."), ("pages", True, "notebooks")],
+)
+def test_begin_starts_relative_paths_where_the_command_does(project, monkeypatch, corpus, by_runner, expected):
+    (start := project.folder / "notebooks").mkdir()
+    monkeypatch.chdir(start)
+    monkeypatch.setattr("webclust.runner.parameters.KERNEL_START", start)
+    monkeypatch.setattr("sys.path", [])
+    if by_runner:
+        monkeypatch.setenv(REPORT_FOLDER_VARIABLE, "")
+    for _ in range(2):
+        begun(corpus=corpus)
+        assert Path.cwd().samefile(project.folder / expected)

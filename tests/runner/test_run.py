@@ -1,15 +1,20 @@
 import hashlib
 import json
+import re
 import signal
 import sys
 from pathlib import Path
 
+import matplotlib.pyplot as plt
 import nbformat
 import pandas as pd
 import pytest
+from bs4 import BeautifulSoup
 
 import webclust
 from webclust.corpora import fingerprint
+from webclust.outputs import REPORT_FOLDER_VARIABLE
+from webclust.report import figures
 from webclust.runner import library, runs
 
 
@@ -76,6 +81,7 @@ def test_failures_keep_the_partial_notebook_and_the_earlier_run(project):
     for code, cause in [
         (r"raise KeyError('\x1b[2Jgone')", "KeyError"),
         ("sys.exit(0)", "SystemExit"),
+        ("raise MemoryError", "Ran out of memory"),
         ("os._exit(1)", "the kernel stopped"),
     ]:
         Path("fail-0").write_text(code)
@@ -140,3 +146,63 @@ def test_a_copy_from_init_uses_its_own_presets_and_is_never_overwritten(project,
     assert "edited my preset" in Path(f"runs/{library.SUMMARY}/report.html").read_text(encoding="utf-8")
     monkeypatch.chdir("mine")
     assert library.find_notebook(library.SUMMARY).samefile(copy)
+
+
+def test_an_executed_notebook_with_an_added_cell_stops_a_rerun_before_it_starts(project):
+    project.webclust("run", "toy")
+    executed = nbformat.read(path := "runs/toy/toy.ipynb", 4)
+    assert len(executed.cells) == 3, "nothing of the runner's own is left in it"
+    executed.cells.append(nbformat.v4.new_markdown_cell("My notes"))
+    nbformat.write(executed, path)
+    status, said = project.webclust("run", "toy")
+    assert (status, len(project.starts())) == (2, 1)
+    assert "toy.ipynb has been edited" in said
+    assert "My notes" in Path(path).read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("kind", ["trees", {"corpus": "trees"}])
+def test_a_corpus_of_the_wrong_kind_is_refused_before_any_kernel(project, monkeypatch, kind):
+    monkeypatch.setattr(runs, "execute", None)
+    notebook = nbformat.read("toy.ipynb", 4)
+    notebook.metadata.webclust = {"kind": kind}
+    nbformat.write(notebook, "toy.ipynb")
+    for corpus in ("manual", "pages"):
+        status, said = project.webclust("run", "toy", "-p", "corpus", corpus)
+        assert status == 2
+        assert "trees" in said.lower()
+
+
+def test_the_index_gives_each_question_and_answer_and_links_work(project):
+    for name, other in (("one", "two"), ("two", "one")):
+        cells = [nbformat.v4.new_markdown_cell(f"# Is it {name}?\n[next]({other}.ipynb) [gone](three.ipynb)")]
+        cells.append(nbformat.v4.new_code_cell(f"print('It is {name}.')", metadata={"tags": ["answer"]}))
+        nbformat.write(nbformat.v4.new_notebook(cells=cells), f"{name}.ipynb")
+        assert project.webclust("run", name)[0] == 0
+    index = BeautifulSoup(Path("runs/index.html").read_bytes(), "lxml").main
+    assert [tag.text.strip() for tag in index(["h2", "pre"])] == ["Is it one?", "It is one.", "Is it two?", "It is two."]
+    links = {link["href"] for link in BeautifulSoup(Path("runs/two/report.html").read_bytes(), "lxml")("a")}
+    assert links == {"../index.html", "../one/report.html"}
+    assert all(Path("runs", link["href"]).is_file() for link in index("a"))
+
+    Path("runs/index.html").write_text("mine")
+    status, said = project.webclust("run", "one")
+    assert (status, Path("runs/index.html").read_text()) == (0, "mine")
+    assert "No index page" in said
+
+
+def test_a_figure_is_also_a_pdf_that_fits_a_page(monkeypatch):
+    shown = []
+    monkeypatch.setenv(REPORT_FOLDER_VARIABLE, "runs/toy")
+    monkeypatch.setattr(figures, "display", lambda data, metadata, raw: shown.append((data, metadata)))
+    with plt.rc_context():
+        figures.use_style()
+        figure, axes = plt.subplots(figsize=(10, 3))
+        axes.set_title("中国 costs $5")
+        figures.show(figure, "cost", "A title")
+    outputs = [nbformat.v4.new_output("display_data", data, metadata=metadata) for data, metadata in shown]
+    files = runs.output_files(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(outputs=outputs)]))
+    assert set(files) == {"figures/cost.png", "figures/cost.pdf"}
+    width = float(re.search(rb"/MediaBox \[ 0 0 ([\d.]+)", files["figures/cost.pdf"])[1]) / 72
+    assert 6.5 < width < 7.2
+    assert b"/Type3" not in files["figures/cost.pdf"]
+    assert min(text.get_fontsize() for text in axes.get_xticklabels()) >= 7

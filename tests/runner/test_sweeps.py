@@ -1,5 +1,6 @@
 import errno
 import json
+import re
 import shutil
 import signal
 import sys
@@ -223,3 +224,97 @@ def test_dask_survives_a_lost_worker_and_gives_the_local_tables(project, tmp_pat
     assert project.webclust("sweep", "grid.yaml", "--out", "local")[0] == 0
     assert tables("sweeps/grid") == tables("local")
     assert len(read_sweep("local").results) == 12
+
+    Path("fail-3").write_text("import mymethods; rate = mymethods.RATE")
+    for rate in (1, 20):
+        Path("mymethods.py").write_text(f"RATE = {rate}")
+        assert "1 to run" in project.webclust("sweep", grid("{seed: [3]}"), "--scheduler", address)[1]
+        assert read_sweep("sweeps/grid").claims["effect"].tolist() == [rate]
+
+
+def test_a_change_in_the_users_own_code_redoes_the_runs_that_used_it(project):
+    Path("mine").mkdir()
+    Path("mine/deeper.py").write_text("RATE = 1")
+    Path("mymethods.py").write_text("from mine.deeper import RATE")
+    Path("script.py").write_text("seed += 0")
+    Path("fail-1").write_text("import mymethods; rate = mymethods.RATE")
+    project.notebook("toy.ipynb", body=f"%run -i script.py\n{project.body}")
+    command = ["sweep", grid("{seed: [0, 1]}"), "--jobs", "1"]
+    project.webclust(*command)
+    assert "0 to run" in project.webclust(*command)[1]
+    recorded = [set(folders.read_manifest(run)["code"]) for run in sorted(Path("sweeps/grid/runs").iterdir())]
+    assert recorded == [{"script.py"}, {"script.py", "mymethods.py", "mine/deeper.py"}]
+
+    Path("mine/deeper.py").write_text("RATE = 20")
+    assert "1 to run" in project.webclust(*command)[1]
+    assert pd.read_csv("sweeps/grid/claims.csv")["effect"].tolist() == [0.5, 20]
+
+
+def test_code_that_is_edited_while_it_runs_is_not_taken_for_what_ran(project):
+    Path("mymethods.py").write_text("RATE = 1")
+    assert code.own_code(["mymethods.py", pd.__file__, json.__file__, "None"], Path(), began=0) == {
+        "mymethods.py": code.UNSETTLED
+    }
+
+
+@pytest.fixture
+def performed(project, monkeypatch):
+    """The parameters of each run, which takes no time since no kernel starts."""
+    values = []
+    monkeypatch.setattr(runs, "execute", lambda notebook, given, **_: (values.append(given) or notebook, None, []))
+    return values
+
+
+def test_force_redoes_all_but_an_edited_file_stops_it_first(project, performed):
+    command = ["sweep", grid("{seed: [0, 1]}")]
+    assert "left" in project.webclust(*command)[1]
+    assert "2 to run" in project.webclust(*command, "--force")[1]
+    (edited := next(Path("sweeps/grid/runs").glob("*/toy.ipynb"))).write_text("my notes")
+    assert "0 to run" in project.webclust(*command)[1]
+    performed.clear()
+    assert "toy.ipynb has been edited" in project.webclust(*command, "--force")[1]
+    for name in ("summary/report.html", "results.csv"):
+        Path("sweeps/grid", name).write_text("my notes")
+        assert f"{Path(name)} has been edited" in project.webclust(*command)[1]
+    assert (performed, edited.read_text()) == ([], "my notes")
+
+
+def test_only_what_is_read_counts_as_the_data(project, performed):
+    command = ["sweep", grid("{corpus: [., pages]}")]
+    assert project.webclust(*command)[0] == 0
+    Path("pages/.DS_Store").write_text("view")
+    Path("pages/.ipynb_checkpoints").mkdir()
+    Path("pages/.ipynb_checkpoints/a-checkpoint.txt").write_text("four")
+    assert "0 to run" in project.webclust(*command)[1]
+
+
+def test_a_corpus_that_cannot_be_fetched_fails_its_own_runs_until_it_can(project):
+    body = """
+from webclust.errors import InputError
+if corpus == "webkb" and not __import__("os").path.exists("online"):
+    raise InputError("Cannot download webkb.")
+"""
+    project.notebook("toy.ipynb", body=body)
+    status, said = project.webclust("sweep", grid("{corpus: [webkb, pages]}"), "--jobs", "1")
+    assert status == 1
+    assert said.splitlines()[-1].endswith("Cannot download webkb.")
+    Path("online").touch()
+    status, said = project.webclust("sweep", "grid.yaml")
+    assert status == 0
+    assert "1 to run, 1 already done" in said
+
+
+def test_no_report_or_table_names_a_folder_above_the_input(project):
+    for client in ("SECRET_a & b", "SECRET 2"):
+        shutil.copytree("pages", Path(client, "pages"))
+    printed = "print(corpus, os.path.abspath(corpus), os.getcwd(), repr(pathlib.Path(corpus).resolve()))"
+    project.notebook("toy.ipynb", body=f"{project.body}\n{printed}\nassert seed == 0, corpus")
+    absolute = project.folder / "SECRET_a & b" / "pages"
+    blocks = json.dumps([{"corpus": [str(absolute), "SECRET 2/pages/"]}, {"corpus": [str(absolute)], "seed": [1]}])
+    project.webclust("sweep", grid(blocks), "--jobs", "1", "--out", str(project.folder / "out"))
+
+    sent = [path for path in Path("out").rglob("*") if path.suffix in (".html", ".csv")] + [Path("out/manifest.json")]
+    assert len(sent) == 10
+    for path in sent:
+        assert not re.search("SECRET|{work}|pytest-", f"{path} {path.read_text(encoding='utf-8')}"), path
+    assert pd.read_csv("out/claims.csv")["corpus"].tolist() == ["pages", "pages (2)"]

@@ -15,16 +15,15 @@ from webclust.report import PALETTE
 from webclust.text import shorten
 
 
-def plot_curves(panels: Mapping[str, tuple[pd.DataFrame, pd.DataFrame]], metric: str) -> Figure:
-    """For each title, the means and their intervals' half widths: a row for each value, and a column a method."""
+def plot_curves(panels: Mapping[str, list[pd.DataFrame]], metric: str) -> Figure:
+    """For each title, means and half widths: a row a value, and a column a method. The first method gets bars."""
     figure, axes = _panels(panels, 3.2)
     for panel, (means, halves) in zip(axes, panels.values(), strict=True):
         means, step = _in_order(means), ceil(len(means) / 10)
         is_numeric, ends = pd.to_numeric(means.index, errors="coerce").notna().all(), []
-        for number, (method, colour) in enumerate(zip(means, PALETTE, strict=False)):
-            places = np.arange(len(means)) + 0.05 * number  # so that intervals do not hide each other
-            bars = halves[method][means.index].to_numpy()
-            panel.errorbar(places, means[method], bars, fmt="o-" if is_numeric else "o:", color=colour, elinewidth=0.7)
+        for method, colour in zip(means, PALETTE, strict=False):
+            bars = halves[method][means.index] if method == means.columns[0] else None
+            panel.errorbar(range(len(means)), means[method], bars, fmt="o-" if is_numeric else "o:", color=colour)
             ends += [(end, method, colour) for end in means[method].dropna()[-1:]]
         gap, height = 0.075 * np.ptp(panel.get_ylim()), -np.inf
         for end, method, colour in sorted(ends):
@@ -34,7 +33,7 @@ def plot_curves(panels: Mapping[str, tuple[pd.DataFrame, pd.DataFrame]], metric:
         is_crowded = sum(map(len, labels)) > 60 / min(len(axes), 2) ** 2
         panel.set_xticks(range(0, len(means), step), labels, rotation=35 * is_crowded)
         plt.setp(panel.get_xticklabels(), ha="right" if is_crowded else "center")
-        panel.set(xlabel=means.index.name, ylabel=_cut(metric, 30), xlim=(-0.3, len(means) - 0.6))
+        panel.set(xlabel=means.index.name, ylabel=_cut(metric, 30), xlim=(-0.3, len(means) - 0.8))
         panel.grid(False, axis="x")
     return figure
 
@@ -47,7 +46,7 @@ def plot_heat(panels: Mapping[str, pd.DataFrame], *, is_low_better: bool = False
     for panel, table in zip(axes, panels.values(), strict=True):
         table = _in_order(_in_order(table).T).T.rename(index=_cut, columns=_cut)
         is_small = table.shape[1] <= 12 / min(len(axes), 2) and len(table) <= 10
-        sns.heatmap(table, ax=panel, annot=is_small, fmt=".3g", cbar=not is_small, annot_kws={"size": 8.5}, **scale)
+        sns.heatmap(table, ax=panel, annot=is_small, fmt="#.3g", cbar=not is_small, annot_kws={"size": 8.5}, **scale)
         panel.tick_params(axis="y", rotation=0)
         panel.grid(False)
     return figure

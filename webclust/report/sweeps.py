@@ -62,13 +62,12 @@ def _at(rows: pd.DataFrame, factor: object, wanted: pd.Series | str) -> pd.DataF
 
 
 def _varying(rows: pd.DataFrame) -> list[str]:
-    """The factors that tell one sample's rows apart. One that follows from the others is an outcome, and left out."""
-    keys = [name for name in rows if name in ("run", *SAMPLES)]
-    factors = [name for name in rows if name not in (*keys, "method", "value")]
-    repeats = rows.duplicated(keys + factors).sum()
-    for factor in factors[::-1]:
-        if rows.duplicated(keys + (rest := [name for name in factors if name != factor])).sum() == repeats:
-            factors = rest
+    """The factors that tell one sample's rows apart. One that follows from earlier ones is an outcome, so is not."""
+    keys, factors = [name for name in rows if name in ("run", *SAMPLES)], []
+    repeats = rows.duplicated(keys).sum()
+    for factor in rows.columns.difference([*keys, "method", "value"], sort=False):
+        if repeats and (fewer := rows.duplicated([*keys, *factors, factor]).sum()) < repeats:
+            factors, repeats = [*factors, factor], fewer
     return factors
 
 

@@ -17,6 +17,7 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
+_FOLD, _FOLD_END = '<details class="code"><summary>Code</summary>', "</details><!--code-->"
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 # Formulas are lifted out before Markdown can take their underscores for emphasis. Code and \$ match only to be skipped.
 _FORMULA = re.compile(
@@ -25,12 +26,12 @@ _FORMULA = re.compile(
 
 
 def render(notebook: NotebookNode, name: str, siblings: Collection[str] = ()) -> str:
-    """The page. Its title is the notebook's first heading, or else `name`, and the `answer` cell's output follows.
+    """The page. Its title is the notebook's first heading, or else `name`. An `answer` cell shows only its output.
 
     Links to other notebooks lead to their reports, for the `siblings` that will have one beside this.
     """
     renderer = _Renderer(siblings)
-    parts, answer = [], ""
+    parts = []
     for cell in notebook.cells:
         tags, source = cell.metadata.get("tags", []), cell.source
         if cell.cell_type == "markdown":
@@ -42,13 +43,16 @@ def render(notebook: NotebookNode, name: str, siblings: Collection[str] = ()) ->
                 parts.append('<p class="note">This run replaced the defaults above with these values.</p>')
             code = renderer.block_code(source, "python")
             if "answer" in tags:
-                answer, html = answer + html, ""
-            is_folded = "answer" in tags or cell.metadata.get("jupyter", {}).get("source_hidden")
-            html = (_folded("Code", code) if is_folded and "solution" not in tags else code) + html
+                html = f'<section class="answer">{html}</section><!--answer-->'
+            elif cell.metadata.get("jupyter", {}).get("source_hidden") and "solution" not in tags:
+                html = _FOLD + code + _FOLD_END + html
+            else:
+                html = code + html
         else:
             continue
-        parts.append(_folded("Solution", html) if "solution" in tags else html)
-    parts.insert(1, f'<section class="answer">{answer}</section><!--answer-->')
+        parts.append(
+            f'<details class="solution"><summary>Solution</summary>{html}</details>' if "solution" in tags else html
+        )
     title = next((text for level, _, text in renderer.headings if level == 1), escape(name))
     contents = [(f"#{anchor}", text) for level, anchor, text in renderer.headings if level == 2]
     return _page(title, [("../index.html", "← All reports")] * bool(siblings) + contents, parts)
@@ -70,11 +74,9 @@ def render_index(reports: Mapping[str, str]) -> str:
 def _page(title: str, links: list[tuple[str, str]], parts: list[str]) -> str:
     frame, style = (Path(__file__).with_suffix(suffix).read_text(encoding="utf-8") for suffix in (".html", ".css"))
     contents = "".join(f'<a href="{address}">{text}</a>' for address, text in links)
-    return frame.format(title=title, style=style, contents=contents, body="\n".join(parts))
-
-
-def _folded(summary: str, html: str) -> str:
-    return f'<details class="{summary.lower()}"><summary>{summary}</summary>{html}</details>'
+    return frame.format(
+        title=title, style=style, contents=contents, body="\n".join(parts).replace(f"{_FOLD_END}\n{_FOLD}", "")
+    )
 
 
 class _Renderer(mistune.HTMLRenderer):
