@@ -1,8 +1,10 @@
 """Every notebook runs under plain papermill and under Run All, and is committed executed and clean."""
 
 import copy
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import nbformat
 import pandas as pd
@@ -14,16 +16,21 @@ from nbclient import NotebookClient
 from tools.refresh_notebooks import clean, faults
 from webclust.corpora import CORPORA
 from webclust.evaluation import Verdict
+from webclust.outputs import TABLES_MEDIA_TYPE
 from webclust.report import plain
+from webclust.report.sweeps import like_with_like
 from webclust.runner.grids import read_settings
-from webclust.runner.library import PAPERS, SHIPPED
+from webclust.runner.library import PAPERS, SHIPPED, copy_out
 from webclust.runner.page import render
 from webclust.runner.parameters import check, declared, read_yaml
-from webclust.runner.runs import figures, read_notebook, tables
+from webclust.runner.runs import output_files, read_notebook, tables
 
 NOTEBOOKS = sorted(SHIPPED.glob("notebooks/*.ipynb"))
-PRESETS = sorted(path for path in SHIPPED.glob("params/*/*.yaml") if path.parent.name != "sweeps")
-GRIDS = sorted(SHIPPED.glob("params/sweeps/*.yaml"))
+PRESETS = sorted(path for path in SHIPPED.glob("params/*/*.yaml") if path.parent.name[0].isdigit())
+GRIDS = sorted([*SHIPPED.glob("params/sweeps/*.yaml"), *SHIPPED.glob("params/replication/*.yaml")])
+LESSONS = [path for path in NOTEBOOKS if path.stem in PAPERS]
+RELEASED = sorted(Path(__file__).parent.glob("runner/format-1/params/*/*.yaml"))
+EXERCISE = ["exercise", "stub", "solution", "check"]
 
 
 def each(paths):
@@ -32,6 +39,16 @@ def each(paths):
 
 def outputs(notebook):
     return [output for cell in notebook.cells for output in cell.get("outputs", [])]
+
+
+def tagged(notebook, *tags):
+    return [cell for cell in notebook.cells if set(tags) & set(cell.metadata.get("tags", []))]
+
+
+def marks(notebook):
+    """What the exercises' checks gave: a set of ✓ and ✗ for each."""
+    said = [commentary(nbformat.v4.new_notebook(cells=[cell])) for cell in tagged(notebook, "check")]
+    return [set(re.findall("[✓✗]", text)) for text in said]
 
 
 def commentary(notebook):
@@ -50,27 +67,31 @@ def by_run_all(path, smoke):
     """As JupyterLab does it: in the notebook's folder, with the values typed into the parameters cell."""
     notebook = nbformat.read(path, 4)
     if smoke.exists():
-        [cell] = [cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", [])]
+        [cell] = tagged(notebook, "parameters")
         cell.source += "".join(f"\n{name} = {value!r}" for name, value in yaml.safe_load(smoke.read_bytes()).items())
     return NotebookClient(notebook, startup_timeout=300, resources={"metadata": {"path": str(path.parent)}}).execute()
 
 
 @each(NOTEBOOKS)
-def test_papermill_and_run_all_give_the_same_real_results(path, tmp_path):
+def test_papermill_and_a_students_run_all_give_the_same_real_results(path, tmp_path, tmp_path_factory):
     smoke = SHIPPED / "params" / path.stem / "smoke.yaml"
-    first, second = by_papermill(path, smoke, tmp_path), by_run_all(path, smoke)
+    copy_out(students := tmp_path_factory.mktemp("students"), student=True)
+    first, second = by_papermill(path, smoke, tmp_path), by_run_all(students / "notebooks" / path.name, smoke)
 
     for notebook in (first, second):
         assert not [output.text for output in outputs(notebook) if output.get("name") == "stderr"]
         assert commentary(notebook).strip()
-    assert figures(first).keys() == figures(second).keys()
-    assert min(map(len, figures(first).values())) > 2000
+    assert output_files(first).keys() == output_files(second).keys()
+    assert min(map(len, output_files(first).values())) > 2000
     assert tables(first).keys() == tables(second).keys()
     for name, table in tables(first).items():
         pd.testing.assert_frame_equal(table, tables(second)[name], check_exact=True)
     if path.stem not in PAPERS:
         return
 
+    assert marks(first) == [{"✓"}] * len(tagged(first, "exercise")), "the checks pass on the solutions"
+    assert marks(second) == [{"✗"}] * len(tagged(first, "exercise")), "and fail on the stubs"
+    assert "✗" not in commentary(first), "the code in view agrees with the package"
     results, claims = tables(first)["results"], tables(first)["claims"]
     assert list(results)[:4] == ["method", "metric", "value", "seed"]
     assert results[["method", "metric", "seed"]].notna().all(axis=None)
@@ -78,11 +99,23 @@ def test_papermill_and_run_all_give_the_same_real_results(path, tmp_path):
     means = results.groupby(["metric", "method"])["value"].mean()
     assert means.groupby("metric").nunique().max() >= 3, "the paper's methods and two baselines score differently"
     assert list(claims)[:5] == ["claim", "verdict", "effect", "low", "high"]
-    assert claims["claim"].is_unique
+    assert not claims.duplicated(["claim", "reading"]).any()
+    assert claims["primary"].any()
+    assert claims.loc[claims["effect"].notna(), "threshold"].notna().all()
     assert set(claims["verdict"]) <= set(Verdict)
     decided = claims[claims["verdict"].isin([Verdict.HELD, Verdict.NOT_HELD])]
     assert ((decided["low"] <= decided["effect"]) & (decided["effect"] <= decided["high"])).all()
     assert claims["effect"].notna().any()
+    headline = next(
+        data[TABLES_MEDIA_TYPE]["headline"]
+        for one in outputs(first)
+        if TABLES_MEDIA_TYPE in (data := one.get("data", {}))
+    )
+    where = {"run": headline["where"]}
+    scores, fixed = like_with_like(
+        results.set_axis(["run"] * len(results)), headline["metric"], headline["method"], where
+    )
+    assert (headline["method"] in scores, fixed) == (True, {}), "a sweep's summary knows what to lead with"
     committed = commentary(nbformat.read(path, 4))
     assert all(plain(claim) in committed for claim in claims["claim"]), "a claim reads the same under any parameters"
 
@@ -120,11 +153,75 @@ def test_a_shipped_grid_is_valid(path):
     parameters = declared(read_notebook(notebook))
     for setting in settings:
         corpus = check(base | setting, parameters).get("corpus", parameters["corpus"].default)
-        assert corpus in CORPORA or corpus.startswith("reference-data/")
+        assert corpus in CORPORA
+        assert path.parent.name == "replication" or CORPORA[corpus].package, "a teaching grid needs PyPI alone"
+
+
+@each(RELEASED)
+def test_a_parameter_file_of_the_first_release_is_still_accepted(path):
+    if path.parent.name == "sweeps":
+        _, base, settings = read_settings(path)
+        name, all_values = path.stem, [base | setting for setting in settings]
+    else:
+        name, all_values = path.parent.name, [read_yaml(path)]
+    parameters = declared(read_notebook(SHIPPED / "notebooks" / f"{name}.ipynb"))
+    assert all(check(values, parameters).keys() == values.keys() for values in all_values)
+
+
+@each(LESSONS)
+def test_a_paper_has_the_shape_of_a_lesson(path):
+    notebook = nbformat.read(path, 4)
+    cells, code = notebook.cells, [cell.source for cell in notebook.cells if cell.cell_type == "code"]
+    assert len(cells) <= 75
+    assert tagged(notebook, "answer") == [cells[1]]
+    assert notebook.metadata.webclust.kind
+    [parameters] = tagged(notebook, "parameters")
+    assert "begin(globals())" in code[code.index(parameters.source) + 1]
+    assert not [source for source in code if re.search(r"^\s*assert ", source, re.MULTILINE)]
+    assert sum("slider(" in source for source in code) == 1
+    assert {cell.metadata.slideshow.slide_type for cell in cells} >= {"slide", "skip"}
+    prose = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+    near = re.findall(r"\]\((?!https?://|#)(?:\./)?([^)#]+)", prose)
+    assert set(near) <= {one.name for one in NOTEBOOKS}, "other links would break outside the repository"
+    order = [tag for cell in cells for tag in cell.metadata.get("tags", []) if tag in EXERCISE]
+    assert order in (EXERCISE * 3, EXERCISE * 4)
+
+
+@each(LESSONS)
+def test_exercises_need_nothing_that_comes_after_the_slides(path):
+    notebook = nbformat.read(path, 4)
+    last = max(n for n, cell in enumerate(notebook.cells) if cell.metadata.slideshow.slide_type != "skip")
+    cells = notebook.cells[: last + 1] + tagged(notebook, "stub", "check")
+    source = "\n".join(cell.source for cell in cells if cell.cell_type == "code")
+    command = [
+        sys.executable,
+        "-m",
+        "ruff",
+        "check",
+        "--isolated",
+        "--select",
+        "F821",
+        "--output-format",
+        "concise",
+        "-",
+    ]
+    done = subprocess.run(command, input=f"display = print\n{source}", capture_output=True, encoding="utf-8")
+    assert done.returncode == 0, done.stdout
+
+
+def test_a_students_copy_has_no_solution_and_no_output(tmp_path):
+    copy_out(tmp_path, student=True)
+    for path in NOTEBOOKS:
+        whole, bare = nbformat.read(path, 4), nbformat.read(tmp_path / "notebooks" / path.name, 4)
+        nbformat.validate(bare)
+        assert not outputs(bare)
+        assert [cell.id for cell in bare.cells] == [
+            cell.id for cell in whole.cells if cell not in tagged(whole, "solution")
+        ]
 
 
 @pytest.mark.parametrize("name", PAPERS)
-def test_a_paper_has_the_common_parameters_three_presets_and_a_grid(name):
+def test_a_paper_has_the_common_parameters_three_presets_and_two_grids(name):
     assert declared(read_notebook(SHIPPED / "notebooks" / f"{name}.ipynb")).keys() >= {"corpus", "classes", "seed"}
     assert {path.stem for path in PRESETS if path.parent.name == name} >= {"smoke", "default", "paper"}
-    assert name in [path.stem for path in GRIDS]
+    assert {path.parent.name for path in GRIDS if path.stem == name} == {"sweeps", "replication"}

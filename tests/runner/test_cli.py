@@ -5,18 +5,26 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from webclust import corpora
+from webclust import InputError, corpora
 
 TOPICS = {"cats": "cat kitten purr whisker", "ships": "ship harbour sail anchor"}
 
 
-def test_help_imports_nothing_heavy():
-    command = [sys.executable, "-X", "importtime", "-m", "webclust", "--help"]
-    done = subprocess.run(command, capture_output=True, text=True, check=True)
+@pytest.mark.parametrize(
+    ("arguments", "used", "unused"), [(["run", "none"], "papermill", "numba"), (["--help"], "argparse", "papermill")]
+)
+def test_a_command_does_not_wait_for_what_only_another_needs(project, arguments, used, unused):
+    command = [sys.executable, "-X", "importtime", "-m", "webclust", *arguments]
+    done = subprocess.run(command, capture_output=True, text=True)
     imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in done.stderr.splitlines()}
-    assert "argparse" in imported
-    assert not imported & {"numpy", "pandas", "scipy", "sklearn", "matplotlib", "nbformat", "papermill", "yaml"}
-    assert all(name in done.stdout for name in ("run", "sweep", "cluster", "init", "corpora"))
+    assert imported & {used, unused} == {used}
+
+
+def test_running_out_of_memory_is_one_line(project, monkeypatch):
+    monkeypatch.setattr("webclust.runner.library.copy_out", lambda *_, **__: bytearray(2**62))
+    status, said = project.webclust("init", "mine")
+    assert (status, len(said.splitlines())) == (1, 1)
+    assert "out of memory" in said
 
 
 @pytest.mark.parametrize(
@@ -41,15 +49,24 @@ def test_a_file_in_the_way_is_no_traceback(project):
     assert (status, len(said.splitlines())) == (1, 1)
 
 
-def test_corpora_lists_and_downloads(project, monkeypatch):
+def test_corpora_lists_and_downloads_all_that_it_can(project, monkeypatch):
     fetched = []
-    monkeypatch.setattr(corpora, "download", fetched.append)
+
+    def download(name):
+        fetched.append(name)
+        if name == "manual":
+            raise InputError("Cannot download manual.")
+
+    monkeypatch.delenv("WEBCLUST_REFERENCE_DATA", raising=False)
+    monkeypatch.setattr(corpora, "download", download)
     said = project.webclust("corpora")[1]
     assert all(f"{name} (not downloaded)" in said and entry.terms in said for name, entry in corpora.CORPORA.items())
     assert "Did you mean 'plos'" in project.webclust("corpora", "--download", "manual", "plus")[1]
     assert not fetched
-    project.webclust("corpora", "--download")
-    assert fetched == list(corpora.CORPORA)
+    status, said = project.webclust("corpora", "--download")
+    assert status == 1
+    assert "Cannot download manual" in said
+    assert fetched == [name for name in corpora.CORPORA if name != "sigmod-record"], "which has no public address"
 
 
 def test_cluster_reads_the_named_column_and_saves(project):

@@ -179,7 +179,12 @@ def test_the_index_gives_each_question_and_answer_and_links_work(project):
         nbformat.write(nbformat.v4.new_notebook(cells=cells), f"{name}.ipynb")
         assert project.webclust("run", name)[0] == 0
     index = BeautifulSoup(Path("runs/index.html").read_bytes(), "lxml").main
-    assert [tag.text.strip() for tag in index(["h2", "pre"])] == ["Is it one?", "It is one.", "Is it two?", "It is two."]
+    assert [tag.text.strip() for tag in index(["h2", "pre"])] == [
+        "Is it one?",
+        "It is one.",
+        "Is it two?",
+        "It is two.",
+    ]
     links = {link["href"] for link in BeautifulSoup(Path("runs/two/report.html").read_bytes(), "lxml")("a")}
     assert links == {"../index.html", "../one/report.html"}
     assert all(Path("runs", link["href"]).is_file() for link in index("a"))

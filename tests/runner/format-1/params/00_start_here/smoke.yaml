@@ -1,0 +1,2 @@
+# Runs every cell in seconds.
+every: 40

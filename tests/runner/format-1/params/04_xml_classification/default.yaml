@@ -1,0 +1,18 @@
+# The values in the notebook's parameters cell.
+corpus: plos
+classes: null
+element: null
+mask_root: false
+max_trees: null
+min_support: 0.7
+supports: [0.9, 0.7, 0.5, 0.3]
+max_size: 3
+embedded: true
+ordered: true
+n_splits: 8
+feed_corpus: headlines
+feed_classes: [finance, politics, realty, science, sports]
+feed_repeats: 20
+headlines_per_item: 5
+habit_strength: 0.9
+seed: 0

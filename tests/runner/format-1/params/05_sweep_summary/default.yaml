@@ -1,0 +1,3 @@
+sweep: null
+metrics: null
+methods: null
