@@ -4,9 +4,10 @@ classes: null
 max_pages: null
 language: null
 extra_stop_words: []
-top_n: [1, 2, 4, 8]
 dimensions: [100, 200, 500, 1000]
-column_model: none
+top_n: [1, 4]
+column_model: idf
 trials: 10
-repeats: 6
+repeats: 10
+meaning: false
 seed: 0

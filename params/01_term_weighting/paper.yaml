@@ -1,6 +1,6 @@
-# The paper's protocol: every page, many dimensions, CLUTO's ten trials, and enough seeds for tight intervals.
+# The paper's protocol: every page, many dimensions and CLUTO's ten trials.
 # With a copy of BankSearch, add: -p corpus path/to/banksearch -p classes A,B,C,D,E,F,G,H,I,J
-top_n: [1, 2, 3, 5, 8, 12, 20]
 dimensions: [100, 200, 500, 1000, 2000, 5000]
+top_n: [1, 2, 3, 5, 8, 12, 20]
 trials: 10
 repeats: 20

@@ -1,6 +1,6 @@
 # Runs every cell in seconds. Too small for its verdicts to mean much.
-max_pages: 150
-top_n: [1, 4]
+max_pages: 200
 dimensions: [50, 200]
+top_n: [1]
 trials: 2
-repeats: 2
+repeats: 3

@@ -1,7 +1,9 @@
-# Paper 1 on every collection of pages. docs/corpora.md says where the reference data comes from.
+# A teaching grid: how much does FCC owe to CLUTO's IDF, and does that change with the number of pages?
 notebook: 01_term_weighting
 base: default
 grid:
-  - corpus: [manual, reference-data/news2013.tar.xz, reference-data/chaos2017.tar.xz]
-  - corpus: [reference-data/webkb.tar.xz]
-    classes: [[course, faculty, project, student]]
+  - column_model: [none, idf]
+    max_pages: [200, 400, 773]
+    dimensions: [[100, 500]]
+    top_n: [[1]]
+    repeats: [6]

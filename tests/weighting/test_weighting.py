@@ -9,8 +9,8 @@ from scipy import sparse
 
 from webclust.errors import InputError
 from webclust.readers.markup import parse_page
-from webclust.records import Document
-from webclust.text import count_terms
+from webclust.records import Corpus, Document
+from webclust.text import count_terms, get_language
 from webclust.weighting import (
     WEIGHTINGS,
     TermRanking,
@@ -19,9 +19,9 @@ from webclust.weighting import (
     fuzzy_inputs,
     fuzzy_system,
     min_max,
-    min_max_near,
     weigh,
 )
+from webclust.weighting.samples import random_half, with_classes
 
 PAGE = "<title>java tutorial</title><p>java <b>class</b> java <b>method</b> class object java code"
 WORDS = ["java", "class", "method", "object", "code", "tutorial"]
@@ -104,10 +104,40 @@ def test_empty_pages_weigh_nothing(name):
 
 
 @given(st.fixed_dictionaries({name: st.floats(0, 1) for name in ("title", "frequency", "emphasis", "position")}))
-def test_the_fired_rules_account_for_the_weight(inputs):
-    system = fuzzy_system()
-    fired = system.explain(inputs)
-    assert np.average(fired["centre"], weights=fired["strength"]) == pytest.approx(system.infer(inputs))
+def test_inference_matches_a_loop(inputs):
+    system, moment, mass = fuzzy_system(), 0, 0
+    for rule in system.rules.to_dict("records"):
+        corners = {name: system.sets[name][rule[name]] for name in inputs if rule[name] != "any"}
+        strength = min(
+            1 if b <= inputs[name] <= c else np.interp(inputs[name], [a, b, c, d], [0, 1, 1, 0])
+            for name, (a, b, c, d) in corners.items()
+        )
+        moment, mass = moment + strength * system.centres[rule["relevance"]], mass + strength
+    assert system.infer(inputs) == pytest.approx(moment / mass)
+
+
+def test_a_table_of_rules_is_read_line_by_line():
+    rules = fuzzy_system("High any Very\n\n  Low Low  None Low/Medium High\n").rules
+    assert [" ".join(rule) for rule in rules.to_numpy()] == [
+        "High any any any Very",
+        "Low Low Low any None",
+        "Low Low Medium Standard Low",
+        "Low Low Medium Preferential Medium",
+        "Low Low High any High",
+    ]
+    with pytest.raises(InputError, match="'High Low Very Very' needs"):
+        fuzzy_system("High  Low  Very  Very")
+
+
+def test_by_length_position_counts_for_more_in_longer_pages():
+    """Two words that differ only in their places, in pages of three lengths."""
+    counts = count([["code"] * n + ["java"] * n + ["object"] * n + ["class"] * 2 * n for n in (4, 40, 100)])
+    first, middle = (list(counts.terms).index(word) for word in ("code", "object"))
+    plain, by_length = (fcc(counts, by_length=option).toarray() for option in (False, True))
+    short, medium, long = by_length[:, first] - by_length[:, middle]
+    assert short == pytest.approx(0)
+    assert 0.01 < medium < long - 0.01
+    np.testing.assert_allclose(by_length[2], plain[2])
 
 
 def test_edits_change_one_copy_only(toy):
@@ -115,7 +145,7 @@ def test_edits_change_one_copy_only(toy):
     system.rules.loc[system.rules["title"] == "High", "relevance"] = "Very"
     assert by_word(toy, fcc(toy, system))[-1] == pytest.approx(0.9)
     assert by_word(toy, fcc(toy))[-1] == pytest.approx(0.3)
-    assert by_word(toy, fcc(toy, without="title"))[-1] == pytest.approx(0.1)
+    assert by_word(toy, fcc(toy, without=["title"]))[-1] == pytest.approx(0.1)
 
 
 def test_mistakes_are_named(toy):
@@ -142,9 +172,18 @@ def test_pf_and_mft_match_a_loop(dense, n):
 
 @given(matrices, st.integers(1, 7))
 def test_min_max_matches_a_loop(dense, dimension):
-    def kept(df_min):
-        return [t for t, column in enumerate(dense.T) if sum(column > 1) > df_min and sum(column >= 4) < 2]
+    choices = [
+        [t for t, column in enumerate(dense.T) if df_min < sum(column > 1) < len(dense) / 2] for df_min in range(9)
+    ]
+    nearest = min(filter(None, choices), key=lambda kept: abs(len(kept) - dimension), default=[])
+    assert list(min_max(sparse.csr_array(dense), dimension)) == nearest
 
-    assert list(min_max(sparse.csr_array(dense), 1, 1, 4, 2)) == kept(1)
-    nearest = min((abs(len(kept(df_min)) - dimension) for df_min in range(9) if kept(df_min)), default=dimension)
-    assert abs(len(min_max_near(sparse.csr_array(dense), dimension, 1, 4, 2)) - dimension) == nearest
+
+def test_a_half_has_half_of_each_class_and_counts_its_own_terms():
+    labels = ["a"] * 10 + ["b"] * 4 + [None] * 3
+    corpus = Corpus([Document(str(n), text=f"java code {'x' * (n + 2)} {'x' * (n + 2)}") for n in range(17)], labels)
+    labelled = with_classes(corpus, None, 0)
+    halves = [random_half(labelled, get_language("en"), seed) for seed in range(3)]
+    assert [(Counter(half.labels), len(counts.terms)) for half, counts in halves] == [({"a": 5, "b": 2}, 9)] * 3
+    assert len({tuple(page.id for page in half) for half, _ in halves}) == 3
+    assert len(with_classes(corpus, 13, 0)) == 13

@@ -26,7 +26,7 @@ def _trial(rows: Rows, n: int, n_columns: int, k: int, max_iter: int, seed: int)
         labels[row] = cluster
         _add(rows, row, sums, cluster, 1)
     for row in np.flatnonzero(labels < 0):
-        labels[row] = _dot(rows, row, sums, dots).argmax()
+        labels[row] = _dot(rows, int(row), sums, dots).argmax()
     sums[:], squares = 0, np.zeros(k)  # each cluster's sum D, and |D|^2
     for row in range(n):
         squares[labels[row]] += _add(rows, row, sums, labels[row], 1)

@@ -1,8 +1,8 @@
 """A fuzzy rule system with trapezoid sets and centre-of-mass inference."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import reduce
+from functools import cache, reduce
 
 import numpy as np
 import pandas as pd
@@ -42,28 +42,17 @@ class FuzzySystem:
         return np.clip(np.minimum(rising, falling), 0, 1)
 
     def infer(self, inputs: Mapping[str, ArrayLike]) -> np.ndarray:
-        """The rules' centres averaged with their strengths as weights; 0 where no rule fires."""
+        """The rules' centres averaged with their strengths as weights; 0 where no rule fires.
+
+        A rule's strength is the least true of its conditions. An input that is not given is 0.
+        """
         shape = np.broadcast_shapes(*map(np.shape, inputs.values()))
         moment, mass = np.zeros(shape), np.zeros(shape)
-        for strength, centre in self._fire(inputs):
-            moment += strength * centre
-            mass += strength
-        return np.divide(moment, mass, out=moment, where=mass > 0)
-
-    def explain(self, inputs: Mapping[str, float]) -> pd.DataFrame:
-        """The rules that fire for one word, strongest first, with their strengths and centres."""
-        fired = [(float(strength), centre) for strength, centre in self._fire(inputs)]
-        table = self.rules.join(pd.DataFrame(fired, columns=["strength", "centre"], index=self.rules.index))
-        return table[table["strength"] > 1e-12].sort_values("strength", ascending=False, kind="stable")
-
-    def _fire(self, inputs: Mapping[str, ArrayLike]) -> Iterator[tuple[np.ndarray, float]]:
-        """Each rule's strength, which is the least true of its conditions, and its centre."""
-        truths: dict[tuple[str, str], np.ndarray] = {}
+        truth = cache(lambda variable, label: self.membership(variable, label, inputs.get(variable, 0)))
         for rule in self.rules.to_dict("records"):
             if (relevance := rule.pop("relevance")) not in self.centres:
                 raise unknown_name("relevance", relevance, self.centres)
-            conditions = [(variable, label) for variable, label in rule.items() if label != ANY]
-            for variable, label in set(conditions).difference(truths):
-                truths[variable, label] = self.membership(variable, label, inputs.get(variable, 0))
-            strength = reduce(np.minimum, [truths[condition] for condition in conditions] or [np.ones(())])
-            yield strength, self.centres[relevance]
+            strength = reduce(np.minimum, [truth(*pair) for pair in rule.items() if pair[1] != ANY], np.ones(()))
+            moment += strength * self.centres[relevance]
+            mass += strength
+        return np.divide(moment, mass, out=moment, where=mass > 0)

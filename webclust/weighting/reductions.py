@@ -35,21 +35,13 @@ class TermRanking:
         return np.sort(order[np.isfinite(self.best_rank[order])])
 
 
-def min_max(counts: sparse.csr_array, ff_min: int, df_min: int, ff_max: int, df_max: float) -> np.ndarray:
-    """The paper's Min-Max: terms neither rare nor everywhere.
+def min_max(counts: sparse.csr_array, dimension: int) -> np.ndarray:
+    """The paper's Min-Max: terms neither rare nor everywhere. It gives no thresholds, so these are ours.
 
-    A term stays if more than `df_min` pages use it more than `ff_min` times, and fewer than `df_max` pages use it
-    `ff_max` times or more.
+    A page uses a term if it has it twice. A term stays if under half the pages use it, and more than DFmin do,
+    with the DFmin that brings the size closest to `dimension`.
     """
-    return np.flatnonzero((_pages_over(counts, ff_min) > df_min) & (_pages_over(counts, ff_max - 1) < df_max))
-
-
-def min_max_near(counts: sparse.csr_array, dimension: int, ff_min: int, ff_max: int, df_max: float) -> np.ndarray:
-    """Min-Max with the `df_min` that brings its size closest to `dimension`."""
-    spread = _pages_over(counts, ff_min)[min_max(counts, ff_min, 0, ff_max, df_max)]
-    sizes = len(spread) - np.cumsum(np.bincount(spread, minlength=2))[:-1]
-    return min_max(counts, ff_min, int(np.abs(sizes - dimension).argmin()), ff_max, df_max)
-
-
-def _pages_over(counts: sparse.csr_array, times: int) -> np.ndarray:
-    return np.bincount(counts.indices[counts.data > times], minlength=counts.shape[1])
+    users = np.bincount(counts.indices[counts.data > 1], minlength=counts.shape[1])
+    users[users >= counts.shape[0] / 2] = 0
+    sizes = len(users) - np.cumsum(np.bincount(users, minlength=2))[:-1]  # what each DFmin would keep
+    return np.flatnonzero(users > np.abs(sizes - dimension).argmin())

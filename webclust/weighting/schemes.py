@@ -1,11 +1,11 @@
 """The weightings: each turns term counts into a sparse page-by-term matrix."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 import numpy as np
 from scipy import sparse
 
-from webclust.errors import unknown_name
+from webclust.checks import check_value
 from webclust.text import TermCounts
 from webclust.weighting.fuzzy import FuzzySystem
 from webclust.weighting.rules import fuzzy_system
@@ -51,8 +51,7 @@ def acc(counts: TermCounts, coefficients: Mapping[str, float] = ACC_COEFFICIENTS
     fields = dict(zip(CRITERIA, (counts.body, counts.title, counts.emphasis, 2 * outer + counts.body), strict=True))
     weights = sparse.csr_array(counts.body.shape)
     for criterion, coefficient in coefficients.items():
-        if criterion not in fields:
-            raise unknown_name("criterion", criterion, CRITERIA)
+        check_value("criterion", criterion, CRITERIA)
         weights += _scale_rows(fields[criterion], coefficient / np.maximum(fields[criterion].sum(axis=1), 1))
     return weights
 
@@ -72,19 +71,27 @@ def fuzzy_inputs(counts: TermCounts, system: FuzzySystem) -> dict[str, sparse.cs
     return inputs | {"position": position}
 
 
-def fcc(counts: TermCounts, system: FuzzySystem | None = None, *, without: str | None = None) -> sparse.csr_array:
-    """The fuzzy combination of criteria, a reconstruction. `without` names a criterion to hold at 0."""
-    system = system or fuzzy_system("fcc")
-    if without is not None and without not in CRITERIA:
-        raise unknown_name("criterion", without, CRITERIA)
-    weights = counts.total.astype(float)
+def fcc(
+    counts: TermCounts, system: FuzzySystem | None = None, *, without: Collection[str] = (), by_length: bool = False
+) -> sparse.csr_array:
+    """The fuzzy combination of criteria, a reconstruction. `without` names criteria to hold at 0.
+
+    The paper wants position to count for more in long pages, but has no input for length. With `by_length`, position
+    is drawn towards an undecided 0.5 as far as its page is not Long.
+    """
+    system, weights = system or fuzzy_system("fcc"), counts.total.astype(float)
+    for criterion in without:
+        check_value("criterion", criterion, CRITERIA)
     if not weights.nnz:
         return weights
     cells = weights.tocoo().coords
-    inputs = {name: matrix[cells] for name, matrix in fuzzy_inputs(counts, system).items() if name != without}
+    inputs = {name: matrix[cells] for name, matrix in fuzzy_inputs(counts, system).items()}
+    if by_length:
+        is_long = system.membership("length", "Long", np.diff(counts.starts))[cells[0]]
+        inputs["position"] = 0.5 + is_long * (inputs["position"] - 0.5)
     for start in range(0, weights.nnz, _BATCH):
         batch = slice(start, start + _BATCH)
-        weights.data[batch] = system.infer({name: values[batch] for name, values in inputs.items()})
+        weights.data[batch] = system.infer({name: inputs[name][batch] for name in inputs if name not in without})
     return weights
 
 
@@ -107,8 +114,7 @@ def weigh(counts: TermCounts, weighting: str, collection: TermCounts | None = No
     Document and collection frequencies come from `collection`, which has the same terms, or else from `counts` itself.
     """
     known = {short_name(name): function for name, function in WEIGHTINGS.items()}
-    if short_name(weighting) not in known:
-        raise unknown_name("weighting", weighting, known)
+    check_value("weighting", short_name(weighting), known)
     weights = known[short_name(weighting)](counts, collection or counts)
     weights.eliminate_zeros()
     return weights
