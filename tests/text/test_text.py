@@ -63,7 +63,7 @@ def test_own_stop_lists():
         "raising",
         "interest",
     ]
-    with pytest.raises(InputError, match="en, es, zh"):
+    with pytest.raises(InputError, match="fr"):
         get_language("french")
 
 

@@ -1,11 +1,12 @@
-"""A name for each cluster: a phrase that many of its documents use, in different sentences, and that others do not."""
+"""Names for a tree of clusters: phrases that between them cover a node's members, and that its siblings lack."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from zlib import crc32
+import re
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice, pairwise
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy import sparse
 
 from webclust.nodes import Node
@@ -14,173 +15,179 @@ from webclust.text import Language, get_language, shorten
 from webclust.text.filler import VAGUE_WORDS, WEB_WORDS
 from webclust.text.sentences import Sentences, prepare
 
-_PAGES_READ = 1_000  # in all, unless there are so many clusters that each would get too few
-_SHORT_TEXTS_READ = 3_000
-_FEWEST_DOCUMENTS = 12
-_EXCERPT = 250
-_LENGTH_WEIGHTS = (1.0, 1.7, 1.9, 1.9)  # for phrases of one to four terms
-_TITLE_WEIGHT = 2.0
-_CANDIDATES = 30
-# A cluster this large gets further phrases, up to three, until they cover this share of it.
-_BROAD_SIZE, _MOST_PHRASES, _ENOUGH = 20, 3, 0.45
+CHARACTERS_READ = 1_000_000  # in all, as far as the limits of an excerpt allow
+SHORTEST_EXCERPT, LONGEST_EXCERPT = 200, 600
+PROSE_LINE = 80  # characters; shorter lines are menus, captions or code
+WIDEST_GAP = len(" and ")  # between two terms of a phrase; with more function words it would be a clause
+IN_TITLE, IN_TEXT, IN_COPY = 0.75, 0.25, 0.05  # how sure one mention makes it that an item is about a phrase
+LENGTH_BONUS = (0.0, 1.0, 1.2, 1.3)  # by the number of terms that are neither filler nor the query's
+WEAK_END_PENALTY = 0.4  # for a vague word, an adverb or a lone character at either end
+ONE_ITEM_PENALTY = 0.1
+USED_PENALTY = 0.4  # for each name that a phrase is in already
+RIVALRY, STRICTNESS = 4.0, 2.5  # the weight of mentions outside a node, and the power of the share left inside
+COVERING = 0.6  # the share of an item's say that it loses once a phrase covers it
+WHOLE = 0.85  # a phrase gives way to a longer one that this share of its items have: "Reef" to "Barrier Reef"
+NEXT_PHRASE = 0.3  # the share of the first phrase's gain that a further one needs, in a node of average size
+MOST_PHRASES, WIDTH = 3, 30  # further phrases must fit into this many characters
+STEM = 5  # words that agree in this many first letters are one, like Hindu and Hinduism
+
 _ADVERBS = ("ally", "ely", "nly", "tly", "sly", "mente")
-_WIDEST_GAP = len(" and ")  # between two terms of a name; with more function words it would be a clause
+_SIGNATURE = re.compile(r"\s[|–—-]\s[^|–—\n-]{2,40}$")
+_HOST = re.compile(r"(?<![\w.-])[\w.-]+(?:@[\w.-]+|\.(?:com|org|net|edu|gov)\b[\w./-]*)", re.ASCII)
+
+
+class _Mentions(NamedTuple):
+    weights: sparse.csr_array  # how surely each item is about each phrase
+    quality: np.ndarray  # how good a name each phrase is in itself
+    stems: np.ndarray  # a column for each phrase: a number for each of its words, then zeros
+    spell: Callable[[np.ndarray], str]  # a phrase's text, from some of its entries in `weights`
 
 
 def name_nodes(
     root: Node,
     documents: Sequence[Document],
-    language: str | None = None,
+    language: str | Language | None = None,
     query: str | None = None,
     stop_words: Iterable[str] = (),
 ) -> Node:
-    """The tree with a name for every node that has none."""
-    reader = get_language(
-        language, (f"{item.title} {item.text[:1000]}" for item in documents), extra_stop_words=stop_words
-    )
-    names, nodes = {}, list(root.children)
-    while nodes:
-        labels = [number for number, node in enumerate(nodes) for _ in node.members]
-        found = name_clusters([documents[n] for node in nodes for n in node.members], labels, reader, query)
-        names |= {nodes[number].id: name for number, name in found.items() if not nodes[number].name}
-        nodes = [child for node in nodes for child in node.children]
-    return root.named(names)
+    """The tree with a name of its own for every node that has none. The documents are without their template."""
+    room = int(np.clip(CHARACTERS_READ / max(len(documents), 1), SHORTEST_EXCERPT, LONGEST_EXCERPT))
+    pairs = [(shorten(item.title, SHORTEST_EXCERPT), _excerpt(item.text, room)) for item in documents]
+    # A site with too few pages for a template, or in a list of bare titles, still signs them.
+    signatures = [found[0] if (found := _SIGNATURE.search(title or text)) else "" for title, text in pairs]
+    signed = Counter(signatures)
+    texts = [
+        _HOST.sub("|", "\n".join(field.removesuffix(end * (signed[end] > 1)) for field in pair))
+        for pair, end in zip(pairs, signatures, strict=True)
+    ]
+    language = get_language(language, texts, extra_stop_words=stop_words)
+    sentences = prepare(texts, language)
+    title_ends = np.cumsum([len(text) + 3 for text in texts]) - [len(text) + 3 - text.index("\n") for text in texts]
+    return _named(root, _phrases(sentences, sentences.spans[:, 0] < title_ends[sentences.documents], language, query))
 
 
 def name_by_terms(root: Node, vectors: sparse.csr_array, terms: Sequence[str]) -> Node:
-    """The tree with every unnamed node called after its heaviest terms."""
-    weights = {node.id: vectors[list(node.members)].sum(axis=0)[: len(terms)] for node in root.walk() if not node.name}
-    return root.named({id: ", ".join(str(terms[n]) for n in np.argsort(-row)[:2]) for id, row in weights.items()})
+    """The same for rows whose first columns are `terms`, such as tags."""
+    weights = sparse.csr_array(vectors[:, : len(terms)], dtype=float)
+    stems = _numbered(re.sub(r"\W", "", str(term).casefold()) for term in terms)[None] + 1
+    mentions = _Mentions(weights, np.ones(len(terms)), stems, lambda at: shorten(str(terms[weights.indices[at[0]]])))
+    return _named(root, mentions)
 
 
-def name_clusters(
-    documents: Sequence[Document], labels: ArrayLike, language: str | Language | None, query: str | None = None
-) -> dict[int, str]:
-    """A different name for every label but -1. The names do not depend on the order of the documents.
+def _numbered(words: Iterable[str]) -> np.ndarray:
+    return np.unique(np.array(list(words), dtype=object), return_inverse=True)[1]
 
-    A name is one phrase, or up to three with commas between them where one would describe little of a large cluster.
-    """
-    members: dict[int, list[Document]] = {}
-    for document, label in zip(documents, np.asarray(labels).tolist(), strict=True):
-        members.setdefault(label, []).append(document)
-    if not members:
-        return {}
-    are_pages = np.mean([len(document.text) for document in documents]) > 4 * _EXCERPT
-    quota = max(_FEWEST_DOCUMENTS, (_PAGES_READ if are_pages else _SHORT_TEXTS_READ) // len(members))
-    excerpts = {label: _sample(items, quota) for label, items in members.items()}
-    order = sorted(excerpts, key=lambda label: (-len(members[label]), excerpts[label]))
-    texts = [field for label in order for excerpt in excerpts[label] for field in excerpt]
-    language = get_language(language, texts)
-    owners = np.repeat(np.arange(len(order)), [len(excerpts[label]) for label in order])
-    sentences = prepare(texts, language)
-    offers = _offers(sentences, owners, set(language.terms(query or "")))
 
-    phrases: dict[int, list[str]] = {label: [] for label in order}
-    taken, used = set[str](), set[frozenset[str]]()
-    covered, said = defaultdict[int, set[int]](set), defaultdict[int, set[str]](set)
-    for most in (1, _MOST_PHRASES):  # every cluster gets its first phrase before any gets a second
-        for _, group, starts, length in offers:
-            label, terms = order[group], frozenset(sentences.phrase(starts[0], length))
-            if label == -1 or len(phrases[label]) >= most or terms in used:
+def _excerpt(text: str, room: int) -> str:
+    """The opening of a text, with its prose before its other lines."""
+    if len(text) > room:
+        text = "\n".join(sorted(text[:8000].split("\n"), key=lambda line: len(line) < PROSE_LINE))
+    return text if len(text) <= room else text[:room].rsplit(" ", 1)[0]
+
+
+def _phrases(sentences: Sentences, in_title: np.ndarray, language: Language, query: str | None) -> _Mentions:
+    """Every run of up to three terms within a sentence."""
+    tokens, terms, spans = sentences.tokens, sentences.terms, sentences.spans
+    widest = np.array([WIDEST_GAP if term < "\u0e00" else 1 for term in terms])  # later scripts have no spaces
+    goes_on = np.append((tokens[1:] > 0) & (spans[1:, 0] - spans[:-1, 1] <= widest[tokens[1:]]), False)
+    places, phrases, starts, columns, rows = np.flatnonzero(tokens), np.zeros(1, int), [], [], []
+    for length in (1, 2, 3):
+        _, first, phrases = np.unique(phrases * len(terms) + tokens[places + length - 1], True, True)
+        starts.append(places)
+        columns.append(phrases + sum(map(len, rows)))
+        rows.append(np.pad(tokens[places[first, None] + np.arange(length)], [(0, 0), (0, 3 - length)]))
+        longer = goes_on[places + length - 1] & ((np.bincount(phrases)[phrases] > 1) | in_title[places])
+        places, phrases = places[longer], phrases[longer]
+    places, words = np.concatenate(starts), np.concatenate(rows).T
+    lengths, shape = (words > 0).sum(axis=0), (sentences.n_documents, words.shape[1])
+
+    filler = WEB_WORDS.union(VAGUE_WORDS, language.terms(query or ""), [""])
+    telling = np.array([term not in filler for term in terms])[words].sum(axis=0)
+    ends = np.array([WEAK_END_PENALTY if len(t) < 2 or t in VAGUE_WORDS or t.endswith(_ADVERBS) else 1 for t in terms])
+    ends *= [term not in language.stop_words for term in terms]  # a page in one language may quote another
+    quality = np.take(LENGTH_BONUS, telling) * np.minimum(ends[words[0]], ends[np.choose(lengths - 1, words)])
+
+    sureness = np.where(in_title, IN_TITLE, np.where(_is_copied(tokens), IN_COPY, IN_TEXT))
+    cells, first, cell = np.unique(sentences.documents[places] * shape[1] + np.concatenate(columns), True, True)
+    doubt = np.exp(np.bincount(cell, np.log1p(-sureness[places])))
+    weights = sparse.csr_array((1 - doubt, np.divmod(cells, shape[1])), shape=shape)
+    stems, places, sizes = _numbered(term[:STEM] for term in terms)[words], places[first], lengths[weights.indices]
+    return _Mentions(weights, quality, stems, lambda entries: sentences.spell(places[entries], sizes[entries[0]]))
+
+
+def _is_copied(tokens: np.ndarray) -> np.ndarray:
+    """Which positions are in a sentence of several terms that stands word for word elsewhere, as a motto does."""
+    bounds = [0, *(np.flatnonzero(tokens == 0) + 1).tolist()]
+    copies = Counter(keys := [tokens[start:end].tobytes() for start, end in pairwise(bounds)])
+    return np.repeat([len(key) > 3 * tokens.itemsize and copies[key] > 1 for key in keys], np.diff(bounds))
+
+
+class _Tally:
+    """A node's entries in the weights, with the item and the phrase of each, and its total for each phrase."""
+
+    def __init__(self, node: Node, weights: sparse.csr_array) -> None:
+        members, self.size = np.array(node.members, dtype=int), len(node.members)
+        counts = weights.indptr[members + 1] - weights.indptr[members]
+        self.entries = np.repeat(weights.indptr[members + 1] - np.cumsum(counts), counts) + np.arange(counts.sum())
+        self.items, self.weights = np.repeat(np.arange(self.size), counts), weights.data[self.entries]
+        self.phrases, self.kinds = np.unique(weights.indices[self.entries], return_inverse=True)
+        self.totals, self.holders = np.bincount(self.kinds, self.weights), np.bincount(self.kinds)
+
+    def outside(self, part: "_Tally") -> np.ndarray:
+        """The mean weight of a part's phrases in the other items."""
+        return (self.totals[np.searchsorted(self.phrases, part.phrases)] - part.totals) / (self.size - part.size + 1)
+
+
+def _named(root: Node, mentions: _Mentions) -> Node:
+    """Name the nodes from the top, so that the broad ones choose first."""
+    names, unused, everything = {}, np.ones(len(mentions.quality)), _Tally(root, mentions.weights)
+    taken = {_key(node.name) for node in root.walk()}
+    queue, copies = deque([(root, everything)]), Counter[str]()
+    while queue:
+        parent, siblings = queue.popleft()
+        usual_size = sum(len(node.members) for node in parent.children) / max(len(parent.children), 1)
+        for node in parent.children:
+            queue.append((node, tally := _Tally(node, mentions.weights)))
+            if node.name:
                 continue
-            holders, read = set((sentences.documents[starts] // 2).tolist()), len(excerpts[label])
-            is_broad = len(members[label]) >= _BROAD_SIZE and len(covered[label]) < _ENOUGH * read
-            adds = said[label].isdisjoint(terms) and len(holders - covered[label]) > max(len(holders) / 2, 1)
-            if phrases[label] and not (is_broad and adds):
-                continue
-            if (phrase := sentences.spell(starts, length)).casefold() not in taken:
-                phrases[label].append(phrase)
-                taken.add(phrase.casefold())
-                used.add(terms)
-                covered[label] |= holders
-                said[label] |= terms
-    names = {label: ", ".join(chosen) for label, chosen in phrases.items() if chosen or label == -1}
-    taken |= {name.casefold() for name in names.values()}
-    for label in order:
-        if label not in names:
-            names[label] = _fallback(excerpts[label], taken)
-    return {label: names[label] for label in sorted(members) if label != -1}
+            rivals = RIVALRY * tally.size * (siblings.outside(tally) + everything.outside(tally)) / 2
+            merit = mentions.quality[tally.phrases] * unused[tally.phrases]
+            merit *= (tally.totals / (tally.totals + rivals)) ** STRICTNESS
+            merit[tally.holders < 2] *= ONE_ITEM_PENALTY
+            name, needed = "", NEXT_PHRASE * usual_size / max(tally.size, 1)
+            for phrase, text, share in islice(_offers(tally, merit, mentions), MOST_PHRASES):
+                if name and _key(name) not in taken and (share < needed or len(f"{name}, {text}") > WIDTH):
+                    break
+                name = f"{name}, {text}" if name else text
+                unused[phrase] *= USED_PENALTY
+            names[node.id] = name = name or "Untitled"
+            while _key(names[node.id]) in taken:
+                copies[name] += 1
+                names[node.id] = f"{name} ({copies[name] + 1})"
+            taken.add(_key(names[node.id]))
+    return root.named(names)
 
 
-def _sample(documents: list[Document], most: int) -> list[tuple[str, str]]:
-    """Titles and excerpts of some documents, chosen by a checksum so that their order plays no part."""
-
-    def checksum(document: Document) -> tuple[int, str, str]:
-        return crc32((document.title + document.text[-50:]).encode(errors="replace")), document.title, document.text
-
-    return [(shorten(item.title, _EXCERPT), _excerpt(item.text)) for item in sorted(documents, key=checksum)[:most]]
-
-
-def _excerpt(text: str) -> str:
-    """The opening of a text. A page's first lines are its menus, so it starts at the first line as long as prose."""
-    if len(text) > _EXCERPT:
-        text = next((line for line in text[:8000].split("\n") if len(line) > 100), text)
-    return text if len(text) <= _EXCERPT else text[:_EXCERPT].rsplit(" ", 1)[0]
-
-
-def _offers(sentences: Sentences, owners: np.ndarray, query: set[str]) -> list[tuple[float, int, np.ndarray, int]]:
-    """Each group's best phrases as (-score, group, where the group has it, length), best first.
-
-    Texts 2i and 2i + 1 are the title and excerpt of document i, which is in group owners[i].
-    """
-    tokens, n_groups = sentences.tokens, len(sizes := np.bincount(owners))
-    documents = sentences.documents // 2
-    groups = owners[documents]
-    weights = np.where(sentences.documents % 2, 1.0, _TITLE_WEIGHT) * _novelty(tokens, groups)
-    spread = np.bincount(np.unique(tokens * len(owners) + documents) // len(owners), minlength=len(sentences.terms))
-    dull = np.array([term in WEB_WORDS or term in VAGUE_WORDS or term in query for term in sentences.terms])
-    if n_groups > 1:
-        dull |= spread > max(0.7 * len(owners), 5)  # a query that was not given
-    lone = np.array([len(term) < 2 for term in sentences.terms])
-    is_vague = np.array([term in VAGUE_WORDS for term in sentences.terms])
-    is_adverb = np.array([term.endswith(_ADVERBS) for term in sentences.terms])
-    loose = (lone | is_vague | is_adverb)[tokens]  # a poor first or last word
-    telling = np.concatenate([[0], np.cumsum(~(dull | lone)[tokens])])
-    vague = np.concatenate([[0], np.cumsum(is_vague[tokens])])
-
-    offers, starts, phrases = [], np.flatnonzero(tokens), tokens[tokens > 0]
-    for length in range(1, len(_LENGTH_WEIGHTS) + 1):
-        if length > 1:
-            last = starts + length - 1
-            longer = (tokens[last] > 0) & (sentences.spans[last, 0] - sentences.spans[last - 1, 1] <= _WIDEST_GAP)
-            starts = starts[longer]
-            phrases = np.unique(phrases[longer] * len(spread) + tokens[starts + length - 1], return_inverse=True)[1]
-        # One vote for each phrase and document: its weightiest occurrence.
-        ranked = np.lexsort((-weights[starts], documents[starts], phrases))
-        places, kinds = starts[ranked], phrases[ranked]
-        votes = np.diff(kinds * len(owners) + documents[places], prepend=-1) > 0
-        places, kinds = places[votes], kinds[votes]
-        first = np.flatnonzero(np.diff(kinds * n_groups + groups[places], prepend=-1))
-        if not len(first):
-            break
-        holders, place, group = np.diff(first, append=len(places)), places[first], groups[places[first]]
-        inside = holders / sizes[group]
-        outside = (np.bincount(kinds)[kinds[first]] - holders + 0.5) / (len(owners) - sizes[group] + 10)
-        n_telling = telling[place + length] - telling[place]
-        scores = np.add.reduceat(weights[places], first) / sizes[group] * (inside / (inside + 2 * outside)) ** 2
-        scores *= np.array([0, *_LENGTH_WEIGHTS])[n_telling] * 1.1 ** (length - n_telling)
-        scores *= np.where(holders > 1, 1, 0.1) * np.where(loose[place] | loose[place + length - 1], 0.4, 1)
-        scores *= 0.5 ** (vague[place + length] - vague[place])
-        best = np.lexsort((-scores, group))
-        ranks = np.arange(len(best)) - np.searchsorted(group[best], group[best])
-        best = best[(ranks < _CANDIDATES) & (scores[best] > 0)]
-        offers += [(-scores[at], group[at], places[first[at] : first[at] + holders[at]], length) for at in best]
-    return sorted(offers, key=lambda offer: (offer[0], offer[1], -offer[3]))
+def _offers(tally: _Tally, merit: np.ndarray, mentions: _Mentions) -> Iterator[tuple[int, str, float]]:
+    """Phrases that each cover most of what those before left, with their gain as a share of the first's."""
+    say, first = np.ones(tally.size), 0.0
+    stems, quality = mentions.stems[:, tally.phrases], mentions.quality[tally.phrases]
+    while (gains := (merit * np.bincount(tally.kinds, tally.weights * say[tally.items])).astype(np.float32)).any():
+        best = gains.argmax()
+        first, gain = first or gains[best], gains[best]
+        is_longer = (_shared(stems, best) == np.count_nonzero(stems[:, best])) & (quality > quality[best])
+        if (whole := is_longer & (merit > 0) & (tally.holders >= max(WHOLE * tally.holders[best], 2))).any():
+            best = np.argmax(whole * gains)
+        held = np.flatnonzero(tally.kinds == best)
+        yield tally.phrases[best], mentions.spell(tally.entries[held]), gain / first
+        merit[_shared(stems, best) > 0] = 0
+        say[tally.items[held]] *= 1 - COVERING
 
 
-def _novelty(tokens: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    """For each position, 1 over how often its group has that very sentence. A site's name or motto thus counts once."""
-    ends = np.flatnonzero(tokens == 0) + 1
-    lengths = np.diff(ends, prepend=0)
-    keys = [(groups[end - 1], tokens[end - length : end].tobytes()) for end, length in zip(ends, lengths, strict=True)]
-    copies = Counter(keys)
-    return np.repeat([1 / copies[key] for key in keys], lengths)
+def _shared(stems: np.ndarray, phrase: np.intp) -> np.ndarray:
+    """How many of one phrase's words each phrase has."""
+    return np.sum([(stems == stem).any(axis=0) for stem in stems[:, phrase] if stem], axis=0)
 
 
-def _fallback(excerpts: list[tuple[str, str]], taken: set[str]) -> str:
-    """For a cluster with no phrase of its own: the start of one of its documents, numbered if need be."""
-    openings = [opening for pair in excerpts for opening in map(shorten, pair) if len(opening) > 1] or ["Untitled"]
-    numbered = (f"{openings[0]} ({number})" for number in range(2, len(taken) + 3))
-    name = next(name for names in (openings, numbered) for name in names if name.casefold() not in taken)
-    taken.add(name.casefold())
-    return name
+def _key(name: str) -> frozenset[str]:
+    return frozenset(name.casefold().split(", "))

@@ -1,7 +1,8 @@
 """From text to terms: languages, templates, sentences, and counts by field and position."""
 
 from webclust.text.counts import TermCounts, count_terms
-from webclust.text.languages import Language, detect_language, get_language
+from webclust.text.detection import detect_language
+from webclust.text.languages import Language, get_language
 from webclust.text.strings import shorten
 from webclust.text.templates import Template, find_template
 

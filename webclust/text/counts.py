@@ -4,7 +4,7 @@ import re
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, count
 
@@ -12,12 +12,13 @@ import numpy as np
 from scipy import sparse
 
 from webclust.records import Document
-from webclust.text.languages import Language, get_language
+from webclust.text.detection import OPENING
+from webclust.text.languages import LETTER, Language, get_language
 from webclust.text.strings import without_addresses
 
 # ASCII punctuation ends a word in every language, and cutting at it runs at the speed of C.
 _SPACES = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256))
-_REST_OF_WORD = re.compile(r"(?:(?<=[0-9A-Za-zÀ-ɏ])[0-9A-Za-zÀ-ɏ]{1,30})?")
+_REST_OF_WORD = re.compile(f"(?:(?<={LETTER}){LETTER}{{1,30}})?")
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class TermCounts:
     `title`, `body` and `emphasis` count a term in those fields; emphasis is a part of the body, and the title is not.
     `tokens` holds the bodies' term numbers end to end, page p's being tokens[starts[p] : starts[p + 1]], and
     `positions` gives each token's place in its page, (j + 0.5) / N for token j of N. Stop words are not counted.
+    `languages` has the code of each page's own language.
     """
 
     terms: np.ndarray
@@ -53,7 +55,8 @@ class TermCounts:
 
     def count_where(self, wanted: np.ndarray) -> sparse.csr_array:
         """Body counts over only the tokens marked True."""
-        return _tally(*_select(self.tokens, self.starts, wanted), len(self.terms))
+        kept = np.flatnonzero(wanted)
+        return _tally(self.tokens[kept], np.searchsorted(kept, self.starts).astype(self.starts.dtype), len(self.terms))
 
     def largest(self, values: np.ndarray) -> sparse.csr_array:
         """Given a value for every token, the largest among each term's occurrences in each page."""
@@ -61,14 +64,6 @@ class TermCounts:
         repeats = self.body.tocsc()
         maxima = np.maximum.reduceat(by_term.data, np.cumsum(repeats.data) - repeats.data)
         return sparse.csc_array((maxima, repeats.indices, repeats.indptr), shape=repeats.shape).tocsr()
-
-    def keep_terms(self, wanted: np.ndarray) -> "TermCounts":
-        """The counts as if the terms marked False had never been written."""
-        tokens, starts = _select(self.tokens, self.starts, wanted[self.tokens])
-        renumbered = (np.cumsum(wanted, dtype=np.int32) - 1)[tokens]
-        title, body, emphasis = (matrix[:, wanted] for matrix in (self.title, self.body, self.emphasis))
-        fields = {"title": title, "body": body, "emphasis": emphasis}
-        return replace(self, terms=self.terms[wanted], tokens=renumbered, starts=starts, **fields)
 
 
 def count_terms(
@@ -83,48 +78,44 @@ def count_terms(
 
     To count new pages in the language and columns of earlier ones, pass the earlier counts as `like`.
     """
-    openings = (f"{document.title} {document.text[:1000]}" for document in documents)
+    openings = [f"{document.title} {document.text[:OPENING]}" for document in documents]
     language = like.language if like else get_language(language, openings, extra_stop_words=stop_words)
-    pieces = _Pieces()
-    titles = pieces.number(document.title for document in documents)
-    bodies = pieces.number(document.text for document in documents)
-    stressed = pieces.number(map(_emphasised, documents))
-    terms, spelling = pieces.spell(language, like.terms if like else None)
-    tokens, starts = _expand(*bodies, *spelling)
-    title, emphasis = (_tally(*_expand(*field, *spelling), len(terms)) for field in (titles, stressed))
-    body = _tally(tokens, starts, len(terms))
-    # Emphasis that cuts a Chinese word in two makes terms that the body does not have.
-    counts = TermCounts(
-        terms, title, body, emphasis.minimum(body), tokens, starts, language, [language.codes[0]] * len(documents)
-    )
-    wanted = title.sum(axis=0) + body.sum(axis=0) >= max(min_count, 1)
-    return counts if like or wanted.all() else counts.keep_terms(wanted)
+    readers = list(map(language.of, openings))
+    # Each distinct piece between spaces gets a number, so that its language looks at it only once.
+    next_number = count().__next__
+    pieces = {reader: defaultdict[bytes, int](next_number) for reader in readers}
+    fields = [item.title for item in documents], [item.text for item in documents], map(_emphasised, documents)
+    numbered = [_number(texts, map(pieces.__getitem__, readers)) for texts in fields]
+    spelt = {n: reader.terms(piece.decode()) for reader, table in pieces.items() for piece, n in table.items()}
+    readings = [spelt[number] for number in range(len(spelt))]
+    terms = like.terms if like else np.array(sorted(set(chain.from_iterable(readings))), dtype=object)
+    spelling = _spelling(readings, terms)
+    if min_count > 1 and not like:
+        uses = np.bincount(np.concatenate([numbered[0][0], numbered[1][0]]), minlength=len(readings))
+        spelling = _spelling(readings, terms := terms[uses @ spelling >= min_count])
+    # Selecting rows replaces each piece by its terms, of which it may have none or several.
+    tokens = [((rows := spelling[numbers]).indices, rows.indptr[starts]) for numbers, starts in numbered]
+    title, body, emphasis = (_tally(*field, len(terms)) for field in tokens)
+    emphasis = emphasis.minimum(body)  # emphasis that cuts a Chinese word in two makes terms that the body lacks
+    return TermCounts(terms, title, body, emphasis, *tokens[1], language, [reader.codes[0] for reader in readers])
 
 
-class _Pieces:
-    """Numbers the pieces between spaces, so that the language looks at each distinct piece only once."""
+def _number(texts: Iterable[str], tables: Iterable[dict[bytes, int]]) -> tuple[np.ndarray, np.ndarray]:
+    """The texts' piece numbers end to end, and where each text starts."""
+    numbers, starts = array("i"), [0]
+    for text, table in zip(texts, tables, strict=True):
+        pieces = without_addresses(text).encode(errors="replace").translate(_SPACES).split()
+        numbers.fromlist(list(map(table.__getitem__, pieces)))
+        starts.append(len(numbers))
+    return np.asarray(numbers, np.int32), np.array(starts)
 
-    def __init__(self) -> None:
-        self._numbers: dict[bytes, int] = defaultdict(count().__next__)
 
-    def number(self, texts: Iterable[str]) -> tuple[np.ndarray, np.ndarray]:
-        """The texts' piece numbers end to end, and where each text starts."""
-        numbers, starts = array("i"), [0]
-        for text in texts:
-            pieces = without_addresses(text).encode(errors="replace").translate(_SPACES).split()
-            numbers.fromlist(list(map(self._numbers.__getitem__, pieces)))
-            starts.append(len(numbers))
-        return np.asarray(numbers, np.int32), np.array(starts)
-
-    def spell(self, language: Language, known: np.ndarray | None) -> tuple[np.ndarray, tuple[np.ndarray, np.ndarray]]:
-        """The sorted terms, and each piece's term numbers in the same form that `number` returns."""
-        spelt = [language.terms(piece.decode()) for piece in self._numbers]
-        vocabulary = sorted(set(chain.from_iterable(spelt))) if known is None else known
-        columns = {term: column for column, term in enumerate(vocabulary)}
-        if known is not None:
-            spelt = [[term for term in terms if term in columns] for terms in spelt]
-        numbers = np.fromiter(map(columns.__getitem__, chain.from_iterable(spelt)), np.int32)
-        return np.array(list(columns), dtype=object), (numbers, np.cumsum([0, *map(len, spelt)]))
+def _spelling(readings: list[list[str]], terms: np.ndarray) -> sparse.csr_array:
+    """A row for each piece, which lists the columns of its terms in their order."""
+    columns = {term: column for column, term in enumerate(terms)}
+    rows = [[columns[term] for term in reading if term in columns] for reading in readings]
+    numbers, starts = np.fromiter(chain.from_iterable(rows), np.int32), np.cumsum([0, *map(len, rows)], dtype=np.int32)
+    return sparse.csr_array((np.ones(len(numbers), bool), numbers, starts), shape=(len(rows), len(terms)))
 
 
 def _emphasised(document: Document) -> str:
@@ -137,26 +128,9 @@ def _emphasised(document: Document) -> str:
     return " ".join([document.text[word_end(start) : word_end(end)] for start, end in document.emphasis])
 
 
-def _expand(
-    pieces: np.ndarray, starts: np.ndarray, terms: np.ndarray, term_starts: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Replace each piece by its terms, of which it may have none or several."""
-    # Row selection does just this, without an index as long as the corpus.
-    shape = len(term_starts) - 1, terms.max(initial=0) + 1
-    spelling = sparse.csr_array((np.ones(len(terms), bool), terms, term_starts.astype(np.int32)), shape=shape)
-    expanded = spelling[pieces]
-    return expanded.indices, expanded.indptr[starts]
-
-
-def _select(tokens: np.ndarray, starts: np.ndarray, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    kept = np.flatnonzero(wanted)
-    return tokens[kept], np.searchsorted(kept, starts).astype(starts.dtype)
-
-
 def _tally(tokens: np.ndarray, starts: np.ndarray, n_terms: int) -> sparse.csr_array:
     """Count each page's tokens. Going by way of columns sorts them in linear time."""
-    by_term = sparse.csr_array(
-        (np.ones(len(tokens), np.int32), tokens, starts), shape=(len(starts) - 1, n_terms)
-    ).tocsc()
+    ones = np.ones(len(tokens), np.int32)
+    by_term = sparse.csr_array((ones, tokens, starts), shape=(len(starts) - 1, n_terms)).tocsc()
     by_term.sum_duplicates()
     return by_term.tocsr()

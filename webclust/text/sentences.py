@@ -1,14 +1,16 @@
 """From texts to one sequence of terms, cut into sentences, that remembers how each term was spelt."""
 
+import re
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import count, pairwise
 
 import numpy as np
 
-from webclust.text.chinese import HAS_HAN, fold
+from webclust.text.chinese import HAS_HAN
 from webclust.text.filler import BOILERPLATE
 from webclust.text.languages import Language
 from webclust.text.strings import shorten, without_addresses
@@ -65,25 +67,22 @@ def prepare(
 
     `tokens_of` may turn a term into several tokens, such as its characters, or into none.
     """
-    text = "".join(f"{text} \n " for text in texts)
-    folded = "".join(f"{fold(without_addresses(text))} \n " for text in texts)
-    phrases = [boilerplate] if isinstance(boilerplate, str) else boilerplate
-    for phrase in sorted(filter(None, map(fold, phrases)), key=lambda phrase: (-len(phrase), phrase)):
-        folded = folded.replace(phrase, "|" * len(phrase))
-    chunks = folded.replace("\t", " ").replace("\xa0", " ").split(" ")
-    reader = _Reader(language, tokens_of)
-    codes, starts, ends = np.frombuffer(b"".join(map(reader.__getitem__, chunks)), np.intc).reshape(-1, 3).T
-
+    numbers = defaultdict(count(1).__next__, {BREAK: 0})
+    phrases = filter(None, map(language.fold, [boilerplate] if isinstance(boilerplate, str) else boilerplate))
+    is_boilerplate = re.compile("|".join(map(re.escape, sorted(phrases, key=len, reverse=True))) or "(?!)")
+    reader_of, readings = cache(lambda own: _Reader(own, tokens_of, numbers)), list[bytes]()
+    for text in texts:
+        plain = (own := language.of(text)).fold(without_addresses(text))
+        plain = is_boilerplate.sub(lambda found: "|" * len(found[0]), plain).replace("\t", " ").replace("\xa0", " ")
+        readings += map(reader_of(own).__getitem__, f"{plain} \n".split(" "))
+    codes, starts, ends = np.frombuffer(b"".join(readings), np.intc).reshape(-1, 3).T
     offsets = np.cumsum(ends * (codes < 0), dtype=np.int64)
     kept = np.flatnonzero(codes >= 0)
     kept = kept[(codes[kept] > 0) | (np.roll(codes[kept], 1) > 0)]  # one break is enough
-    codes, offsets = codes[kept], offsets[kept]
-    present = sorted(np.flatnonzero(np.bincount(codes)).tolist() or [0], key=reader.terms.__getitem__)
-    numbers = np.zeros(max(present) + 1, np.int64)
-    numbers[present] = np.arange(len(present))
-    documents = np.searchsorted(np.cumsum([len(text) + 3 for text in texts]), offsets, side="right")
-    spans = np.column_stack([starts[kept] + offsets, ends[kept] + offsets])
-    return Sentences(list(map(reader.terms.__getitem__, present)), numbers[codes], documents, spans, text, len(texts))
+    terms, ranks = np.unique(np.array(list(numbers), dtype=object), return_inverse=True)
+    documents = np.searchsorted(np.cumsum([len(text) + 3 for text in texts]), offsets[kept], side="right")
+    spans = np.column_stack([starts[kept], ends[kept]]) + offsets[kept, None]
+    return Sentences(terms.tolist(), ranks[codes[kept]], documents, spans, " \n ".join([*texts, ""]), len(texts))
 
 
 class _Reader(dict[str, bytes]):
@@ -92,10 +91,8 @@ class _Reader(dict[str, bytes]):
     A reading is (code, start, end) for each token, then (-1, 0, the chunk's width).
     """
 
-    def __init__(self, language: Language, tokens_of: Callable[[str], Iterable[str]]) -> None:
-        self.language, self.tokens_of = language, tokens_of
-        self.terms = {0: BREAK}
-        self._codes: dict[str, int] = defaultdict(count(1).__next__)
+    def __init__(self, language: Language, tokens_of: Callable[[str], Iterable[str]], numbers: dict[str, int]) -> None:
+        self.language, self.tokens_of, self.numbers = language, tokens_of, numbers
 
     def __missing__(self, chunk: str) -> bytes:
         found: list[int] = []
@@ -103,14 +100,13 @@ class _Reader(dict[str, bytes]):
         word = chunk.rstrip(".,:;")
         is_plain = word.isascii() and word.isalpha() and word[1:].islower()  # most chunks; they need no searching
         for start, end, term in [(0, len(word), self.language.term(word))] if is_plain else self.language.spans(chunk):
-            if chunk[last:start] not in _JOINERS:
+            if chunk[last:start] not in _JOINERS or chunk[start:end].lower() in self.language.extra_stop_words:
                 found += 0, start, start
             last = end
             while len(term) == 1 and chunk[start - 1 : start].isdigit():  # a Chinese unit is spelt with its number
                 start -= 1
             for token in self.tokens_of(term) if term else ():
-                self.terms[code := self._codes[token]] = token
-                found += code, start, end
+                found += self.numbers[token], start, end
         # Between Chinese words a space is punctuation.
         if chunk[last:] not in ("", "&", "%") or (not is_plain and HAS_HAN.match(chunk[-1:])):
             found += 0, last, last

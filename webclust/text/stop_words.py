@@ -2,6 +2,8 @@
 
 from functools import cache
 
+import stopwordsiso
+
 # Function words only: the stock English lists also drop "computer", "web" and "interest".
 _ENGLISH = """
 a an the this that these those each every either neither some any no none all both few many much more most less least
@@ -20,12 +22,20 @@ not only also too very just even ever never always often again already still alm
 s t d ll m re ve don doesn didn isn aren wasn weren hasn haven hadn couldn shouldn wouldn mustn etc
 """
 
+# Nouns that other stock lists hold, though they are topics.
+_NOUNS = """
+gott mann mensch menschen recht rechte uhr zeit état droite force parole pièce valeur вода война глаз голова голос город
+дверь деньги дом дорога душа жена женщина жизнь земля книга комната лицо мать машина мир мира москва народ нога отец
+путь работа ребенок россия рука русский свет сила слово советский стол страна улица человек
+"""
+# And Japanese function words that the stock list lacks.
+_JAPANESE = "ください ました ません ましょう ですが でしょう しかも すべて ような ように いくつか なければ なります"
+
 
 @cache
 def stop_words(code: str) -> frozenset[str]:
-    """The built-in list for "en", "es" or "zh"."""
+    """The built-in list for a language. It is empty for one that stopwordsiso lacks."""
     if code == "en":
         return frozenset(_ENGLISH.split())
-    import stopwordsiso
-
-    return frozenset(stopwordsiso.stopwords(code))
+    stock = stopwordsiso.stopwords({"nb": "no", "nn": "no", "bs": "hr", "sr": "hr", "hbs": "hr"}.get(code, code))
+    return frozenset(stock.difference(_NOUNS.split()).union(_JAPANESE.split() if code == "ja" else ()))

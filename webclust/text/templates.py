@@ -101,7 +101,8 @@ def _site_names(marks: dict[str, set[str]], side: int) -> frozenset[str]:
     sizes = Counter(chain.from_iterable(marks.values()))
 
     def is_sites(end: str, bearers: Iterable[str], n: int) -> bool:
-        if n < max(_FEWEST_PAGES, _MOST_OF_SITE * len(titles[outermost[end]])):  # a section's, within the site's
+        is_section = outermost[end] != end and n < _MOST_OF_SITE * max(len(titles[outermost[end]]), len(marks) / 2)
+        if n < _FEWEST_PAGES or is_section:  # "BBC - Religions - " says more than "BBC - "
             return False
         shared = Counter(chain.from_iterable(marks[title] for title in bearers))
         if not shared:  # bare titles have only their punctuation to go by

@@ -1,0 +1,90 @@
+import json
+import random
+
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from webclust import cluster
+from webclust.evaluation import score
+from webclust.records import Document
+from webclust.text import Template, find_template, shorten
+from webclust.text.strings import without_addresses
+
+TOPICS = [
+    ["bread", "crust", "oven", "flour", "yeast", "dough", "loaf", "rye"],
+    ["comet", "orbit", "tail", "planet", "moon", "star", "dust", "telescope"],
+]
+SITES = {
+    "{} | Daily Gazette": ["Subscribe to the morning letter", "Politics, weather and crosswords", "Gazette Ltd, Leeds"],
+    "Fieldbook - {}": ["Toggle the sidebar", "Edit this chapter, or report a mistake", "Built by volunteers in Oslo"],
+}
+
+
+@pytest.fixture
+def pages():
+    """Each page, as a site serves it and as its author wrote it. Both sites have both topics, in turn."""
+    draw, made = random.Random(0), []
+    for title, (top, *bottom) in SITES.items():
+        for n in range(12):
+            own = Document("", *(" ".join(draw.choices(TOPICS[n % 2], k=k)) for k in (3, 7)))
+            made.append((Document("", title.format(own.title), "\n".join([top, own.text, *bottom])), own))
+    return made
+
+
+def test_each_sites_lines_and_name_are_stripped(pages):
+    template = find_template([page for page, _ in pages])
+    assert [template.strip(page) for page, _ in pages] == [own for _, own in pages]
+    assert template.split(pages[0][0])[1].text.split("\n") == SITES["{} | Daily Gazette"]
+
+
+def test_a_template_is_plain_data_that_ignores_order(pages):
+    template = find_template([page for page, _ in pages])
+    assert template == find_template([page for page, _ in reversed(pages)])
+    assert template == Template.restore(json.loads(json.dumps(template.state())))
+
+
+def test_copies_of_a_page_are_no_template():
+    copies = [Document("", "Comets - a guide", f"Comets are balls of ice.\nThey have tails.\n{n}") for n in range(5)]
+    assert [find_template(copies).strip(page) for page in copies] == copies
+
+
+def test_a_topic_in_front_of_some_titles_is_no_sites_name():
+    titles = [f"{faith}: part {n} - Faiths" for faith in ("Islam", "Judaism", "Shinto") for n in range(4)]
+    template = find_template([Document("", title, url=f"https://faiths.example/{title}") for title in titles])
+    assert template.title(titles[0]) == "Islam: part 0"
+
+
+def test_emphasis_follows_its_words():
+    page = Document("", text="Menu\nan icy comet\nMenu\nits tail", emphasis=((0, 4), (8, 11), (27, 31)))
+    own = Template(frozenset({"Menu"})).strip(page)
+    assert [own.text[start:end] for start, end in own.emphasis] == ["icy", "tail"]
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\n\n   "])
+def test_templates_are_muted_in_strings_and_tables(pages, line_end):
+    texts = [page.text.replace("\n", line_end) for page, _ in pages]
+    for source in (texts, pd.DataFrame({"text": texts})):
+        result = cluster(source, 2)
+        assert score([0, 1] * 12, result.labels, ["F"]) == {"F": 1.0}
+        assert all(set(name.replace(",", "").split()) <= {*TOPICS[0], *TOPICS[1]} for name in result.names.values())
+
+
+@given(st.text(), st.integers(2, 40))
+def test_shortened_text_fits_on_one_line(text, width):
+    short = shorten(text, width)
+    assert len(short) <= width
+    assert len(short.splitlines()) <= 1
+
+
+def test_a_cut_falls_between_words_and_is_marked():
+    assert [shorten("comet  tails\nglow", width) for width in (16, 15, 4)] == [
+        "comet tails glow",
+        "comet tails…",
+        "com…",
+    ]
+
+
+def test_addresses_are_blanked_in_place():
+    assert without_addresses("见www.a.cn网站 and/or Node.js/React") == "见||||||||网站 and/or Node.js/React"
