@@ -3,10 +3,13 @@ corpus: lastfm
 classes: null
 classified_only: true
 max_pages: 50000
-n_samples: 15
+n_samples: 10
 max_k: 30
 kmeans_starts: 3
+kmeans_seeds: 2
 n_neighbours: 10
 sample_share: 0.15
-n_graphs: 5
+k_factor: 1.5
+n_graphs: 2
+meaning: false
 seed: 0

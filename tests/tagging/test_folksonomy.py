@@ -20,7 +20,7 @@ def test_the_whole_graph_is_one_triangle_for_each_triple(rows):
         nx.add_cycle(expected, [(0, resource), (1, tag), (2, user)])
     dense = nx.to_numpy_array(expected, sorted(expected))
     assert (data.whole_graph().toarray() == dense).all()
-    assert (data.page_rows().toarray() == dense[: len(data.resources), len(data.resources) :]).all()
+    assert (data.pages_view()[1].toarray() == dense[: len(data.resources), len(data.resources) :]).all()
     assert data.resource_tags.sum() == len(set(rows))
 
 
@@ -28,7 +28,7 @@ def test_users_tags_and_classes_may_be_missing():
     data = Folksonomy(pd.DataFrame({"resource": [2, 10, 10], "tag": [None, "x", ""], "class": [None, None, "c"]}))
     assert data.resources.tolist() == ["10", "2"]
     assert data.classes.tolist() == ["c", None]
-    assert data.page_rows().toarray().tolist() == [[1], [0]]
+    assert data.pages_view()[1].toarray().tolist() == [[1], [0]]
     assert data.whole_graph().shape == (3, 3)
 
 
@@ -52,3 +52,21 @@ def test_both_views_recover_generated_topics():
     graph, rows = data.pages_view()
     assert f_measure(data.classes, KernelSpectralClustering().fit_predict(graph, features=rows)) > 0.9
     assert f_measure(data.classes, KernelSpectralClustering().fit_predict(data.whole_graph())[:2000]) > 0.85
+
+
+def test_a_sample_keeps_whole_pages_and_its_triples_hide_their_classes():
+    table = pd.DataFrame({"resource": list("cabca"), "tag": list("vwxyz"), "class": ["p", "q", None, "p", "q"]})
+    data = Folksonomy(table)
+    assert data.triples().to_dict("list") == {"resource": list("aabcc"), "tag": list("wzxvy")}
+    assert (data.classified().resources.tolist(), data.n_classes) == (["a", "c"], 2)
+    for seed in range(5):
+        sample = data.sample(2, seed)
+        texts = dict(zip(sample.resources, sample.texts(), strict=True))
+        assert len(texts) == 2
+        assert texts.items() <= {"a": "w, z", "b": "x", "c": "v, y"}.items()
+
+
+def test_generated_pages_have_their_topics_own_words():
+    triples = generate_folksonomy(50, {"cats": "purr paw", "dogs": "bark bone"}, mixing=0)
+    pairs = set(zip(triples["class"], triples["tag"], strict=True))
+    assert pairs == {("cats", "purr"), ("cats", "paw"), ("dogs", "bark"), ("dogs", "bone")}

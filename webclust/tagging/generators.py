@@ -29,13 +29,18 @@ def planted_graph(
 
 
 def generate_folksonomy(
-    n_pages: int, n_topics: int = 16, *, mixing: float = 0.2, skew: float = 0.0, random_state: int = 0
+    n_pages: int, n_topics: int | dict[str, str] = 16, *, mixing: float = 0.2, skew: float = 0.0, random_state: int = 0
 ) -> pd.DataFrame:
     """Triples (user, resource, tag, class) in which each topic has its own users and tags, a few of them popular.
 
     A page is saved by about three users, each with about three tags. With probability `mixing` a user or a tag comes
-    from any topic instead of the page's. The size of the i-th topic is proportional to 1 / i ** skew.
+    from any topic instead of the page's. The size of the i-th topic is proportional to 1 / i ** skew. In place of the
+    number of topics, a dict may name them and give each as many tags, parted by spaces.
     """
+    if isinstance(named := n_topics, int):
+        size = max(n_pages // (10 * named), 50)
+        named = {f"class{i}": " ".join(f"tag{j * named + i}" for j in range(size)) for i in range(named)}
+    words, n_topics = np.array([tags.split() for tags in named.values()]), len(named)
     random = np.random.default_rng(random_state)
     shares = 1 / np.arange(1, n_topics + 1) ** skew
     topics = random.choice(n_topics, n_pages, p=shares / shares.sum())
@@ -49,11 +54,8 @@ def generate_folksonomy(
     users = draw(saved, max(n_pages // (10 * n_topics), 20))
     n_tags = 1 + random.poisson(2, len(saved))
     pages, users = np.repeat(saved, n_tags), np.repeat(users, n_tags)
-    tags = draw(pages, max(n_pages // (10 * n_topics), 50))
+    tags = draw(pages, words.shape[1])
     columns = {"user": users, "resource": pages, "tag": tags, "class": topics[pages]}
-    return pd.DataFrame(
-        {
-            name: pd.Categorical.from_codes(codes, [f"{name}{number}" for number in range(codes.max() + 1)])
-            for name, codes in columns.items()
-        }
-    )
+    names = {name: [f"{name}{number}" for number in range(columns[name].max() + 1)] for name in ("user", "resource")}
+    names |= {"tag": words.T.ravel().tolist(), "class": list(named)}
+    return pd.DataFrame({name: pd.Categorical.from_codes(codes, names[name]) for name, codes in columns.items()})

@@ -13,7 +13,7 @@ class Folksonomy:
 
     `resources`, `tags` and `users` hold the sorted names, so the order of the rows never matters. `resource_tags`,
     `resource_users` and `user_tags` count the triples that join each pair. A blank user or tag joins nothing, and
-    the user column may be absent. `classes` has each resource's class or None, and is None if none has one.
+    the user column may be absent. `classes` has each resource's class, or None.
     """
 
     def __init__(self, triples: pd.DataFrame) -> None:
@@ -25,12 +25,12 @@ class Folksonomy:
         tag, self.tags = _numbered(triples["tag"])
         user, self.users = _numbered(triples["user"] if "user" in triples else pd.Series("", index=triples.index))
 
-        self.classes: np.ndarray | None = None
-        if "class" in triples and (known := triples["class"].notna().to_numpy()).any():
-            codes, names = pd.factorize(triples["class"][known], sort=True)
-            first = np.full(len(self.resources), len(names))
-            np.minimum.at(first, resource[known], codes)
-            self.classes = np.array([*names, None], dtype=object)[first]
+        classes = triples.get("class", pd.Series(None, index=triples.index, dtype=object))
+        codes, names = pd.factorize(classes, sort=True)
+        first = np.full(len(self.resources), len(names))
+        np.minimum.at(first, resource[codes >= 0], codes[codes >= 0])
+        self.classes, self.n_classes = np.array([*names, None], dtype=object)[first], len(names)
+        self._table, self._resource = triples, resource
 
         pairs = pd.factorize(resource * (len(self.tags) + 1) + tag + 1)[0]
         distinct = ~pd.Series(pairs * (len(self.users) + 1) + user + 1).duplicated().to_numpy()
@@ -45,14 +45,27 @@ class Folksonomy:
         blocks = [[None, tags, users], [tags.T, None, words.T], [users.T, words, None]]
         return sparse.block_array(blocks, format="csr").sign()
 
-    def page_rows(self) -> sparse.csr_array:
-        """The resources' rows of the whole graph: 0/1 over the tags, then the users."""
-        return sparse.hstack([self.resource_tags, self.resource_users], format="csr").sign()
-
     def pages_view(self, n_neighbours: int = 10) -> tuple[sparse.csr_array, sparse.csr_array]:
-        """Resources alone: a 0/1 graph of nearest neighbours for FURS, and their rows for the kernel."""
-        rows = self.page_rows()
+        """Resources alone: a 0/1 graph of nearest neighbours for FURS, and their 0/1 rows over tags, then users."""
+        rows = sparse.hstack([self.resource_tags, self.resource_users], format="csr").sign()
         return neighbour_graph(rows, n_neighbours).sign(), rows
+
+    def triples(self) -> pd.DataFrame:
+        """The table without its classes, in the order of `resources`."""
+        return self._table.iloc[self._resource.argsort(kind="stable")].drop(columns="class", errors="ignore")
+
+    def texts(self) -> list[str]:
+        """Each resource's tags as one text."""
+        return [", ".join(self.tags[row.indices]) for row in self.resource_tags]
+
+    def classified(self) -> "Folksonomy":
+        """The resources that have a class, or all if none has."""
+        return Folksonomy(self._table[pd.notna(self.classes)[self._resource]]) if self.n_classes else self
+
+    def sample(self, size: int, random_state: int) -> "Folksonomy":
+        """So many resources at random, one at least, with all their triples."""
+        ranks = np.random.default_rng(random_state).permutation(len(self.resources))
+        return Folksonomy(self._table[ranks[self._resource] < max(size, 1)])
 
 
 def _numbered(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
