@@ -32,5 +32,9 @@ def pages(sections=(0, 1, 2), each=24, seed=0):
 
 def triples(sections=(0, 1, 2), each=12):
     table = pages(sections, each)
-    rows = [(f"u{row.id[1]}{n % 4}", row.url, tag) for row in table.itertuples() for n, tag in enumerate(row.text.split()[-25:])]
+    rows = [
+        (f"u{row.id[1]}{n % 4}", row.url, tag)
+        for row in table.itertuples()
+        for n, tag in enumerate(row.text.split()[-25:])
+    ]
     return pd.DataFrame(rows, columns=["user", "resource", "tag"])

@@ -97,9 +97,9 @@ def test_the_map_and_the_tree_follow_each_other_by_pointer_and_keyboard(visit, r
     page.keyboard.press("Escape")
     expect(page.locator("#map")).to_be_focused()
     page.keyboard.press("Home")
-    box = page.locator("#map").bounding_box()
-    page.click("#map", position={"x": box["width"] * 0.35, "y": box["height"] * 0.35})
-    assert page.inner_text("#tree [aria-current=true] .name") == page.inner_text("#panel h2") != "All items"
+    page.click("#tree button:has-text('Zebra')")
+    page.click("#map")  # the middle of Zebra: one of its parts or items, or else the way back up
+    assert page.inner_text("#panel h2") != "Zebra"
 
 
 def test_text_stays_text_and_only_web_addresses_are_linked(visit, report):

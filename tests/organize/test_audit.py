@@ -11,7 +11,9 @@ def table():
     site = pages(each=40)
     site.loc[[3, 50], "url"] = ["https://example.org/blog/part2/a.html", "https://example.org/blog/part0/b.html"]
     copies = site[10:15].assign(id=lambda t: "copy-" + t["id"], text=lambda t: t["text"].str[:-30] + " Printed today")
-    errors = [{"id": f"gone{n}", "title": "Oops", "text": f"{MENU}\nSorry, this page could not be found."} for n in range(30)]
+    errors = [
+        {"id": f"gone{n}", "title": "Oops", "text": f"{MENU}\nSorry, this page could not be found."} for n in range(30)
+    ]
     empty = [{"id": f"empty{n}", "title": "Example Site", "text": MENU} for n in range(3)]
     strays = pages([6], 10).assign(id=lambda t: "stray-" + t["id"], url="")
     everything = pd.concat([site, copies, pd.DataFrame(errors + empty), strays], ignore_index=True)
@@ -57,7 +59,9 @@ def test_by_counts_values_sums_numbers_and_plots():
         result.by("autor")
 
 
-@pytest.mark.parametrize("form", ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y %H:%M", "%a, %d %b %Y %H:%M:%S +0200", "%B %d, %Y"])
+@pytest.mark.parametrize(
+    "form", ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y %H:%M", "%a, %d %b %Y %H:%M:%S +0200", "%B %d, %Y"]
+)
 def test_dates_are_grouped_by_period_however_they_are_written(form):
     days = pd.date_range("2023-01-01", periods=72, freq="7D")
     counts = cluster(pages().assign(date=days.strftime(form)), 3).by("date").sum()

@@ -81,7 +81,9 @@ def test_any_run_of_edits_does_what_it_says_and_no_more(result, data):
         else:
             moved = data.draw(st.sets(st.integers(0, 71), max_size=15))
             result = before.move([before.corpus[n].id for n in moved], -1 if edit == "drop" else first)
-            expected = {n: held | moved if n == first and edit != "drop" else held - moved for n, held in expected.items()}
+            expected = {
+                n: held | moved if n == first and edit != "drop" else held - moved for n, held in expected.items()
+            }
         assert {number: members(result, number) for number in result.names} == {n: m for n, m in expected.items() if m}
         assert all(result.names[number] == before.names[number] for number in numbers[1:] if number in result.names)
         assert_sound(result)

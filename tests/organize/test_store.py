@@ -35,7 +35,9 @@ def test_a_loaded_result_behaves_as_the_first_did(source, tmp_path):
     assert second.explain(first.corpus[5].id) == first.explain(first.corpus[5].id)
     assert second.predict(new).tolist() == first.predict(new).tolist()
     for edit in (lambda result: result, lambda result: result.split(1).add(new).merge(0, 1)):
-        pd.testing.assert_frame_equal(edit(second).audit(), edit(first).audit(), check_freq=False, check_index_type=False)
+        pd.testing.assert_frame_equal(
+            edit(second).audit(), edit(first).audit(), check_freq=False, check_index_type=False
+        )
 
 
 def test_the_stored_result_is_plain_data_and_only_the_sidecar_is_private(tmp_path):

@@ -58,7 +58,7 @@ def audit(result: Result) -> pd.DataFrame:
         "belongs_in": [section_names[code] if code >= 0 else None for code in better],
     }
     table = result.to_frame().assign(**ours)
-    for name, values in (({"query": corpus.groups} if corpus.groups else {}) | corpus.columns).items():
+    for name, values in corpus.columns.items():
         if not (name == "section" and list(values) == sections):
             table[f"{name} (yours)" if name in table else name] = values
     return table

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from webclust.organize.result import Result
 
 Origins = tuple[tuple[int, str], ...]
-_FEWEST_FOR_A_TOPIC = 3
+_FEWEST_FOR_A_TOPIC, _BACKGROUND = 3, 300
 
 
 def resources_of(triples: pd.DataFrame) -> Corpus[Document]:
@@ -76,10 +76,14 @@ def extended(grown: Result, old_ids: np.ndarray, found: np.ndarray) -> np.ndarra
     has_topic = ~find_shells(grown.own)[newcomers]
     left = newcomers[has_topic & (found < 0)]
     if len(left) >= _FEWEST_FOR_A_TOPIC:
-        levels, suggested = find_levels(grown.rows(left), None, grown.random_state)
-        fresh = grow(levels[suggested:]).levels()
-        fresh = np.where((fresh >= 0) & (np.bincount(fresh[0] + 1)[fresh[0] + 1] >= _FEWEST_FOR_A_TOPIC), fresh, -1)
-        fresh = fresh[(np.arange(len(ids)) - level).clip(0, len(fresh) - 1)]
+        # A topic shows only against others, so some old items are clustered too. A group that is mostly old is none.
+        background = np.arange(0, newcomers[0], 1 + newcomers[0] // max(_BACKGROUND, len(left)))
+        levels, suggested = find_levels(grown.rows(np.r_[left, background]), None, grown.random_state)
+        groups = levels[suggested] + 1
+        n_new, n_all = (np.bincount(part)[groups[: len(left)]] for part in (groups[: len(left)], groups))
+        is_topic = (n_new >= _FEWEST_FOR_A_TOPIC) & (n_new > n_all / 2)
+        fresh = grow([np.where(is_topic, labels[: len(left)], -1) for labels in levels[suggested:]]).levels()
+        fresh = fresh.take(np.arange(len(ids)) - level, axis=0, mode="clip")
         ids[:, left] = np.where(fresh < 0, -1, fresh + ids.max() + 1)
     placed = newcomers[has_topic & (found >= 0)]
     nearest = closest(vectors[placed], vectors, ids[level])[0]  # a new cluster may suit an item better than an old one

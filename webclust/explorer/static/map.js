@@ -5,7 +5,7 @@ import { tone } from "./data.js";
 const TURN = 2 * Math.PI;
 const CLOSEST = 220; // pixels between two points
 const TITLES_FROM = 70;
-const NAME_LENGTH = 32;
+const NAME_LENGTH = 44;
 
 export class TopicMap {
   /** `on` has the handlers pick(item or topic), hover(item or topic, x, y) and moved(). */
@@ -21,7 +21,7 @@ export class TopicMap {
     const [left, top] = ["x", "y"].map((axis) => Math.min(...discs.map((disc) => disc[axis] - disc.r)));
     const [right, bottom] = ["x", "y"].map((axis) => Math.max(...discs.map((disc) => disc[axis] + disc.r)));
     const fit = Math.min(this.canvas.clientWidth / (right - left), this.canvas.clientHeight / (bottom - top));
-    return { x: (left + right) / 2, y: (top + bottom) / 2, k: Math.min(0.9 * fit, CLOSEST) };
+    return { x: (left + right) / 2, y: (top + bottom) / 2, k: Math.min(0.92 * fit, CLOSEST) };
   }
 
   fly(to) {
@@ -108,7 +108,7 @@ export class TopicMap {
     pen.scale(devicePixelRatio, devicePixelRatio);
     const left = width / 2 - this.view.x * k, top = height / 2 - this.view.y * k;
     const isSeen = (x, y, r) => x + r > 0 && x - r < width && y + r > 0 && y - r < height;
-    const style = getComputedStyle(canvas), ink = style.color, paper = style.getPropertyValue("--paper");
+    const style = getComputedStyle(canvas);
     const circle = (x, y, r) => (pen.beginPath(), pen.arc(x, y, r, 0, TURN));
 
     const names = [];
@@ -137,27 +137,46 @@ export class TopicMap {
       for (const n of members) {
         const x = left + items.x[n] * k, y = top + items.y[n] * k;
         if (!isSeen(x, y, dot)) continue;
-        if (dot < 2) pen.fillRect(x - dot, y - dot, 2 * dot, 2 * dot);
+        if (dot < 1.3) pen.fillRect(x - dot, y - dot, 2 * dot, 2 * dot);
         else circle(x, y, dot), pen.fill();
         if (k > TITLES_FROM) names.push({ text: scene.caption(n, k / 6), x, y: y + 20, r: -1, size: 12, isItem: true });
       }
     }
-    [pen.strokeStyle, pen.lineWidth] = [ink, 1.5];
+    [pen.strokeStyle, pen.lineWidth] = [style.color, 1.5];
     if (scene.topic.parent) circle(left + scene.topic.x * k, top + scene.topic.y * k, scene.topic.r * k), pen.stroke();
     if (scene.item >= 0) circle(left + items.x[scene.item] * k, top + items.y[scene.item] * k, dot + 4), pen.stroke();
 
-    // The largest topics are named first, and a name that would cover another waits for a closer view.
-    const taken = [];
-    Object.assign(pen, { textAlign: "center", textBaseline: "middle", lineJoin: "round", lineWidth: 4, strokeStyle: paper });
-    for (const { text, x, y, size, isRim, isItem } of names.sort((a, b) => b.r - a.r).slice(0, 300)) {
+    this.write(names, style);
+  }
+
+  /** The largest topics are named first, and a name that would cover another waits for a closer view. */
+  write(names, style) {
+    const { pen, canvas: { clientWidth: width, clientHeight: height } } = this, taken = [];
+    const strokeStyle = style.getPropertyValue("--paper");
+    Object.assign(pen, { textAlign: "center", textBaseline: "middle", lineJoin: "round", lineWidth: 4, strokeStyle });
+    for (const { text, x, y, r, size, isRim, isItem } of names.sort((a, b) => b.r - a.r).slice(0, 300)) {
+      if (x < 0 || x > width || y < 6 || y > height - 6) continue;
       pen.font = `${isRim ? "italic " : ""}${isItem ? 400 : 600} ${size}px system-ui, sans-serif`;
-      const half = pen.measureText(text).width / 2 + 4, middle = Math.min(Math.max(x, half), width - half);
-      const isFree = taken.every((box) => Math.abs(box.middle - middle) > box.half + half || Math.abs(box.y - y) > size + 3);
-      if (!isFree || !isSeen(x, y, -6)) continue;
-      taken.push({ middle, y, half });
-      pen.fillStyle = isRim ? style.getPropertyValue("--faint") : ink;
-      pen.strokeText(text, middle, y);
-      pen.fillText(text, middle, y);
+      const lines = r > 0 ? this.wrap(text, Math.max(1.8 * r, 90)) : [text];
+      const across = Math.max(...lines.map((line) => pen.measureText(line).width)) / 2 + 3, down = 0.6 * size * lines.length;
+      const middle = Math.min(Math.max(x, across), width - across);
+      if (taken.some((box) => Math.abs(box.middle - middle) < box.across + across && Math.abs(box.y - y) < box.down + down)) continue;
+      taken.push({ middle, y, across, down });
+      pen.fillStyle = isRim ? style.getPropertyValue("--faint") : style.color;
+      lines.forEach((line, n) => {
+        pen.strokeText(line, middle, y - down + 1.2 * size * (n + 0.5));
+        pen.fillText(line, middle, y - down + 1.2 * size * (n + 0.5));
+      });
     }
+  }
+
+  wrap(text, width) {
+    const [first, ...words] = text.split(" "), lines = [first];
+    for (const word of words) {
+      const longer = `${lines.at(-1)} ${word}`;
+      if (this.pen.measureText(longer).width > width) lines.push(word);
+      else lines[lines.length - 1] = longer;
+    }
+    return lines;
   }
 }
