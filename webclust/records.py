@@ -129,8 +129,11 @@ class Corpus(Sequence[Item], Generic[Item]):
         return self.select(position for position, label in enumerate(self.labels or ()) if label in wanted)
 
     def tidied(self, exclude: Iterable[str] = ()) -> Corpus[Item]:
-        """With unique ids, and no excluded items, empty columns or file: addresses, which name private folders."""
-        items = [_without_local_address(item) if isinstance(item, Document) else item for item in self.items]
+        """With unique ids, and no excluded items, empty columns or file: addresses."""
+        items: list[Any] = list(self.items)
+        for position, item in enumerate(items):
+            if isinstance(item, Document) and public(item.url) != item.url:
+                items[position] = replace(item, id=item.id.replace(item.url, public(item.url)), url="")
         ids, is_excluded = numbered([item.id for item in items]), matcher(exclude)
         tidy = replace(
             self,
@@ -138,9 +141,8 @@ class Corpus(Sequence[Item], Generic[Item]):
             skipped=[*self.skipped, *(Skipped(id, "excluded") for id in ids if is_excluded(id))],
             columns={name: cells for name, cells in self.columns.items() if any(cell is not None for cell in cells)},
         ).select(position for position, id in enumerate(ids) if not is_excluded(id))
-        return replace(
-            tidy, **{name: None for name in ("labels", "groups", "files") if not any(getattr(tidy, name) or ())}
-        )
+        unknown = [name for name in ("labels", "groups", "files") if not any(getattr(tidy, name) or ())]
+        return replace(tidy, **dict.fromkeys(unknown))  # type: ignore[arg-type]
 
     def as_documents(self) -> Corpus[Document]:
         """The same corpus, with each tree as a document of its text."""
@@ -156,11 +158,9 @@ class Corpus(Sequence[Item], Generic[Item]):
         return pd.DataFrame(rows, columns=columns, index=self.index)
 
 
-def _without_local_address(document: Any) -> Any:
-    if document.url[:5].lower() != "file:":
-        return document
-    name = document.url.rstrip("/").rpartition("/")[2]
-    return replace(document, id=document.id.replace(document.url, name), url="")
+def public(address: str) -> str:
+    """The address, or only the last part of a file: address, which names private folders."""
+    return address.rstrip("/").rpartition("/")[2] if address[:5].lower() == "file:" else address
 
 
 def numbered(names: Sequence[str]) -> list[str]:

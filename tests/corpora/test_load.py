@@ -95,6 +95,13 @@ def test_runs_at_once_parse_once_and_new_code_or_a_damaged_entry_parses_again(pa
     assert (load(), len(calls)) == ("parsed", 3)
 
 
+def test_an_entry_with_one_changed_byte_is_not_served(pages):
+    assert load_corpus(pages)[1].text == "dog"
+    (entry,) = pages.parent.glob("cache/parsed/*.pickle")
+    entry.write_bytes(entry.read_bytes().replace(b"dog", b"dig", 1))
+    assert [(page.id, page.text) for page in load_corpus(pages)] == [("cat/a.html", "cat"), ("dog/a.html", "dog")]
+
+
 def test_input_that_changes_while_it_is_read_is_not_stored(pages):
     assert store.remembered(iter(["old", "new"]).__next__, lambda: "mixed") == "mixed"
     assert store.remembered(lambda: "old", lambda: "clean") == "clean"

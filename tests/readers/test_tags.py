@@ -52,6 +52,10 @@ def test_incomplete_rows_are_listed(save):
     ]
 
 
+def test_an_accent_is_one_character_however_it_was_typed(save):
+    assert set(read_tags(save("a.csv", "user,url,tag\n1,a,caf\xe9\n1,b,cafe\u0301"))["tag"]) == {"café"}
+
+
 def test_an_unknown_user_column_is_not_taken_for_one_user(save):
     path = save("a.csv", "who,ISBN,tag\n7,a,x\n")
     with pytest.raises(InputError, match="no 'user' column among 'who'"):
@@ -74,6 +78,8 @@ def test_classes_from_a_column_a_mapping_or_a_file_beside_the_triples(save, pack
     assert read_tags(folder, classes={1: "a", 2: "b"})["class"].tolist() == ["a", "b", "b"]
     with pytest.raises(InputError, match="gives no resource a class"):
         read_tags(folder, classes={"elsewhere": "a"})
+    with pytest.raises(InputError, match="gives no resource a class"):
+        read_tags(pack("set", {"h/labels_2.tsv": "artistID\tlabel\nelsewhere\tpop\n"}))
 
 
 @pytest.mark.parametrize(

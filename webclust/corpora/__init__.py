@@ -44,6 +44,7 @@ def as_data(source: Any, *, as_tags: bool = False, exclude: Iterable[str] = (), 
     `columns`, `selector`, `element` and `classes`. One that does not apply to the input is refused.
     """
     kind: Kind | None = "tags" if as_tags else None
+    exclude = [exclude] if isinstance(exclude, str) else list(exclude or ())
     if not isinstance(source, str | os.PathLike):
         data = readers.from_memory(source, kind, exclude=exclude, **options)
     elif isinstance(found := _resolve(source), str):

@@ -47,5 +47,5 @@ def remembered(identify: Callable[[], str], parse: Callable[[], Any]) -> Any:
 @cache
 def _code() -> str:
     package = Path(__file__).parents[1]
-    files = sorted([*package.glob("readers/*.py"), *package.glob("corpora/*.*"), package / "records.py"])
+    files = sorted([*package.glob("readers/*.*"), *package.glob("corpora/*.*"), package / "records.py"])
     return f"{sha256(b''.join(map(Path.read_bytes, files))).hexdigest()} {sys.version} {[*map(version, _LIBRARIES)]}"

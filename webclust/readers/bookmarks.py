@@ -11,10 +11,10 @@ from webclust.readers.columns import cell_text
 from webclust.readers.files import File, Request, iso_date
 from webclust.readers.markup import one_line
 from webclust.readers.tags import Triples
-from webclust.records import Corpus, Document
+from webclust.records import Corpus, Document, public
 
 _EXPORT = re.compile(r"<!DOCTYPE\s+NETSCAPE-Bookmark|<posts[\s>][^<]*<post\s|<a\s[^<>]*\stime_added=", re.IGNORECASE)
-_JSON_EXPORT = re.compile(r'{.*("roots":\s*{\s*"bookmark_bar"|"text/x-moz-place-container")', re.DOTALL)
+_JSON_EXPORT = re.compile(r'{.*("roots":\s*{\s*"(bookmark_bar|other|synced)"|"text/x-moz-place-container")', re.DOTALL)
 # The format never closes its <DT> tags, so a parser that builds a tree nests it as deep as it is long.
 _TAG = re.compile(r"""<(/?[a-z][a-z0-9]*+)((?:[^<>"]++|"[^"]*+")*+)>([^<]*)""", re.IGNORECASE)
 _ATTRIBUTE = re.compile(r"""(?<!\w)(\w++)\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+))""")
@@ -56,8 +56,8 @@ def read_bookmarks(file: File, request: Request) -> Corpus[Document] | Triples:
     if request.kind == "tags":
         owner = re.search(r'<posts[^<>]*\buser="([^"]+)"', file.start)
         user = owner[1] if owner else file.name.removesuffix(file.suffix)
-        rows = [(user, link.url, tag) for link in links for tag in link.tags or link.folders]
-        return Triples(rows, [], [(link.url, link.title) for link in links if link.title])
+        rows = [(user, public(link.url), tag) for link in links for tag in link.tags or link.folders]
+        return Triples(rows, titles=[(public(link.url), link.title) for link in links])
     documents = [Document(k.url, k.title, ". ".join(filter(None, [k.note, *k.tags])), k.url) for k in links]
     labels = [link.folders[0] if link.folders else None for link in links]
     return Corpus(documents, labels, columns={"date": [link.date for link in links]})
@@ -93,12 +93,13 @@ def _json_links(node: Any, folders: list[str]) -> Iterator[Bookmark]:
     """Chrome's or Firefox's tree. Its root and the folders just below are the browser's own."""
     if not isinstance(node, dict):
         return
-    title, url = cell_text(node.get("name") or node.get("title")), cell_text(node.get("url") or node.get("uri"))
-    if url:
+    title = one_line(cell_text(node.get("name") or node.get("title")))
+    if url := cell_text(node.get("url") or node.get("uri")):
         since_1601 = cell_text(node.get("date_added"))[:-6]
         added = int(since_1601) - _SECONDS_FROM_1601 if since_1601.isdecimal() else node.get("dateAdded")
         yield Bookmark(url, title, _tags(cell_text(node.get("tags"))), folders[2:], iso_date(added))
-    for child in node["roots"].values() if isinstance(node.get("roots"), dict) else node.get("children") or ():
+    below = node.get("roots") or node.get("children")
+    for child in below.values() if isinstance(below, dict) else below if isinstance(below, list) else ():
         yield from _json_links(child, [*folders, title])
 
 

@@ -1,23 +1,21 @@
 """How a table's columns are recognised, and its cells turned into text and numbers."""
 
 import re
+import tomllib
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 from webclust.errors import InputError, unknown_name
 from webclust.readers.decoding import decode
 
 _CONTROLS = re.compile(r"\x1b\[[0-9;]*m|[\0-\x08\x0e-\x1f\x7f\ufeff\ud800-\udfff]")  # the first are terminal colours
-_NO_NUMBER = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none"}
+_NO_NUMBER = re.compile(r"-?|n/?a|nan|null|none|-?inf|#n/a|#[\w/]+[!?]", re.IGNORECASE)
 _SPELLINGS = (("", "."), (",", "."), (".", ","), (" ", ","))  # of the thousands, and of the decimal point
-
-
-class MissingColumns(InputError):
-    """The table is not of the kind that was looked for."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +32,7 @@ class Columns:
             raise unknown_name("key of `columns`", role, self.names)
         own = {role: plain_name(name) for role, name in chosen.items()}
         usual = {role: " ".join(n for n in ns.split() if n not in own.values()) for role, ns in self.names.items()}
-        return replace(self, names=usual | own, needs=[*([role] for role in own), *self.needs], chosen=frozenset(own))
+        return Columns(usual | own, [*([role] for role in own), *self.needs], frozenset(own))
 
     def present(self, header: Iterable[str]) -> dict[str, list[str]]:
         """The headings that could fill each role, best first."""
@@ -49,41 +47,19 @@ class Columns:
         found = self.present(header)
         return found if all(found.keys() & group for group in self.needs) else {}
 
-    def missing(self, header: Sequence[str]) -> MissingColumns:
+    def missing(self, header: Sequence[str]) -> InputError:
         role = next((group for group in self.needs if not self.present(header).keys() & group), self.needs[0])[0]
         seen = ", ".join(repr(name[:30]) for name in islice(filter(None, header), 12)) or "no header"
-        return MissingColumns(
+        return InputError(
             f"no {self.names[role].partition(' ')[0]!r} column among {seen}. "
             f"Rename or add the heading, or name yours with --column {role} NAME (in Python, columns=)"
         )
 
 
-DOCUMENT_COLUMNS = Columns(
-    {
-        "id": "id docid documentid resultid pageid 编号 序号 編號 序號",
-        "title": "title headline heading pagetitle title1 name subject título titulo 标题 题目 网页标题 名称 標題 題目",
-        "text": "text content contenthtml contenttext body snippet abstract summary description extract excerpt "
-        "contents desc html metadescription metadescription1 texto contenido resumen descripción descripcion "
-        "正文 内容 文本 摘要 简介 描述 片段 內容 簡介",
-        "url": "url link href uri address enlace 网址 链接 地址 网页链接 網址 連結 鏈接",
-        "class": "class label category subtopic topic clase categoría categoria 类别 分类 主题 類別 分類 主題",
-        "query": "query searchquery searchterm keyword consulta 查询 查询词 搜索词 检索词 关键词 关键字 查詢 關鍵字",
-    },
-    [["text", "title"]],
-)
-TAG_COLUMNS = Columns(
-    {
-        "user": "user userid username uid tagger usuario 用户 用户id 用户名 用戶",
-        "resource": "resource resourceid url uri href link page pageid item itemid bookmarkid bookmark artistid "
-        "artist movieid movie documentid docid document recurso 资源 资源id 网址 链接 网页 資源 網址",
-        "tag": "tag tagname tagvalue tagid annotation etiqueta 标签 標籤",
-        "tags": "tags etiquetas",
-        "class": "class label category genre topic clase categoría 类别 分类 類別 分類",
-        "title": "title name description título 标题 標題",
-    },
-    # Only a list of tags for each resource, as one person's export has, may leave out the user.
-    [["resource"], ["tag", "tags"], ["user", "tags"]],
-)
+_NAMES = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+DOCUMENT_COLUMNS = Columns(_NAMES["documents"], [["text", "title"]])
+# Only a list of tags for each resource, as one person's export has, may leave out the user.
+TAG_COLUMNS = Columns(_NAMES["tags"], [["resource"], ["tag", "tags"], ["user", "tags"]])
 
 
 @lru_cache(maxsize=10_000)
@@ -96,7 +72,7 @@ def plain_name(name: object) -> str:
 def cell_text(cell: Any) -> str:
     """A cell as it would be typed: "" when missing, and 7 for 7.0. Text such as "NA" or "007" stays as it is."""
     if isinstance(cell, str):
-        return (cell if cell.isprintable() else _CONTROLS.sub("", cell)).strip()
+        return unicodedata.normalize("NFC", cell if cell.isprintable() else _CONTROLS.sub("", cell)).strip()
     if hasattr(cell, "tolist"):  # NumPy's numbers and arrays
         cell = cell.tolist()
     if isinstance(cell, float):
@@ -118,7 +94,7 @@ def values(cells: Sequence[Any], is_european: bool = False) -> list[Any]:
     if all(isinstance(cell, int | float | None) for cell in cells):
         return [cell if cell is not None and abs(cell) < float("inf") else None for cell in cells]
     texts = [cell_text(cell) for cell in cells]
-    given = {text for text in texts if text.lower() not in _NO_NUMBER}
+    given = {text for text in texts if not _NO_NUMBER.fullmatch(text)}
     readings = [numbers for spelling in _SPELLINGS if (numbers := _numbers(given, *spelling))]
     if not readings or (is_european and any(numbers != readings[0] for numbers in readings)):
         return [text or None for text in texts]
@@ -128,8 +104,8 @@ def values(cells: Sequence[Any], is_european: bool = False) -> list[Any]:
 def _numbers(texts: set[str], thousands: str, point: str) -> dict[str, float]:
     """Each text's number, if all are spelt this way. A code, such as 007 or one of 16 digits, is no number."""
     whole = rf"0|[1-9]\d{{0,14}}|[1-9]\d{{0,2}}(?:{re.escape(thousands)}\d{{3}}){{1,4}}"
-    number = re.compile(rf"-?(?:{whole})(?:[{point}]\d+(?:[eE][-+]?\d\d?)?)?", re.ASCII)
+    number = re.compile(rf"-?(?:{whole})(?:[{point}]\d+)?(?:[eE][-+]\d\d)?", re.ASCII)
     if not all(number.fullmatch(" ".join(text.split())) for text in texts):
         return {}
     plain = {text: "".join(text.split()).replace(thousands, "").replace(point, ".") for text in texts}
-    return {text: float(digits) if "." in digits else int(digits) for text, digits in plain.items()}
+    return {text: int(digits) if digits.lstrip("-").isdigit() else float(digits) for text, digits in plain.items()}

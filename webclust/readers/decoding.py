@@ -1,6 +1,8 @@
 """Bytes to text."""
 
+import sys
 from collections.abc import Iterable
+from typing import Any
 
 import chardet
 
@@ -11,13 +13,6 @@ _RARE = ("iso8859-3", "iso8859-4", "iso8859-10", "iso8859-14", "iso8859-16")  # 
 def decode(data: bytes, content_type: str = "", among: Iterable[str] | None = None) -> str:
     """UTF-8 if the bytes are that; else what the server or the file declares, if it fits; else the likeliest."""
     declared = f"<meta http-equiv=content-type content='{content_type}'>" if "charset" in content_type.lower() else ""
-    evidence, era = declared.encode() + data, chardet.EncodingEra.ALL if among else _IN_USE
-    found = chardet.detect(
-        evidence,
-        encoding_era=era,
-        include_encodings=among,
-        exclude_encodings=_RARE,
-        max_bytes=len(evidence) + 1,
-        prefer_superset=True,
-    )
+    choice: Any = {"include_encodings": among} if among else {"encoding_era": _IN_USE, "exclude_encodings": _RARE}
+    found = chardet.detect(declared.encode() + data, max_bytes=sys.maxsize, prefer_superset=True, **choice)
     return data.decode(found["encoding"] or "utf-8", "replace").removeprefix("\ufeff")

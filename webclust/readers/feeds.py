@@ -50,9 +50,8 @@ def feed_items(root: etree._Element, file: File) -> list[etree._Element]:
 
 
 def item_date(item: etree._Element) -> str | None:
-    return next(
-        filter(None, (iso_date(field.text) for tag in _DATE_TAGS for field in item.iterfind(f"{{*}}{tag}"))), None
-    )
+    dates = (iso_date(field.text) for tag in _DATE_TAGS for field in item.iterfind(f"{{*}}{tag}"))
+    return next(filter(None, dates), None)
 
 
 def holds_html(field: etree._Element) -> bool:

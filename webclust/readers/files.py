@@ -102,9 +102,8 @@ def unwrap(file: File) -> File:
         return replace(file, data=file.data[start:], content_type=content_type) if start else file
     for part in message_from_bytes(file.data).walk():
         if part.get_content_type() == "text/html" and isinstance(data := part.get_payload(decode=True), bytes):
-            return replace(
-                file, data=data, url=str(part["Content-Location"] or ""), content_type=str(part["Content-Type"])
-            )
+            url = str(part["Content-Location"] or "")
+            return replace(file, data=data, url=url, content_type=str(part["Content-Type"]))
     raise InputError("a MIME file with no page in it")
 
 

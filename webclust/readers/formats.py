@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,32 +21,18 @@ from webclust.readers.rows import read_table
 from webclust.readers.trees import read_xml
 from webclust.records import Skipped
 
-PAGE, TEXT, TABLE, XML = "a page", "a text", "a table", "XML"
+PAGE, TEXT, TABLE, XML, FEED = "a page", "a text", "a table", "XML", "a feed"
 PAGE_SUFFIXES = (".html", ".htm", ".xhtml", ".shtml")
 _TEXT_SUFFIXES = ("", ".txt", ".text", ".rst")
 _MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown", ".mkd", ".mkdn", ".mdx")
-_TABLE_SUFFIXES = (
-    ".csv",
-    ".tsv",
-    ".tab",
-    ".dat",
-    ".json",
-    ".jsonl",
-    ".ndjson",
-    ".jl",
-    ".xlsx",
-    ".xlsm",
-    ".xls",
-    ".parquet",
-)
+_BINARY_TABLE_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".parquet")
+_TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".dat", ".json", ".jsonl", ".ndjson", ".jl", *_BINARY_TABLE_SUFFIXES)
 _XML_SUFFIXES = (".xml", ".nxml", ".rss", ".atom", ".rdf")
 
 _BINARY = re.compile(rb"%PDF-|%!PS|{\\rtf|GIF8[79]a|\x89PNG|\xff\xd8\xff|PK\x03\x04|(?!\xff\xfe|\xfe\xff|\s*<)[^\0]*\0")
 _HTML = re.compile(r"<(?:!doctype html|html|head|body|title|h[1-6]|p|div|br|table|a href)[\s>/=]", re.IGNORECASE)
 _ROOT = re.compile(r"<(?:!doctype html|html)[\s>]", re.IGNORECASE)
-_STYLE_OR_SCRIPT = re.compile(
-    r"/\*|@(?:font-face|import|charset|media)\b|[^<{}\n]{1,200}{\s*[\w-]+:[^{}]*}|[!(]function\b"
-)
+_CODE = re.compile(r"/\*|@(?:font-face|import|charset|media)\b|[^<{}\n]{1,200}{\s*[\w-]+:[^{}]*}|[!(]function\b")
 _OWN_OUTPUT = re.compile(r'\Aid,cluster,label,title,url,|<meta name="generator" content="webclust">')
 _NOTES = re.compile(r"(?:^|/)(?:readme|licen[cs]e|copying|robots)(?:\.(?:txt|text|md|markdown|rst))?$", re.IGNORECASE)
 
@@ -58,16 +45,17 @@ class Format(NamedTuple):
     readers: Mapping[Kind, Callable[[File, Request], Any]] = {}
 
 
-def _is_page(file: File) -> bool:
+def _is_page(file: File) -> object:
     start = file.start[:4096]
-    if file.suffix in _XML_SUFFIXES or start.startswith("<?xml") or not (file.suffix or start.startswith("<")):
-        return file.suffix in PAGE_SUFFIXES or bool(_ROOT.search(start))
-    return file.suffix in PAGE_SUFFIXES or (start.startswith("<") and bool(_HTML.search(start)))
+    if file.suffix in _XML_SUFFIXES or start.startswith("<?xml"):
+        return file.suffix in PAGE_SUFFIXES or _ROOT.search(start.partition("<![CDATA[")[0])
+    has_tags = _HTML.search(start) if start.startswith("<") else not file.suffix and _ROOT.search(start)
+    return file.suffix in PAGE_SUFFIXES or has_tags
 
 
-def _is_xml(file: File) -> bool:
-    is_tagged = file.start.startswith(("<?xml", "<!DOCTYPE")) or re.match(r"<\w+\s[^<>]*xmlns", file.start)
-    return not file.record and (file.suffix in _XML_SUFFIXES or bool(is_tagged))
+def _is_xml(file: File) -> object:
+    opening = r"<\?xml" if file.suffix in _TEXT_SUFFIXES else r"<\?xml|<[!\w]"
+    return not file.content_type and (file.suffix in _XML_SUFFIXES or re.match(opening, file.start))
 
 
 def _is_table(file: File) -> bool:
@@ -77,29 +65,29 @@ def _is_table(file: File) -> bool:
     if file.start.startswith("<") or is_json(file.start):  # wget saves an API's reply as index.html
         return is_json(file.start) and file.suffix in _TEXT_SUFFIXES + PAGE_SUFFIXES
     lines = file.start[:2000].splitlines()[:5]
-    tabbed = [line.split("\t") for line in lines if "\t" in line and "\t" in lines[0]]
+    tabbed = [line.split("\t") for line in takewhile(lambda line: "\t" in line, lines)]
     return any(map(DOCUMENT_COLUMNS.find, tabbed)) or any(TAG_COLUMNS.find(re.split("[\t,;|]", line)) for line in lines)
 
 
-_TABLE_READERS: Any = {"documents": read_table, "tags": read_table}
+_AS_TABLE: Any = {"documents": read_table, "tags": read_table}
+_AS_TEXT: Any = {"documents": read_text, "tags": read_table, "trees": read_xml}
 FORMATS = (
-    Format("an archive, which must be unpacked first", lambda file: file.suffix in (".zip", ".tar", ".tgz", ".wacz")),
-    Format("a schema or style sheet", lambda file: file.suffix in (".dtd", ".ent", ".xsd", ".xsl", ".xslt", ".css")),
-    Format(TABLE, lambda file: file.suffix in (".xlsx", ".xlsm", ".xls", ".parquet"), _TABLE_READERS),
+    Format("an archive, which must be unpacked first", lambda f: f.suffix in (".zip", ".tar", ".tgz", ".wacz")),
+    Format("an old or locked Office file; save it as .xlsx or .csv", lambda f: f.data[:4] == b"\xd0\xcf\x11\xe0"),
+    Format("a schema or style sheet", lambda f: f.suffix in (".dtd", ".ent", ".xsd", ".xsl", ".xslt", ".css")),
+    Format(TABLE, lambda f: f.suffix in _BINARY_TABLE_SUFFIXES, _AS_TABLE),
     Format("not a page, text or table", lambda f: f.suffix not in _TABLE_SUFFIXES and _BINARY.match(f.data, 0, 1024)),
-    Format("a note on the files, not a document", lambda file: _NOTES.search(file.id)),
-    Format(archives.OWN_OUTPUT, lambda file: _OWN_OUTPUT.search(file.start, 0, 1000)),
+    Format("a note on the files, not a document", lambda f: _NOTES.search(f.id) and not _ROOT.search(f.start)),
+    Format(archives.OWN_OUTPUT, lambda f: _OWN_OUTPUT.search(f.start, 0, 1000)),
     Format("bookmarks", is_bookmarks, {"documents": read_bookmarks, "tags": read_bookmarks, "trees": read_xml}),
-    Format("a feed", is_feed, {"documents": read_feed, "trees": read_xml}),
-    Format(TEXT, lambda file: file.suffix in _MARKDOWN_SUFFIXES, {"documents": read_markdown}),
-    Format(TABLE, _is_table, _TABLE_READERS),
+    Format(FEED, is_feed, {"documents": read_feed, "trees": read_xml}),
+    Format(TEXT, lambda f: f.suffix in _MARKDOWN_SUFFIXES, {"documents": read_markdown}),
+    Format(TABLE, _is_table, _AS_TABLE),
     Format(PAGE, _is_page, {"documents": read_page, "trees": read_xml}),
     Format(XML, _is_xml, {"trees": read_xml}),
-    Format("a style sheet or script", lambda file: not file.suffix and _STYLE_OR_SCRIPT.match(file.start)),
-    Format(
-        TEXT, lambda f: f.suffix in _TEXT_SUFFIXES or "text/plain" in f.content_type.lower(), {"documents": read_text}
-    ),
-    Format("not a page, text or table", lambda file: True),
+    Format("a style sheet or script", lambda f: not f.suffix and _CODE.match(f.start)),
+    Format(TEXT, lambda f: f.suffix in _TEXT_SUFFIXES or "text/plain" in f.content_type.lower(), _AS_TEXT),
+    Format("not a page, text or table", lambda f: True),
 )
 
 
@@ -122,20 +110,12 @@ def read_file(file: File, request: Request) -> Part:
     """Parse a file, once. One that cannot be read gives nothing, and the reason."""
     name, found = "", None
     try:
-        file = file if file.record else unwrap(file)
-        name, _, readers = format_of(file)
-        if request.kind == "trees" and name == TEXT:  # a bare element may go by any name
-            readers = {"trees": read_xml}
-        elif (
-            name == TEXT and request.tables[0].chosen and request.tables[0].find(re.split("[\t\r\n]", file.start)[:50])
-        ):
-            name, readers = TABLE, _TABLE_READERS
-        if not readers:
-            raise InputError(name)
-        if (kind := request.kind or next(iter(readers))) not in readers:
-            raise InputError(f"{name}, which holds no {kind}; read_{next(iter(readers))} reads it")
-        found = readers[kind](file, request)
-        if not found and not file.skipped:
+        name, _, readers = format_of(file := file if file.record else unwrap(file))
+        if readers is _AS_TEXT and request.tables[0].chosen:  # whoever names columns has a table
+            name, readers = TABLE, _AS_TABLE
+        if (kind := request.kind or next(iter(readers), "documents")) not in readers:
+            raise InputError(f"{name}, which holds no {kind}; read_{next(iter(readers))} reads it" if readers else name)
+        if not (found := readers[kind](file, request)) and not file.skipped:
             raise InputError(f"holds no {kind}")
     except (ValueError, RecursionError) as error:  # an InputError, or a parser's own complaint
         file.skipped.clear()
@@ -147,9 +127,8 @@ def stream_files(path: Path, root: Path, skipped: list[Skipped]) -> Iterator[Fil
     """Each file, or each page of a crawl, in stored order and one in memory at a time."""
     grown = 0
     for member in archives.members(path, root, skipped):
-        limit = (
-            limits.MAX_FILE_BYTES if suffix(member.name) in _TABLE_SUFFIXES + _XML_SUFFIXES else limits.MAX_PAGE_BYTES
-        )
+        holds_many = suffix(member.name) in _TABLE_SUFFIXES + _XML_SUFFIXES
+        limit = limits.MAX_FILE_BYTES if holds_many else limits.MAX_PAGE_BYTES
         try:
             with member.open() as stored:
                 stream = archives.decompressed(stored)
@@ -176,13 +155,11 @@ def stream_files(path: Path, root: Path, skipped: list[Skipped]) -> Iterator[Fil
 
 def checksum(path: Path, everything: bool = False) -> str:
     """The SHA-256 of a file, or of the names and contents of a folder's files: all, or those that have a reader."""
-    digests, skipped = {}, list[Skipped]()
-    for member in (
-        archives.members(path, path, skipped) if path.is_dir() else [archives.Member("", 0, lambda: path.open("rb"))]
-    ):
+    digests, skipped, alone = {}, list[Skipped](), archives.Member("", 0, lambda: path.open("rb"))
+    for member in archives.members(path, path, skipped) if path.is_dir() else [alone]:
         with suppress(*archives.DAMAGE, ValueError), member.open() as stream:  # the reader will say why not
-            start = File(member.name, archives.decompressed(stream).read(16_384))
-            if everything or not member.name or start.data.startswith(b"WARC/") or format_of(unwrap(start)).readers:
+            start = b"" if everything or member is alone else archives.decompressed(stream).read(16_384)
+            if not start or start.startswith(b"WARC/") or format_of(unwrap(File(member.name, start))).readers:
                 stream.seek(0)
                 digests[member.name] = hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
     listing = sorted(digests.items()), sorted(skipped) if everything else []

@@ -3,16 +3,18 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from webclust.readers.columns import values
 from webclust.readers.files import Kind, Request, suffix
-from webclust.readers.formats import PAGE, PAGE_SUFFIXES, TABLE, TEXT, XML, Part
-from webclust.readers.tags import Triples
-from webclust.records import Corpus, Skipped, matcher
+from webclust.readers.formats import FEED, PAGE, PAGE_SUFFIXES, TABLE, TEXT, XML, Part
+from webclust.readers.tags import Pairs, Triples, to_frame
+from webclust.records import Corpus, Skipped, Tree, matcher
+
+HETREC_TRIPLES = re.compile(r"(?:^|/)user_tagged[\w-]+\.dat$")
 
 _SAVED_WITH_PAGE = re.compile(r"(.*?)[_.-](?:files|archivos|Dateien|fichiers)/")
 _SIGN_OF_A_SITE = re.compile(
@@ -22,79 +24,71 @@ _SIGN_OF_A_SITE = re.compile(
 )
 
 
-class Layout:
-    """Ids from paths, seeing through folders that merely wrap everything."""
-
-    def __init__(self, names: Iterable[str]) -> None:
-        self.wrapper = os.path.commonprefix([name.split("/")[:-1] for name in names])  # noqa: RUF071
-
-    def id(self, name: str) -> str:
-        """The path below the wrapping folders."""
-        parts = name.split("/")
-        return "/".join(parts[len(os.path.commonprefix([parts[:-1], self.wrapper or []])) :])  # noqa: RUF071
-
-    def listed(self, skipped: Iterable[Skipped]) -> list[Skipped]:
-        """What was skipped, by file; the rows of one file stay in their order."""
-        return sorted(
-            (Skipped(self.id(id), reason) for id, reason in skipped), key=lambda entry: entry.id.split(", ")[0]
-        )
-
-
-def choose_kind(parts: list[Part], request: Request) -> Kind:
-    """What was asked for, or else what most files hold. Feeds and bookmark exports count as documents."""
-    n = Counter(part.format for part in parts if suffix(part.name) != ".svg")
-    if request.kind or _is_site(parts, []):
-        return request.kind or "documents"
-    if n[XML] > n[PAGE] + n["a feed"] and n[XML] >= max(n[TABLE], n[TEXT]):
-        return "trees"
-    return "tags" if not n[PAGE] and any(isinstance(part.found, Triples) for part in parts) else "documents"
-
-
-def _is_site(parts: list[Part], skipped: list[Skipped]) -> bool:
-    n = Counter(part.format for part in parts)
-    return n[PAGE] >= max(2, n[TEXT]) and any(_SIGN_OF_A_SITE.search(entry[0]) for entry in (*parts, *skipped))
-
-
 def join(
-    parts: list[Part], skipped: list[Skipped], kind: Kind, root: Path, exclude: Iterable[str], whole: bool
-) -> Corpus[Any]:
-    """Only now are all paths known, and with them the ids and classes. A site gives only its pages, unless `whole`."""
+    parts: list[Part], skipped: list[Skipped], request: Request, root: Path, exclude: Iterable[str], classes: Pairs
+) -> Any:
+    """A corpus or triples. Only now are all paths known, and with them the ids and classes."""
     is_excluded, names, kept = matcher(exclude), {part.name for part in parts}, []
-    only_pages = not whole and _is_site([part for part in parts if not is_excluded(part.name)], skipped)
+    n = Counter(part.format for part in parts if not is_excluded(part.name) and suffix(part.name) != ".svg")
+    is_site = n[PAGE] >= max(2, n[TEXT]) and any(_SIGN_OF_A_SITE.search(entry[0]) for entry in (*parts, *skipped))
+    kind = request.kind or ("documents" if is_site else _commonest_kind(n, parts))
+    only_pages = is_site and kind == "documents" and not request.tables[0].chosen
+    # HetRec ships its triples twice, the second time with timestamps.
+    twins = sorted(filter(HETREC_TRIPLES.search, names), key=len)[1:]
     for part in parts:
         # "Save complete page" puts a page's frames and advertisements in a folder named after it.
         if (page := _SAVED_WITH_PAGE.match(part.name)) and any(page[1] + ending in names for ending in PAGE_SUFFIXES):
             skipped.append(Skipped(part.name, "part of a saved page, not a page itself"))
         elif only_pages and part.format != PAGE and (part.found or part.format in (TABLE, XML)):
             skipped.append(Skipped(part.name, f"{part.format} in a site's folder, of which only the pages are read"))
-        elif isinstance(part.found, Triples) or (part.found and hasattr(part.found[0], "url") == (kind == "trees")):
-            skipped.append(Skipped(part.name, f"{part.format} that holds no {kind}, as the other files do"))
+        elif part.name in twins or (part.found and _kind_of(part.found) != kind):
+            skipped.append(Skipped(part.name, f"{part.format} that adds nothing to the other files' {kind}"))
         else:
             kept += [part] if part.found else []
             skipped += part.skipped
-    sources = {part.name for part in kept}
-    layout, total = Layout(sources), sum(len(part.found) for part in kept)
-    items, labels, groups, files, columns = list[Any](), list[Any](), list[Any](), list[Any](), dict[str, list[Any]]()
-    for name, saved, _, found, _ in kept:
-        path, size = layout.id(name), len(found)
-        if is_excluded(name) or is_excluded(path):
-            skipped.append(Skipped(name, "excluded"))
-            continue
-        for column, cells in found.columns.items():
-            if column not in columns:
-                columns[column] = [None] * total
-            columns[column][len(items) : len(items) + size] = cells
+    wrapper = os.path.commonprefix([part.name.split("/")[:-1] for part in kept])  # noqa: RUF071 (lists of folders)
+
+    def id_of(name: str) -> str:
+        """The path below the folders that merely wrap everything."""
+        steps = name.split("/")
+        return "/".join(steps[len(os.path.commonprefix([steps[:-1], wrapper or []])) :])  # noqa: RUF071
+
+    excluded = {part.name for part in kept if is_excluded(part.name) or is_excluded(id_of(part.name))}
+    skipped = [Skipped(id_of(id), reason) for id, reason in [*skipped, *((name, "excluded") for name in excluded)]]
+    skipped.sort(key=lambda entry: entry.id.partition(", ")[0])  # the rows of one file stay in their order
+    several, kept = len({part.name for part in kept}) > 1, [part for part in kept if part.name not in excluded]
+    if kind != "tags":
+        return replace(_corpus(kept, id_of, several, kind), skipped=skipped, root=root).tidied(exclude)
+    for part in (part for part in kept if part.format == "bookmarks"):  # their user is named after the file
+        part.found.rows[:] = [(id_of(user), *rest) for user, *rest in part.found.rows]
+    return to_frame([part.found for part in kept], skipped, exclude, classes)
+
+
+def _commonest_kind(n: Counter[str], parts: list[Part]) -> Kind:
+    if n[XML] > n[PAGE] + n[FEED] and n[XML] >= max(n[TABLE], n[TEXT]):
+        return "trees"
+    return "tags" if not n[PAGE] and any(isinstance(part.found, Triples) for part in parts) else "documents"
+
+
+def _kind_of(found: Any) -> Kind:
+    return "tags" if isinstance(found, Triples) else "trees" if isinstance(found[0], Tree) else "documents"
+
+
+def _corpus(parts: list[Part], id_of: Callable[[str], str], several: bool, kind: Kind) -> Corpus[Any]:
+    items, labels, groups, files, total = [], [], [], [], sum(len(part.found) for part in parts)
+    for name, saved, _, found, _ in parts:
+        path, size = id_of(name), len(found)
         for item in found:
+            is_named_after_file = item.id == name or item.id.startswith(f"{name}#")
+            id = path + item.id[len(name) :] if is_named_after_file else f"{path}#{item.id}" if several else item.id
+            items.append(replace(item, id=id))
             files.append(saved if item.id == name else None)
-            if item.id == name or item.id.startswith(f"{name}#"):
-                items.append(replace(item, id=path + item.id[len(name) :]))
-            else:
-                items.append(replace(item, id=f"{path}#{item.id}") if len(sources) > 1 else item)
-        labels += (
-            found.labels if any(found.labels or ()) else [path.rpartition("/")[0].partition("/")[0] or None] * size
-        )
-        groups += found.groups or [path if kind == "trees" and total > len(kept) else None] * size
-    if len(sources) > 1:  # a column is of numbers only if it is so in every file
-        columns = {name: values(cells) if len({*map(type, cells)}) > 2 else cells for name, cells in columns.items()}
-    columns = {name: cells[: len(items)] for name, cells in columns.items()}
-    return Corpus(items, labels, groups, layout.listed(skipped), columns, None, root, files).tidied(exclude)
+        folder = path.partition("/")[0] if "/" in path else None
+        labels += found.labels if any(found.labels or ()) else [folder] * size
+        groups += found.groups or [path if kind == "trees" and total > len(parts) else None] * size
+    columns = {}
+    for name in dict.fromkeys(name for part in parts for name in part.found.columns):
+        cells = [cell for part in parts for cell in part.found.columns.get(name, [None] * len(part.found))]
+        is_mixed = len({isinstance(cell, str) for cell in cells if cell is not None}) > 1  # numbers in only some files
+        columns[name] = values(cells) if is_mixed else cells
+    return Corpus(items, labels, groups, columns=columns, files=files)

@@ -29,7 +29,9 @@ _RAW = "script|style|title|textarea|template|iframe|noframes|noembed|xmp|plainte
 _EMPTY_ELEMENT = re.compile(rf"<(?:{_RAW}|b|i|em|strong)(?:\s[^<>]*)?/>")
 _SHADOW_ROOT = re.compile(r"<template(?=\s[^<>]*shadowroot)")
 _ESCAPED_NOSCRIPT = re.compile(r"(<noscript[^<>]*>\s*)(&lt;[^<]*)")
-_NOT_A_TAG = re.compile(rf"<(?!/?[a-z][\w:-]*+(?:\s[^<>]*+)?/?>|!--)|<(?=({_RAW})>)", re.IGNORECASE)
+_NOT_A_TAG = re.compile(
+    rf"<(?!/?[a-z][\w:-]*+(?:\s[^<>]*+)?/?>|!--)|<(?=((?:{_RAW})(?=>)|\w++(?=\s\w[^<>=/]*>)))", re.IGNORECASE
+)
 _BLOCK = re.compile(r"<(?:p|div|br|li|tr|h[1-6])\b", re.IGNORECASE)
 _ESCAPED_HIGHLIGHT = re.compile(r"&lt;/?(?:b|br|em|strong)&gt;", re.IGNORECASE)
 _ENTITY = re.compile(r"&(?:amp;)*(#?\w{1,30};)")
@@ -47,8 +49,9 @@ def parse_page(html: str, id: str, url: str = "") -> Document:
 def plain_text(snippet: str) -> str:
     """The lines of a text that may hold some markup, or entities that were escaped more than once."""
     if "<" in snippet or "&" in snippet:
-        html = snippet if _BLOCK.search(snippet) else re.sub(r"[\r\n](?![^<>]{0,500}>)", "<br>", snippet)
-        snippet = _spans(_flatten(parse_html(escape_strays(html))))[0]
+        html = escape_strays(snippet)
+        html = html if _BLOCK.search(html) else re.sub(r"(<[^<>]*>)|[\r\n]", lambda match: match[1] or "<br>", html)
+        snippet = _spans(_flatten(parse_html(html)))[0]
         snippet = _ENTITY.sub(lambda match: unescape(f"&{match[1]}"), _ESCAPED_HIGHLIGHT.sub(" ", snippet))
     return "\n".join(filter(None, map(one_line, snippet.splitlines())))
 
@@ -59,8 +62,8 @@ def one_line(text: str) -> str:
 
 
 def escape_strays(html: str) -> str:
-    """Keep as text what only looks like markup: "x<y", "<ann@e.org>", or a "<script>" that is never closed."""
-    closed = set(re.findall(r"</(\w+)", html.lower()))
+    """Keep as text what only looks like markup: "a<b and c>d", "<ann@e.org>", or a "<script>" that is never closed."""
+    closed = {"br", "hr", "td", *re.findall(r"</(\w+)", html.lower())}
     return _NOT_A_TAG.sub(lambda match: "<" if (match[1] or "").lower() in closed else "&lt;", html)
 
 

@@ -13,7 +13,7 @@ from webclust.readers.markup import escape_strays, one_line, parse_html, parse_p
 from webclust.records import Corpus, Document
 
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n(\s*[\w#].*?)\n(?:\1|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
-_FIELD = re.compile(r"""^(\w+) ?[:=] *(?:[>|]-?\s+)?(["']?)(.*)\2$""", re.MULTILINE)
+_FIELD = re.compile(r"""^(\w+) ?[:=] *(?:[>|]-?\s+)?(["']?)(.*?)\2[ \t]*$""", re.MULTILINE)
 
 
 def read_page(file: File, request: Request) -> Corpus[Document]:
@@ -38,9 +38,8 @@ def read_markdown(file: File, request: Request) -> Corpus[Document]:
     if (front := _FRONT_MATTER.match(text)) and (found := _FIELD.findall(front[2])):
         text, fields = text[front.end() :], {name.lower(): value for name, _, value in found}
     page = parse_page(f"<body>{escape_strays(str(mistune.html(text)))}", file.id)
-    return Corpus(
-        [replace(page, title=one_line(fields.get("title", "")))], columns={"date": [iso_date(fields.get("date"))]}
-    )
+    title, date = one_line(fields.get("title", "")), iso_date(fields.get("date"))
+    return Corpus([replace(page, title=title)], columns={"date": [date]})
 
 
 def _results(file: File, selector: str) -> Corpus[Document]:

@@ -1,16 +1,17 @@
 """From a table's rows to documents or tag triples, whether the table was a file or is in memory."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from webclust import limits
 from webclust.errors import InputError
-from webclust.readers.columns import DOCUMENT_COLUMNS, TAG_COLUMNS, Columns, plain_name, values
+from webclust.readers.columns import TAG_COLUMNS, Columns, plain_name, values
 from webclust.readers.files import File, Request
 from webclust.readers.markup import one_line, parse_page, plain_text
 from webclust.readers.tables import Table, parse_table
-from webclust.readers.tags import Triples, lookup, to_triples
+from webclust.readers.tags import Triples, to_triples
 from webclust.records import Corpus, Document
 
 _WHOLE_PAGE = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!doctype html|html|head|body|title)\b", re.IGNORECASE)
@@ -23,9 +24,7 @@ def read_table(file: File, request: Request) -> Corpus[Document] | Triples:
     return from_table(file, parse_table(file, request.tables), request.tables)
 
 
-def from_table(
-    file: File, table: Table, wanted: Sequence[Columns], row_ids: Sequence[str] | None = None
-) -> Corpus[Document] | Triples:
+def from_table(file: File, table: Table, wanted: Sequence[Columns], row_ids: Sequence[str] = ()) -> Any:
     """What the table holds. With `row_ids` no row is dropped, so that the result lines up with the caller's data."""
     fitting = {"user" in columns.names: columns for columns in wanted if columns.find(table.cells)}
     if not fitting:
@@ -37,13 +36,11 @@ def from_table(
     return _documents(file, table, fitting[False], row_ids)
 
 
-def _documents(file: File, table: Table, columns: Columns, row_ids: Sequence[str] | None) -> Corpus[Document]:
+def _documents(file: File, table: Table, columns: Columns, row_ids: Sequence[str]) -> Corpus[Document]:
     if len(table.places) > limits.MAX_ITEMS:
         raise InputError(f"more than {limits.MAX_ITEMS:,} documents, which is the limit; split it")
     roles = columns.find(table.cells)
-    ids, titles, urls, labels, queries = (
-        table.column(roles.get(r, [])) for r in ("id", "title", "url", "class", "query")
-    )
+    ids, titles, urls = (table.column(roles.get(role, [])) for role in ("id", "title", "url"))
     texts, roles["text"] = _texts(table, roles.get("text", []))
     shown = {plain_name(roles[role][0]) for role in ("id", "title", "text", "url") if roles.get(role)}
     others = [name for name in table.cells if plain_name(name) not in shown and not _UNNAMED.fullmatch(name)]
@@ -64,6 +61,7 @@ def _documents(file: File, table: Table, columns: Columns, row_ids: Sequence[str
             file.skip(f"{table.unit}{table.places[row]}", str(error))
             documents |= {row: Document(id, url=url)} if row_ids else {}
     kept = {name: values([table.cells[name][row] for row in documents], table.is_european) for name in others}
+    labels, queries = (table.column(roles.get(role, [])) for role in ("class", "query"))
     classes, groups = ([column[row] or None for row in documents] for column in (labels, queries))
     return Corpus(list(documents.values()), classes, groups, columns=kept)
 
@@ -90,13 +88,3 @@ def _refuse_unnamed_text(table: Table, titles: list[str], others: set[str]) -> N
             f"the text seems to be in the column {heading!r}; rename that to 'text' or say --column text "
             f"{heading!r}, or say --column title NAME to use the title alone (in Python, columns=)"
         )
-
-
-def read_collection(results: File, beside: Mapping[str, File]) -> Corpus[Document]:
-    """AMBIENT, ODP-239 or MORESQUE. Result "3.17" answers topic 3, and its class is its first subtopic."""
-    corpus = _documents(results, parse_table(results, [DOCUMENT_COLUMNS]), DOCUMENT_COLUMNS, None)
-    queries = dict(reversed(lookup(beside["topics.txt"], "id", "description")))
-    pairs = lookup(beside["strel.txt"], "resultid docid", "subtopicid") if "strel.txt" in beside else []
-    subtopics, topics = dict(reversed(pairs)), [document.id.partition(".")[0] for document in corpus]
-    groups: list[str | None] = [plain_text(queries.get(topic, topic)).replace("_", " ") for topic in topics]
-    return replace(corpus, labels=[subtopics.get(document.id) for document in corpus], groups=groups)

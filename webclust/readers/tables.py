@@ -5,9 +5,7 @@ import io
 import re
 import sys
 import zipfile
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
@@ -22,7 +20,6 @@ from webclust.readers.json_records import Record, is_json, json_records
 from webclust.records import numbered
 
 _HEADER_LINES = 30  # titles and notes may stand above the header
-_MOST_FIELDS = 1_000  # JSON's records may each have fields of their own
 _LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
 _FENCES = re.compile(r"\A```\w*|^```\s*\Z", re.MULTILINE)  # around a table that was copied out of Markdown
 
@@ -47,26 +44,21 @@ def parse_table(file: File, wanted: Sequence[Columns]) -> Table:
     """A table in any format, whose header fits one of `wanted`. Rows that cannot be read are listed on the file."""
     if file.data.startswith((b"PK\x03\x04", b"PAR1")):
         room = min(limits.MAX_FILE_BYTES, limits.allowed_expansion(len(file.data)))
-        table = from_records(file, _workbook(file, wanted, room)) if file.data[1:2] == b"K" else _parquet(file, room)
+        table = _from_records(_workbook(file, wanted, room)) if file.data[1:2] == b"K" else _parquet(file, room)
         # These formats store a repeated text once, so only the cells show how far they expand.
         _check(sum(len(cell) for cell in chain(*table.cells.values()) if isinstance(cell, str)), room, "characters")
         return table
-    if file.data.startswith(b"\xd0\xcf\x11\xe0"):
-        raise InputError("an old or password-protected Office file; save it as .xlsx or .csv")
     text = _FENCES.sub("", file.text) if "```" in file.text else file.text
     _check(max(text.count("\n"), text.count("\r")), limits.MAX_ROWS, "rows")
     if file.suffix in (".json", ".jsonl", ".ndjson", ".jl") or is_json(text):
         _check(sum(map(text.count, "[{,")), limits.MAX_ROWS, "JSON values")
-        return from_records(file, json_records(file, text, wanted))
-    return _delimited(file, _LINE.findall(text), wanted)
+        return _from_records(json_records(file, text, wanted))
+    return _delimited(file, _LINE.findall(text) or [""], wanted)
 
 
-def from_records(file: File, records: Sequence[Record]) -> Table:
+def _from_records(records: Sequence[Record]) -> Table:
     """A table of records that need not all have the same fields."""
-    fields = Counter(chain.from_iterable(record for _, record in records))
-    for name, _ in fields.most_common()[_MOST_FIELDS:]:
-        file.skip(f"field {name}", f"not among the {_MOST_FIELDS:,} commonest fields")
-        del fields[name]
+    fields = dict.fromkeys(chain.from_iterable(record for _, record in records))
     _check(len(fields) * len(records), limits.MAX_CELLS, "cells")
     return Table({name: [record.get(name) for _, record in records] for name in fields}, [at for at, _ in records])
 
@@ -88,11 +80,10 @@ def headings(cells: Iterable[Any]) -> list[str]:
 
 def _delimited(file: File, lines: list[str], wanted: Sequence[Columns]) -> Table:
     # The header is the row, and the delimiter the one, that together show the most known columns.
-    top, delimiters = [line[:100_000] for line in lines[:_HEADER_LINES]], "\t,;|，"
+    top = [line[:100_000] for line in lines[:_HEADER_LINES]]
+    delimiters = ",;\t|，" if file.suffix == ".csv" else "\t,;|，"
     rows = [(first, end, mark, cells) for mark in delimiters for first, end, cells in _split(top, 0, mark, 0)]
-    _, start, delimiter, header = max(
-        rows, key=lambda row: (_fit(wanted, row[3]), -row[0], len(row[3]), row[2] == "," and file.suffix == ".csv")
-    )
+    _, start, delimiter, header = max(rows, key=lambda row: (_fit(wanted, row[3]), -row[0], len(row[3])))
     if not _fit(wanted, header)[0]:
         raise wanted[0].missing(header)
     width, places, flat = len(header), [], list[str]()
@@ -150,16 +141,16 @@ def _workbook(file: File, wanted: Sequence[Columns], room: int) -> list[Record]:
             unread[sheet.name] = headings(header)
             continue
         for (first, column), (last, _) in sheet.merged_cell_ranges or ():  # a merged cell speaks for each of its rows
-            with suppress(LookupError):
-                for number in filter(rows.__contains__, range(first, last + 1) if first > start else ()):
+            if start < first and first in rows and column < len(header):
+                for number in rows.keys() & range(first, last + 1):
                     rows[number][column] = rows[first][column]
         names = headings(header)
         for number, cells in rows.items():
             if number > start and cells != header:
                 cells = [int(c) if isinstance(c, float) and c.is_integer() else c for c in cells]  # Excel has no ints
                 records.append((f"sheet {sheet.name}, row {number + 1}", dict(zip(names, cells, strict=True))))
-    if unread and len(unread) == len(sheets):
-        raise wanted[0].missing(next(iter(unread.values())))
+    if not records:
+        raise wanted[0].missing(next(iter(unread.values()))) if unread else InputError("no rows under the headings")
     for name in unread:
         file.skip(f"sheet {name}", "lacks the columns")
     return records

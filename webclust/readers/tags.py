@@ -1,13 +1,15 @@
-"""Who gave which tag to which resource: from a table, with the names and classes that lie beside it."""
+"""Who gave which tag to which resource: from a table, and the tables beside it."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from webclust.errors import InputError
-from webclust.readers.columns import TAG_COLUMNS, Columns, MissingColumns, cell_text
+from webclust.readers.columns import TAG_COLUMNS, Columns, cell_text
 from webclust.readers.files import File
 from webclust.readers.tables import Table, parse_table
 from webclust.records import Skipped, matcher
@@ -15,16 +17,17 @@ from webclust.records import Skipped, matcher
 if TYPE_CHECKING:
     import pandas as pd
 
-Pairs = list[tuple[str, str]]
+Pairs = Sequence[tuple[str, str]]
 _ONLY_USER = "me"
 
 
 class Triples(NamedTuple):
-    """Rows of user, resource and tag, with pairs of a resource and its class, and of a resource and its title."""
+    """Rows of user, resource and tag, with what is known beside them."""
 
-    rows: list[tuple[str, str, str]]
-    classes: Pairs
-    titles: Pairs
+    rows: Sequence[tuple[str, str, str]] = ()
+    classes: Pairs = ()  # of resources
+    titles: Pairs = ()  # of resources
+    names: Pairs = ()  # of tags that are numbers
 
 
 # pandas copies `.attrs` in depth at every operation on a table, which long lists would make slow.
@@ -53,10 +56,8 @@ def to_triples(file: File, table: Table, columns: Columns) -> Triples:
             rows += [(user, resource, tag) for tag in tags]
         else:
             file.skip(f"{table.unit}{place}", "no user" if not user else "no resource" if not resource else "no tag")
-    facts = (
-        zip(resources, table.column(roles[role]), strict=True) if role in roles else () for role in ("class", "title")
-    )
-    return Triples(rows, *([pair for pair in dict.fromkeys(pairs) if pair[1]] for pairs in facts))
+    classes, titles = (zip(resources, table.column(roles.get(role, [])), strict=True) for role in ("class", "title"))
+    return Triples(rows, list(dict.fromkeys(classes)), list(dict.fromkeys(titles)))
 
 
 def _split_tags(cell: Any) -> list[str]:
@@ -70,45 +71,37 @@ def lookup(file: File, keys: str, values: str) -> Pairs:
     """Two columns of a table, each under one of its usual names."""
     columns = Columns({"key": keys, "value": values}, [["key"], ["value"]])
     table = parse_table(file, [columns])
-    if not (roles := columns.find(table.cells)):
-        raise columns.missing(list(table.cells))
-    return [pair for pair in zip(table.column(roles["key"]), table.column(roles["value"]), strict=True) if pair[1]]
+    roles = columns.present(table.cells)
+    return list(zip(table.column(roles.get("key", [])), table.column(roles.get("value", [])), strict=True))
 
 
 def class_pairs(file: File) -> Pairs:
     """A table of resource and class. Two columns need no header: one that is there names no resource."""
-    try:
+    with suppress(InputError):
         return lookup(file, f"{TAG_COLUMNS.names['resource']} id", TAG_COLUMNS.names["class"])
-    except MissingColumns:
-        delimiter = next((mark for mark in "\t,; " if mark in file.start.partition("\n")[0]), ",")
-        headed = File(file.name, f"resource{delimiter}class\n{file.text}".encode(), skipped=file.skipped)
-        return lookup(headed, "resource", "class")
+    delimiter = next((mark for mark in "\t,; " if mark in file.start.partition("\n")[0]), ",")
+    headed = File(file.name, f"resource{delimiter}class\n{file.text}".encode(), skipped=file.skipped)
+    return lookup(headed, "resource", "class")
 
 
-def to_frame(
-    parts: Sequence[Triples],
-    skipped: list[Skipped],
-    exclude: Iterable[str],
-    tag_names: Mapping[str, str],
-    classes: Pairs | None,
-) -> pd.DataFrame:
-    """The public form: a resource's class stands in all its rows, and titles go to `.attrs`."""
+def to_frame(parts: Sequence[Triples], skipped: list[Skipped], exclude: Iterable[str], classes: Pairs) -> pd.DataFrame:
+    """The public form: a resource's class stands in all its rows, and titles go to `.attrs`. `classes` overrule."""
     import pandas as pd
 
     frame = pd.DataFrame([row for part in parts for row in part.rows], columns=["user", "resource", "tag"])
-    if excluded := list(filter(matcher(exclude), frame["resource"].unique())):
-        skipped += [Skipped(resource, "excluded") for resource in excluded]
-        frame = frame[~frame["resource"].isin(excluded)].reset_index(drop=True)
-    if tag_names:
-        frame["tag"] = frame["tag"].map(tag_names).fillna(frame["tag"])
-    given: dict[str, set[str]] = {}
-    for resource, label in [pair for part in parts for pair in part.classes] if classes is None else classes:
-        given.setdefault(resource, set()).add(label)
-    skipped += [Skipped(key, "has several classes, so it is given none") for key in given if len(given[key]) > 1]
-    labels = frame["resource"].map({resource: min(found) for resource, found in given.items() if len(found) == 1})
+    excluded = list(filter(matcher(exclude), frame["resource"].unique()))
+    frame = frame[~frame["resource"].isin(excluded)].reset_index(drop=True)
+    if names := {tag: name for part in parts for tag, name in part.names if name}:
+        frame["tag"] = frame["tag"].map(names).fillna(frame["tag"])
+    given = {pair for pair in classes or [pair for part in parts for pair in part.classes] if pair[1]}
+    n_classes = Counter(resource for resource, _ in given)
+    labels = frame["resource"].map({resource: label for resource, label in given if n_classes[resource] == 1})
     if labels.notna().any():
         frame["class"] = labels
-    elif classes is not None and len(frame):
+    elif classes and len(frame):
         raise InputError(f"The table of classes gives no resource a class. It needs ids like {frame['resource'][0]!r}.")
-    frame.attrs = {"skipped": _SkippedRows(skipped), "titles": _Titles(p for part in parts for p in part.titles)}
+    skipped += [Skipped(resource, "excluded") for resource in excluded]
+    skipped += sorted(Skipped(key, "has several classes, so it is given none") for key, n in n_classes.items() if n > 1)
+    titles = _Titles(pair for part in parts for pair in part.titles if pair[1])
+    frame.attrs = {"skipped": _SkippedRows(skipped), "titles": titles}
     return frame

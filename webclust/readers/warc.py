@@ -40,18 +40,15 @@ def read_warc(stream: IO[bytes], member: Member, skipped: list[Skipped]) -> Iter
             try:
                 content_type, body = _page(fields, block)
                 room -= len(body)
-                yield File(
-                    member.name, body, None, url or f"record {count}", url, content_type, iso_date(fields["WARC-Date"])
-                )
+                date = iso_date(fields["WARC-Date"])
+                yield File(member.name, body, None, url or f"record {count}", url, content_type, date)
             except InputError as error:
                 skipped.append(Skipped(f"{member.name}, {url}", str(error)))
     except (*DAMAGE, ValueError, StatusAndHeadersParserException) as error:
         reason = f"truncated or damaged ({cause(error)[:80]}); the rest is lost"
         skipped.append(Skipped(f"{member.name}, after {count:,} records", reason))
     for fields, _ in segments.values():
-        skipped.append(
-            Skipped(f"{member.name}, {fields['WARC-Target-URI']}", "some of its segments are not in this file")
-        )
+        skipped.append(Skipped(f"{member.name}, {fields['WARC-Target-URI']}", "has segments in another file"))
 
 
 def _records(stream: IO[bytes], room: int) -> Iterator[tuple[StatusAndHeaders, bytes]]:
