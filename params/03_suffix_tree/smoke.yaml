@@ -2,3 +2,4 @@
 max_lists: 3
 max_results: 100
 n_samples: 1
+min_results: [2]

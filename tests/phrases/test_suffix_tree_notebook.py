@@ -67,7 +67,7 @@ def test_a_planted_effect_is_found_and_the_merge_score_made_it(run):
 def test_shuffled_classes_give_no_claim_a_side(run, seed):
     table = generated(seed=seed)
     table["class"] = np.random.default_rng(seed).permutation(table["class"])
-    assert not {claim.verdict for claim in run(table).claims.values()} & SIDES
+    assert not {claim.verdict for claim in run(table).names["claims"]} & SIDES
 
 
 def test_a_placebo_in_place_of_chameleon_does_not_pass(run):
@@ -96,6 +96,7 @@ def test_edits_reach_the_verdicts(run):
         "stop_words = []": "stop_words = ['t0w0', 't1w1', 't2w2']",
         "return 0.5 if m == 1 else min(m, 6)": "return 5 if m == 1 else 0",
         "interconnectivity * closeness**2": "-interconnectivity",
+        "bases.sizes) - bases.shared)": "bases.sizes) ** 3)",
         "bases.sizes) > threshold": "bases.sizes) > 2 * threshold",
     }
     with_phrases = table.assign(title=table["title"].str.replace(", ", " ", n=1))
@@ -111,7 +112,7 @@ def test_an_added_method_is_everywhere_and_the_stubs_fail(run):
     line = '"mine": lambda case: [by_phrase(case, stc(case.bases, t)) for t in (0.5, 0.1)],'
     done = run(generated(2), {"methods = {": "methods = {" + line}, without=["solution"])
     for metric in ("precision", "strangers", "ARI"):
-        assert any(line.startswith(f"On {metric}, STCC") and " mine " in line for line in done.said.splitlines())
+        assert any(line.startswith(f"- On {metric}, STCC") and " mine " in line for line in done.said.splitlines())
         figure = draw_curves(done.names["runs"], metric, done.names["methods"])
         assert [len(axes.lines) for axes in figure.axes if axes.get_title() == "mine"] == [3]
     assert "<th>mine</th>" in done.said

@@ -22,12 +22,16 @@ def merge_by_overlap(bases: BaseClusters, threshold: float = 0.5) -> np.ndarray:
 
 
 def merge_by_chameleon(
-    bases: BaseClusters, part_size: int = 5, n_neighbours: int = 10, fit: Callable[..., float] = merge_score
+    bases: BaseClusters,
+    part_size: int = 5,
+    n_neighbours: int = 10,
+    fit: Callable = merge_score,
+    weigh: Callable = BaseClusters.jaccard,
 ) -> Dendrogram:
     """STCC: Chameleon on the graph of Jaccard coefficients. Each cut of the dendrogram is a grouping."""
     if not len(bases):
         return Dendrogram(np.zeros(0, dtype=int), [], [])
-    return build_dendrogram(strongest_edges(bases.jaccard(), n_neighbours), part_size, fit)
+    return build_dendrogram(strongest_edges(weigh(bases), n_neighbours), part_size, fit)
 
 
 def join_weak_links(bases: BaseClusters, groups: np.ndarray) -> np.ndarray:
