@@ -43,7 +43,6 @@ class SuffixTreeClustering(ClusterMixin, BaseEstimator):
     n_groups : for STCC, merging stops when this many groups are left. None makes a fifth of the possible merges;
         with many more, one group tends to swallow the rest.
     part_size : for STCC, the most base clusters in one of the parts that merging starts from.
-    n_neighbours : for STCC, the edges that each base cluster chooses.
     max_base_clusters : how many of the best base clusters are merged; up to 5,000, since all pairs are compared.
     min_documents : the size of the smallest base cluster. None means 4, or fewer below 60 texts.
     max_share : a word in a greater share of the texts, as a query is, adds nothing to a phrase's score. This limit and
@@ -69,7 +68,6 @@ class SuffixTreeClustering(ClusterMixin, BaseEstimator):
         "threshold": Between(0.0, 1.0),
         "n_groups": Between(1, optional=True),
         "part_size": Between(1),
-        "n_neighbours": Between(1),
         "max_base_clusters": Between(1, MOST_BASE_CLUSTERS),
         "min_documents": Between(2, optional=True),
         "max_share": Between(0.0, 1.0),
@@ -82,7 +80,6 @@ class SuffixTreeClustering(ClusterMixin, BaseEstimator):
     weak_links: bool = True
     n_groups: int | None = None
     part_size: int = 5
-    n_neighbours: int = 10
     max_base_clusters: int = 500
     min_documents: int | None = None
     max_share: float = 0.6
@@ -106,7 +103,7 @@ class SuffixTreeClustering(ClusterMixin, BaseEstimator):
             groups = merge_by_overlap(bases, self.threshold)
             groupings = [join_weak_links(bases, groups) if self.weak_links else groups]
         else:
-            tree = self.dendrogram_ = merge_by_chameleon(bases, self.part_size, self.n_neighbours)
+            tree = self.dendrogram_ = merge_by_chameleon(bases, self.part_size)
             n_groups = self.n_groups or tree.n_parts - round(_MERGED_SHARE * len(tree.merges))
             groupings = [tree.cut(n_groups * _SUBFOLDERS**depth) for depth in range(4)]
         self.clusters_ = list(islice(name_folders(bases, groupings), self.max_clusters))

@@ -12,6 +12,7 @@ from webclust.clustering.chameleon import Dendrogram, build_dendrogram, merge_sc
 from webclust.nodes import Node
 from webclust.phrases.base_clusters import BaseClusters
 
+_NEIGHBOURS = 10  # the edges that each base cluster chooses in STCC
 _SURPRISE = 4  # standard deviations by which a weak link's overlap must exceed chance
 _WEAK_LINK_SHARE = 0.14  # weak links never make a cluster of more than this share of the documents
 
@@ -22,16 +23,12 @@ def merge_by_overlap(bases: BaseClusters, threshold: float = 0.5) -> np.ndarray:
 
 
 def merge_by_chameleon(
-    bases: BaseClusters,
-    part_size: int = 5,
-    n_neighbours: int = 10,
-    fit: Callable = merge_score,
-    weigh: Callable = BaseClusters.jaccard,
+    bases: BaseClusters, part_size: int = 5, fit: Callable = merge_score, weigh: Callable = BaseClusters.jaccard
 ) -> Dendrogram:
-    """STCC: Chameleon on the graph of Jaccard coefficients. Each cut of the dendrogram is a grouping."""
+    """STCC: Chameleon, with `fit` as its merge score, on edges weighed by `weigh`. Each cut is a grouping."""
     if not len(bases):
         return Dendrogram(np.zeros(0, dtype=int), [], [])
-    return build_dendrogram(strongest_edges(weigh(bases), n_neighbours), part_size, fit)
+    return build_dendrogram(strongest_edges(weigh(bases), _NEIGHBOURS), part_size, fit)
 
 
 def join_weak_links(bases: BaseClusters, groups: np.ndarray) -> np.ndarray:
