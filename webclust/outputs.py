@@ -66,10 +66,12 @@ def hide_folders(content: Any, paths: Iterable[str], start: Path = Path()) -> An
     above = set()
     for path in [*paths, "~/anything"]:
         whole = start.absolute() / os.path.expanduser(path)  # noqa: PTH111 (pathlib raises on a name such as ~old)
-        for spelling in (whole, Path(os.path.normpath(whole)), whole.resolve()):
-            above |= {(str(folder), r"(?:[/\\]+|(?![\w-]))") for folder in spelling.parents if folder.name}
-        for typed in (path.rstrip("/\\"), str(PurePath(path))):
-            if (folders := typed.removesuffix(name := PurePath(path).name)).strip("./\\"):
+        spellings = [whole, Path(os.path.normpath(whole)), whole.resolve()]
+        # A top folder alone, such as /data, is as likely to be part of a user's text.
+        deep = {str(folder) for spelling in spellings for folder in spelling.parents if folder.parent.name}
+        above |= {(folder, r"(?:[/\\]+|(?![\w-]))") for folder in deep}
+        for typed in (path.rstrip("/\\"), str(PurePath(path)), *map(str, spellings)):
+            if (folders := typed.removesuffix(name := PurePath(typed).name)).strip("./\\"):
                 above.add((folders, f"(?={_however_escaped(name)})"))
     longest_first = sorted(above, key=lambda pair: -len(pair[0]))
     pattern = re.compile(r"(?<![\w<])(?:" + "|".join(_however_escaped(text) + end for text, end in longest_first) + ")")
@@ -82,13 +84,14 @@ def hide_folders(content: Any, paths: Iterable[str], start: Path = Path()) -> An
             return [hide(item) for item in part]
         return pattern.sub("…/", part) if isinstance(part, str) else part
 
-    return hide(content) if above else content
+    return hide(content)
 
 
 def _however_escaped(text: str) -> str:
     """A pattern for the text as it is, or as Markdown, HTML or Python's repr spells it."""
     entity = r"(?:<span>)?&#?\w+;(?:</span>)?"
-    return "".join(char if char.isalnum() or char == "/" else rf"(?:\\?{re.escape(char)}|{entity})" for char in text)
+    parts = [char if char.isalnum() or char == "/" else rf"(?:\\?{re.escape(char)}|{entity})" for char in text]
+    return "".join(r"\s*" if char.isspace() else part for char, part in zip(text, parts, strict=True))
 
 
 def _guard(cell: object) -> object:

@@ -84,5 +84,5 @@ def test_folders_above_an_input_are_hidden_however_they_are_spelt(odd):
     hidden = hide_folders(spellings, [path])
     assert "SECRET" not in str(hidden)
     assert hidden[0] == "…/pages"
-    others = ["</data>", "https://example.org/data/a", "/database", {"image/png": "+/data/"}]
+    others = ["</data>", "https://example.org/data/a", "/data/item", {"image/png": f"+{path}"}]
     assert hide_folders(others, [path]) == others

@@ -127,6 +127,7 @@ def begun(**values):
 
 
 def test_begin_refuses_a_bad_value_and_mends_what_papermill_left_as_text():
+    assert begun(corpus=Path("pages"))["corpus"] == "pages"
     assert begun(sizes="[1, 2]")["sizes"] == [1, 2]
     with pytest.raises(InputError, match=r"'columns' must be Literal\['none', 'idf'\], not 'IDF'"):
         begun(columns="IDF")

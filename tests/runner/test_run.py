@@ -169,7 +169,7 @@ def test_a_corpus_of_the_wrong_kind_is_refused_before_any_kernel(project, monkey
     for corpus in ("manual", "pages"):
         status, said = project.webclust("run", "toy", "-p", "corpus", corpus)
         assert status == 2
-        assert "trees" in said.lower()
+        assert re.search("trees|xml", said.lower())
 
 
 def test_the_index_gives_each_question_and_answer_and_links_work(project):

@@ -96,16 +96,16 @@ def test_it_opens_with_the_best_setting_and_those_that_cannot_be_told_from_it(su
     summary = summarise({"trials": [1, 5], "pages": [100, 200]}, measure, headline=headline, verdict=flip)
 
     half = stats.t.ppf(0.975, 5) * stats.sem(NOISE)
-    assert f"The best setting is trials 5, pages 200, with 0.700 ± {half:.3f}" in summary.answer
+    assert f"The best setting is trials=5, pages=200, with 0.700 ± {half:.3f}" in summary.answer
     assert "lead of 0.005 over the next and of 0.300 over the worst" in summary.answer
-    assert "1 setting cannot be told from it: trials 1, pages 200." in summary.answer, "0.69 loses on every sample"
+    assert "1 setting cannot be told from it: trials=1, pages=200." in summary.answer, "0.69 loses on every sample"
     assert "optimistic" in summary.answer
     assert [cell.text[:5] for cell in summary.page.table("strong")] == ["0.600", "0.695", "0.690", "0.700"]
     assert not [row for row in summary.rows if row[0] == "ours, less"]
     saved = pd.read_csv(io.BytesIO(summary.files["csv"])).query("best")
     assert saved[["trials", "pages", "method"]].to_numpy().tolist()[:2] == [[1, 100, "rival"], [1, 200, "ours"]]
     assert rf"\textbf{{0.700 $\pm$ {half:.3f}}}" in summary.files["tex"].decode()
-    assert summary.row("It wins") == ["not held in 2 runs: pages 100held in 2 runs: pages 200"]
+    assert summary.row("It wins") == ["not held in 2 runs: pages=100held in 2 runs: pages=200"]
     assert set(summary.figures) == {"metrics_by_trials", "metrics_by_pages", "heat_map", "effects"}
     assert {link["href"] for link in summary.page("a")} == {f"../runs/run-{n}/report.html" for n in range(4)}
 
@@ -147,8 +147,8 @@ def test_each_corpus_has_its_own_answer_under_its_own_name_and_seeds_are_pooled(
 
     summary = summarise({"corpus": ["/srv/one/pages", "/srv/two/pages"], "k": [2, 3], "seed": [0, 2]}, measure)
     assert "Lower is better" in summary.answer
-    assert "pages: The best setting is k 2, with 0.210" in summary.answer
-    assert "pages (2): The best setting is k 3, with 0.210" in summary.answer
+    assert "pages: The best setting is k=2, with 0.210" in summary.answer
+    assert "pages (2): The best setting is k=3, with 0.210" in summary.answer
     assert summary.row("seed")[0] == "0.020"
     assert "srv" not in summary.answer + str(summary.page) + str(summary.files)
 
@@ -169,7 +169,7 @@ def test_the_reader_can_choose_the_metric_the_method_and_the_factor(summarise):
 def test_users_text_stays_text(summarise):
     name = "<b>|$x$ 50% a_b"
     summary = summarise({"rate": [name, "*"]}, lambda rate: [(name, "F", 0.1 * len(rate), {})])
-    assert summary.rows[0][1:] == [f"rate {name} *", "rate *"]
+    assert summary.rows[0][1:] == [f"rate={name} *", "rate=*"]
     assert summary.rows[1][0] == name
     assert r"\$x\$ 50\% a\_b" in summary.files["tex"].decode()
 
@@ -177,7 +177,7 @@ def test_users_text_stays_text(summarise):
 def test_a_stored_sweep_of_the_first_release_opens(project, monkeypatch):
     shutil.copytree(Path(__file__).with_name("format-1") / "sweep", "sweep")
     summary = Summary(monkeypatch)
-    assert "Only seed 0 has a score (2.500" in summary.answer
+    assert "Only seed=0 has a score (2.500" in summary.answer
     assert "ZeroDivisionError" in summary.page.text
 
 
@@ -187,3 +187,10 @@ def test_a_stored_sweep_of_the_first_release_opens(project, monkeypatch):
 )
 def test_metrics_that_are_better_when_low(metric, expected):
     assert is_better_low(metric, ["mine"]) is expected
+
+
+def test_parameters_that_change_only_together_get_one_curve(summarise):
+    summary = summarise({"a": [1, 2], "b": [1, 2]}, lambda a, b: [("ours", "F", a / 10, {})] * (a == b))
+    assert "The best setting is a=2, b=2" in summary.answer
+    assert [summary.row(name)[0] for name in "ab"] == ["nothing was compared"] * 2
+    assert set(summary.figures) == {"metrics_by_setting"}

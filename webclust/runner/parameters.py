@@ -179,4 +179,4 @@ def _guess(value: object, as_text: bool = False) -> object:
             with suppress(ValueError, OverflowError):
                 if math.isfinite(number := kind(value)):
                     return number
-    return str(value) if isinstance(value, Unquoted) else value
+    return str(value) if isinstance(value, Unquoted | Path) else value

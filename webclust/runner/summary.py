@@ -56,6 +56,7 @@ def read_sweep(folder: str | os.PathLike[str]) -> Sweep:
     headlines = {name: run.get("headline", _first_headline(manifest, run)) for name, run in finished.items()}
     way = Path(os.path.relpath(path.resolve(), Path(os.environ.get(REPORT_FOLDER_VARIABLE) or KERNEL_START).resolve()))
     is_discreet = path.resolve().is_relative_to(Path.cwd()) or set(way.parts[:-1]) <= {".."}
+    is_discreet &= not any(text.startswith(("/", "~", "..")) for text in paths)  # they are in its runs' names too
     links = {name: quote(f"{way.as_posix()}/runs/{name}/report.html") for name in finished if is_discreet}
     return Sweep(manifest["notebook"], settings, results, claims, failures, headlines, links)
 
