@@ -16,8 +16,8 @@ from webclust.clustering.potts import agreed_partition
 SAMPLE = 1_500  # rows whose every pair is compared
 DAMPING = 0.45  # a row that resembles everything is shortened by this power of its degree, or it gathers a vague group
 ALLOWANCE = 0.2  # and chance grows with this power of it
-LONG_LIST = 500  # a shorter list gets less of both: there, many similar texts are usually a query's main meaning
-PICKINESS = 0.3  # a row joins a group if it is more alike than chance by this power of the group's own cohesion
+ENOUGH = 10_000  # a shorter list gets less of both: there, many similar texts are usually a query's main meaning
+PICKINESS = 0.2  # a row joins a group if it is more alike than chance by this power of the group's own cohesion
 _ROUNDS = 6
 _BATCH = 4_000
 
@@ -28,13 +28,15 @@ class Rows:
 
     vectors: sparse.csr_array
     masses: np.ndarray
+    evidence: float = 1.0
 
     @classmethod
     def of(cls, unit: sparse.csr_array) -> Self:
         degrees = np.maximum(unit @ unit.sum(axis=0, dtype=float) - 1, 1e-9)
-        degrees = np.maximum(degrees / degrees.mean(), 0.05) ** min(1, len(degrees) / LONG_LIST)
+        evidence = min(1, unit.nnz / ENOUGH)
+        degrees = np.maximum(degrees / degrees.mean(), 0.05) ** evidence
         rows = cls(sparse.diags_array(degrees**-DAMPING, dtype=np.float32) @ unit, degrees**ALLOWANCE)
-        return cls(rows.vectors, rows.masses * np.sqrt(rows.cohesion(np.zeros(len(degrees), int))[0]))
+        return cls(rows.vectors, rows.masses * np.sqrt(rows.cohesion(np.zeros(len(degrees), int))[0]), evidence)
 
     def __len__(self) -> int:
         return len(self.masses)

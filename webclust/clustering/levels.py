@@ -16,15 +16,17 @@ BROAD = 1.05  # the resolution of topics: their members are, on average, a littl
 STEP = 2.2  # from the resolution of one level to the next
 LOCAL = 1.2
 KINSHIP = 0.18  # a part that is less like the rest of its cluster than this is a topic of its own
-STEADY = 0.25  # runs agree on about 0.05 of a random text's company, and on 0.5 or more of a real one's
+LUCK = 1.5
+STEADY = 0.3  # runs agree on about 0.05 of a random text's company, and on 0.5 or more of a real one's
 MISFIT = 0.15  # an item is in no cluster if its fit is below this share of the median item's
 FEW = 10  # so many items need no finer level, and so many clusters no coarser one
 MOST_DIVIDED = 2_000  # a level with more clusters is the last
 RUNS = 8
-APART = (2.2, 5)
+APART = (1.5, 3, 8)
 BE = 0.5
 PMIN = 4
-LARGE = 0
+E1 = 0.1
+E2 = 0.25
 
 
 def find_levels(vectors: Any, n_clusters: int | None = None, random_state: int = 0) -> tuple[list[np.ndarray], int]:
@@ -61,12 +63,12 @@ def find_levels(vectors: Any, n_clusters: int | None = None, random_state: int =
 
 def _topics(rows: Rows, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """Broad groups, less their parts that are unrelated to the rest; and the steadiness of the sample's rows."""
-    labels, steadiness = find_groups(rows, BROAD, RUNS, random)
+    labels, steadiness = find_groups(rows, BROAD * rows.evidence**E1, RUNS, random)
     if labels.max() < 0:  # no pair stands out, as among near-copies of one text
         return find_groups(rows, 0.01, 1, random)
     for resolution in APART:
         parts = _divide(rows, labels, resolution, 2 * PMIN, random)
-        is_apart = np.append(_kinship(rows, labels, parts) < KINSHIP, False)
+        is_apart = np.append(_kinship(rows, labels, parts) < KINSHIP * rows.evidence**E2, False)
         labels = by_size(np.where(is_apart[parts], len(rows) + parts, labels))
     typical = np.median(np.bincount(labels + 1)[labels[labels >= 0] + 1])
     labels = without_small(labels, min(len(rows) ** 0.5 / 9, typical / 2))
@@ -83,13 +85,7 @@ def _kinship(rows: Rows, labels: np.ndarray, parts: np.ndarray) -> np.ndarray:
     rest = rows.within(labels)[:, parents] - inner - 2 * between
     inner, between, rest = (np.divide(*np.maximum(pairs, 1e-9)) - BE for pairs in (inner, between, rest))
     are_large = np.minimum(sizes, np.bincount(labels + 1)[parents + 1] - sizes) >= PMIN
-    return np.where(
-        are_large,
-        between
-        / np.sqrt(np.maximum(inner * rest, 1e-9))
-        / (1 + LARGE * np.bincount(labels + 1)[parents + 1] / len(rows)),
-        1,
-    )
+    return np.where(are_large, between / np.sqrt(np.maximum(inner * rest, 1e-9)), 1)
 
 
 def _are_real(
@@ -101,9 +97,9 @@ def _are_real(
     """
     sample, order = unit[:SAMPLE], random.permutation(unit[:SAMPLE].nnz)
     shuffled = unit_rows(canonical(sparse.csr_array((sample.data[order], sample.indices[order], sample.indptr))))
-    luck = np.median(np.partition((shuffled[:200] @ shuffled.T).toarray(), -2)[:, -2])
+    luck = LUCK * np.median(np.partition((shuffled[:200] @ shuffled.T).toarray(), -2)[:, -2])
     members = membership(labels)
-    return np.append((members[:, :SAMPLE] @ (steadiness - STEADY) > 0) | (members @ (fits - luck) > 0), False)[labels]
+    return np.append((members[:, :SAMPLE] @ (steadiness * steadiness.mean() - STEADY**2) > 0) | (members @ (fits - luck) > 0), False)[labels]
 
 
 def _exactly(k: int, unit: sparse.csr_array, rows: Rows, labels: np.ndarray, random: np.random.Generator) -> np.ndarray:
