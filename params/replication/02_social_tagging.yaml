@@ -7,3 +7,4 @@ grid:
   n_samples: [15]
   kmeans_starts: [10]
   n_graphs: [1]
+  kmeans_seeds: [3]
