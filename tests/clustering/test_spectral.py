@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -8,7 +10,7 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.preprocessing import normalize
 from sklearn.utils.estimator_checks import check_estimator
 
-from webclust.clustering import KernelSpectralClustering, spectral_model
+from webclust.clustering import KernelSpectralClustering, spectral, spectral_model
 from webclust.clustering import spectral_tuning as tuning
 from webclust.clustering.furs import furs
 from webclust.clustering.spectral_model import KernelModel
@@ -145,13 +147,13 @@ def test_separate_cliques_are_the_clusters(sizes):
     assert adjusted_rand_score(classes, KernelSpectralClustering().fit_predict(graph)) == 1
 
 
-def test_unreached_nodes_are_counted_and_follow_the_graph():
+def test_unreached_nodes_follow_the_graph():
     graph = nx.from_scipy_sparse_array(planted_graph([250] * 4)[0])
     nx.add_path(graph, [0, *range(1000, 1010)])
     graph.add_node(1010)
     model = KernelSpectralClustering().fit(matrix(graph))
-    assert model.unreached_[1002:].all()
-    assert not model.unreached_[:1000].any()
+    reached = model.model_.reaches(matrix(graph))
+    assert (reached[:1000].all(), reached[1002:].any()) == (True, False)
     assert (model.labels_[1000:1010] == model.labels_[0]).all()
     assert model.labels_[1010] == -1
 
@@ -165,12 +167,13 @@ def test_unreached_nodes_are_counted_and_follow_the_graph():
 )
 def test_any_graph_gets_consecutive_repeatable_labels(n, density, k, merge, max_sample):
     graph = matrix(nx.gnp_random_graph(n, density, seed=n))
-    model = KernelSpectralClustering(k and min(k, n), merge_blocks=merge, max_sample=max_sample)
-    labels = model.fit_predict(graph)
+    model = KernelSpectralClustering(k and min(k, n), merge_blocks=merge)
+    with patch.object(spectral, "MOST_SAMPLE", max_sample):
+        scaled, labels = model.fit_predict(4 * graph.toarray()), model.fit_predict(graph)
     assert set(labels) - {-1} == set(range(model.n_clusters_))
     assert model.n_clusters_ <= (k or n)
     assert (labels[graph.sum(axis=1) == 0] == -1).all()
-    assert (labels == model.fit_predict(4 * graph.toarray())).all()
+    assert (labels == scaled).all()
     assert set(model.predict(graph)) <= set(labels) | {-1}
 
 
@@ -180,7 +183,6 @@ def test_any_graph_gets_consecutive_repeatable_labels(n, density, k, merge, max_
         ({"n_clusters": 0}, "at least 1"),
         ({"n_clusters": 9}, "Cannot make"),
         ({"sample_share": 15}, "at most 1"),
-        ({"max_sample": 10**6}, "from 1 to 15,000"),
     ],
 )
 def test_bad_parameters_are_refused(options, message):

@@ -22,7 +22,7 @@ from webclust.clustering.spectral_model import KernelModel
 from webclust.errors import InputError
 
 LEAST_SAMPLE = 250
-MOST_SAMPLE = 15_000  # its kernel takes 1.8 GB
+MOST_SAMPLE = 5_000
 
 
 class KernelSpectralClustering(ClusterMixin, BaseEstimator):
@@ -38,9 +38,7 @@ class KernelSpectralClustering(ClusterMixin, BaseEstimator):
     block_score : scores a threshold from its blocks' sizes and the number of validation nodes. None is our reading.
     merge_blocks : join blocks whose prototypes are within the threshold of each other. This is our addition:
         without it, the communities of a graph that has only a few are cut up.
-    sample_share : the share of the nodes in each sample. A sample has at least 250 nodes, and a graph too small for
-        two samples uses all its nodes as both.
-    max_sample : the most nodes in each sample; up to 15,000, since the kernel grows with its square.
+    sample_share : the share of the nodes in each sample, which has from 250 to 5,000. A small graph serves as both.
     random_state : seeds the prototypes when `n_clusters` is given. Nothing else is random.
 
     Attributes
@@ -48,14 +46,9 @@ class KernelSpectralClustering(ClusterMixin, BaseEstimator):
     labels_, n_clusters_ : each node's cluster, or -1, and the number of clusters.
     training_, validation_, model_ : the sampled nodes, and the KernelModel.
     scores_, threshold_, blocks_ : each threshold's score, the best threshold, and each validation node's block or -1.
-    unreached_ : marks the nodes that share no neighbour with the training nodes.
     """
 
-    _legal: ClassVar[Legal] = {
-        "n_clusters": Between(1, optional=True),
-        "sample_share": Between(0.0, 1.0, above=True),
-        "max_sample": Between(1, MOST_SAMPLE),
-    }
+    _legal: ClassVar[Legal] = {"n_clusters": Between(1, optional=True), "sample_share": Between(0.0, 1.0, above=True)}
 
     def __init__(
         self,
@@ -64,14 +57,12 @@ class KernelSpectralClustering(ClusterMixin, BaseEstimator):
         block_score: Callable[[np.ndarray, int], float] | None = None,
         merge_blocks: bool = True,
         sample_share: float = 0.15,
-        max_sample: int = 5_000,
         random_state: int | np.random.RandomState | None = 0,
     ) -> None:
         self.n_clusters = n_clusters
         self.block_score = block_score
         self.merge_blocks = merge_blocks
         self.sample_share = sample_share
-        self.max_sample = max_sample
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None, *, features: Any = None) -> Self:
@@ -104,7 +95,7 @@ class KernelSpectralClustering(ClusterMixin, BaseEstimator):
         used, labels[labels >= 0] = np.unique(labels[labels >= 0], return_inverse=True)
         labels = repairs.place_by_neighbours(labels, rows, graph)
         self.labels_ = repairs.place_components(labels, components, min(min_size, 3), self.n_clusters)
-        self.n_clusters_, self.unreached_ = int(self.labels_.max()) + 1, ~model.reaches(rows)
+        self.n_clusters_ = int(self.labels_.max()) + 1
         self._prototypes, self._centres = prototypes[used], centroids(rows, self.labels_)
         return self
 
@@ -125,8 +116,8 @@ class KernelSpectralClustering(ClusterMixin, BaseEstimator):
         return tags
 
     def _samples(self, graph: sparse.csr_array, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        size = min(max(ceil(self.sample_share * len(nodes)), LEAST_SAMPLE, 5 * (self.n_clusters or 0)), self.max_sample)
-        if 2 * size > len(nodes) and len(nodes) <= self.max_sample:
+        size = min(max(ceil(self.sample_share * len(nodes)), LEAST_SAMPLE, 5 * (self.n_clusters or 0)), MOST_SAMPLE)
+        if 2 * size > len(nodes) and len(nodes) <= MOST_SAMPLE:
             return nodes, nodes
         training = furs(graph, min(size, len(nodes) // 2), among=nodes)
         return training, furs(graph, len(training), among=np.setdiff1d(nodes, training, assume_unique=True))

@@ -9,7 +9,7 @@ from typing import Any, get_args
 
 from webclust import readers
 from webclust.corpora.catalogue import CORPORA, download, is_downloaded
-from webclust.corpora.named import GENRES, with_genres
+from webclust.corpora.named import with_genres
 from webclust.corpora.store import remembered
 from webclust.errors import InputError, unknown_name
 from webclust.readers import Kind, Source
@@ -94,7 +94,7 @@ def _read(path: Path, kind: Kind | None, **options: Any) -> Any:
     data = readers.read(path, kind, **options)
     if isinstance(data, Corpus) or "class" in data or not _is_hetrec_lastfm(path):
         return data
-    return genres if len(genres := with_genres(data, {name: name for name in GENRES.values()})) else data
+    return genres if len(genres := with_genres(data, **CORPORA["hetrec-lastfm"].options)) else data
 
 
 def _is_hetrec_lastfm(path: Path) -> bool:

@@ -24,9 +24,9 @@ def draw_tripartite(data: Folksonomy) -> Figure:
     places = [np.linspace(*side, len(nodes)) for side, nodes in zip(sides, names.values(), strict=True)]
     axes.plot(*np.vstack(places)[np.array(data.whole_graph().nonzero())].transpose(2, 0, 1), color=_GREY)
     for (kind, nodes), spots, colour in zip(names.items(), places, PALETTE, strict=False):
-        axes.text(*(spots.mean(axis=0) - [0, 0.45]) * 1.4 + [0, 0.4], kind, color=colour, weight="bold", ha="center")
+        axes.annotate(kind, 1.4 * spots.mean(axis=0) - [0, 0.23], color=colour, weight="bold", ha="center")
         for name, spot in zip(nodes, spots, strict=True):
-            axes.text(*spot, name, ha="center", va="center", color="white", bbox={"boxstyle": "round", "color": colour})
+            axes.annotate(name, spot, ha="center", va="center", color="w", bbox={"boxstyle": "round", "color": colour})
     axes.set(xlim=(-1.4, 1.4), ylim=(-0.25, 1.3))
     axes.set_axis_off()
     return figure
