@@ -94,6 +94,7 @@ def draw_curves(runs: pd.DataFrame, methods: Sequence[str], levels: Mapping[str,
             panel.plot(table.reindex(columns=[name]).to_numpy(), color=PALETTE[n % len(PALETTE)], marker="o", ms=4)
         panel.hlines(list(levels.values()), 0, max(len(ticks) - 1, 0.2), color="#777777", ls="--", lw=1)
     bottom, top = panels[0, 0].get_ylim()
+    panels[0, 0].set_ylim(top=top + 0.08 * (top - bottom))  # room for labels
     for panel, (reading, table) in zip(panels.flat, means.items(), strict=True):
         ends, height = pd.Series({**table.iloc[-1].reindex(methods), **levels}).dropna().sort_values(), -np.inf
         for name, end in ends.items():
