@@ -19,15 +19,16 @@ CHARACTERS_READ = 1_000_000  # in all, as far as the limits of an excerpt allow
 SHORTEST_EXCERPT, LONGEST_EXCERPT = 200, 600
 PROSE_LINE = 80  # characters; shorter lines are menus, captions or code
 WIDEST_GAP = len(" and ")  # between two terms of a phrase; with more function words it would be a clause
-IN_TITLE, IN_TEXT, IN_COPY = 0.75, 0.25, 0.05  # how sure one mention makes it that an item is about a phrase
-LENGTH_BONUS = (0.0, 1.0, 1.2, 1.3)  # by the number of terms that are neither filler nor the query's
+IN_TITLE, IN_TEXT, IN_COPY = 0.85, 0.25, 0.05  # how sure one mention makes it that an item is about a phrase
+LENGTH_BONUS = (0.0, 1.0, 1.1, 1.15)  # by the number of terms that are neither filler nor the query's
 WEAK_END_PENALTY = 0.4  # for a vague word, an adverb or a lone character at either end
 ONE_ITEM_PENALTY = 0.1
 USED_PENALTY = 0.4  # for each name that a phrase is in already
 RIVALRY, STRICTNESS = 4.0, 2.5  # the weight of mentions outside a node, and the power of the share left inside
 COVERING = 0.6  # the share of an item's say that it loses once a phrase covers it
 WHOLE = 0.85  # a phrase gives way to a longer one that this share of its items have: "Reef" to "Barrier Reef"
-NEXT_PHRASE = 0.3  # the share of the first phrase's gain that a further one needs, in a node of average size
+NEXT_PHRASE = 0.24  # the share of the first phrase's gain that a further one needs, in a node of average size
+CHANCE = 2.0  # and so many items' worth more, since a few items share words by chance
 MOST_PHRASES, WIDTH = 3, 30  # further phrases must fit into this many characters
 STEM = 5  # words that agree in this many first letters are one, like Hindu and Hinduism
 
@@ -154,7 +155,7 @@ def _named(root: Node, mentions: _Mentions) -> Node:
             merit = mentions.quality[tally.phrases] * unused[tally.phrases]
             merit *= (tally.totals / (tally.totals + rivals)) ** STRICTNESS
             merit[tally.holders < 2] *= ONE_ITEM_PENALTY
-            name, needed = "", NEXT_PHRASE * usual_size / max(tally.size, 1)
+            name, needed = "", (NEXT_PHRASE * usual_size + CHANCE) / max(tally.size, 1)
             for phrase, text, share in islice(_offers(tally, merit, mentions), MOST_PHRASES):
                 if name and _key(name) not in taken and (share < needed or len(f"{name}, {text}") > WIDTH):
                     break

@@ -96,13 +96,15 @@ class _Reader(dict[str, bytes]):
 
     def __missing__(self, chunk: str) -> bytes:
         found: list[int] = []
-        last = 0
+        last = dropped = 0
         word = chunk.rstrip(".,:;")
         is_plain = word.isascii() and word.isalpha() and word[1:].islower()  # most chunks; they need no searching
         for start, end, term in [(0, len(word), self.language.term(word))] if is_plain else self.language.spans(chunk):
             if chunk[last:start] not in _JOINERS or chunk[start:end].lower() in self.language.extra_stop_words:
                 found += 0, start, start
-            last = end
+            if start == last and dropped < start and chunk[dropped:end].isascii():  # the "You" of "YouTube"
+                start = dropped
+            last, dropped = end, end if term else start
             while len(term) == 1 and chunk[start - 1 : start].isdigit():  # a Chinese unit is spelt with its number
                 start -= 1
             for token in self.tokens_of(term) if term else ():
