@@ -144,7 +144,8 @@ def test_a_notebook_shows_the_same_map(visit, result, tmp_path):
 
 def test_a_page_keeps_within_its_size_and_says_what_was_cut():
     result = cluster(pd.concat([pages(seed=seed) for seed in range(8)]))
-    assert "only the first" not in (whole := explorer.page(result))
+    whole = explorer.page(result)
+    assert "only the first" not in whole
     cut = explorer.page(result, len(whole) - 30_000)
     assert len(cut.encode()) < len(whole) - 30_000
     assert "only the first" in cut

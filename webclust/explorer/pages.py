@@ -69,7 +69,7 @@ def page(result: Result, most_bytes: int = MOST_BYTES) -> str:
 
 
 def notebook_html(result: Result) -> str:
-    """A picture of the map, under the live one. Where nobody is at the notebook, as under papermill, the picture alone."""
+    """The live map over a picture of it. With nobody at the notebook, as under papermill, the picture alone."""
     topics, places = data.chart(result)
     step = -(-len(result.labels) // _MOST_STILL_POINTS)
     points = [(x, y, topics[topic]["hue"]) for x, y, topic in zip(*places.values(), strict=True)][::step]

@@ -71,7 +71,7 @@ def sections_of(corpus: Corpus[Document]) -> list[str | None]:
         return [None if value is None else str(value) for value in given]
     paths = [item.url.split("://")[-1].partition("?")[0].removeprefix("www.").split("/") for item in corpus]
     folders = [path[:-2] if not path[-1] and len(path) > 3 else path[:-1] for path in paths]
-    depth = len(commonprefix([folder for folder in folders if folder]))  # type: ignore[type-var]
+    depth = len(commonprefix([folder for folder in folders if folder]))  # noqa: RUF071 (these are lists of names)
     return [folder[depth] if len(folder) > depth else None for folder in folders]
 
 
@@ -103,7 +103,7 @@ def cross(result: Result, column: str) -> pd.DataFrame:
 
 
 def _periods(values: pd.Series, name: str) -> tuple[pd.Series, list[str]]:
-    """Each date's day, week, month, quarter or year, whichever is the shortest to give few, and all of those periods."""
+    """Each date's day, week, month, quarter or year, whichever first gives few, and all of those periods."""
     parts = values.str.extract(r"^\s*(\d\d?)[-/.](\d\d?)[-/.]\d\d").dropna().astype(int)
     day_first, month_first = (parts > 12).any()
     if day_first == month_first and (parts[0] != parts[1]).any():

@@ -289,7 +289,7 @@ class Result:
         return embed([self.vectorizer.template_.strip(item) for item in items], self.meaning)
 
     def _with(self, ids: np.ndarray, changed: int = -1) -> Self:
-        """The result with this table of ids. New nodes are named, and so is the changed one unless its name was given."""
+        """The result with this table of ids. New nodes are named, and so is the changed one if its name is ours."""
         edits.absorb_only_children(ids, self.level, self.given)
         root = from_ids(ids).named({n: name for n, name in self._names.items() if n >= 0 and n != changed})
         root, words = root.named({n: self._names[n] for n in self.given}), self.vectorizer

@@ -16,8 +16,8 @@ _NOTICE = re.compile(
     r"|\b(?:page|file|url|document)\b.{0,60}(?:not|n't|cannot|no longer)(?: be)? (?:found|exists?|available)"
     r"|(?:not|n't|cannot) find (?:the|that|this) page|access denied|internal server error|bad gateway"
     r"|service (?:temporarily )?unavailable|(?:enable|requires?|turn on) javascript|javascript is (?:disabled|required)"
-    r"|checking your browser|moved permanently|seite nicht gefunden|página no encontrada|page (?:introuvable|non trouvée)"
-    r"|страница не найдена|页面不存在|页面未找到|ページが見つかりません",
+    r"|checking your browser|moved permanently|seite nicht gefunden|página no encontrada"
+    r"|page (?:introuvable|non trouvée)|страница не найдена|页面不存在|页面未找到|ページが見つかりません",
     re.IGNORECASE,
 )
 
@@ -31,7 +31,7 @@ def find_shells(documents: Sequence[Document]) -> np.ndarray:
     shells = np.zeros(len(documents), bool)
     if not len(documents) or np.quantile(lengths, 0.75) < _PAGE_LENGTH:
         return shells
-    short = np.flatnonzero(lengths < _NOTICE_LENGTH)
+    short = np.flatnonzero(lengths < _NOTICE_LENGTH).tolist()
     titles = [documents[n].title for n in short]
     _, which, bearers = np.unique(titles, return_inverse=True, return_counts=True)
     for n, title, n_bearers in zip(short, titles, bearers[which], strict=True):

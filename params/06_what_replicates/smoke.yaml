@@ -1,0 +1,2 @@
+# The notebook runs in seconds as it is.
+seed: 0
