@@ -161,6 +161,6 @@ def checksum(path: Path, everything: bool = False) -> str:
             start = b"" if everything or member is alone else archives.decompressed(stream).read(16_384)
             if not start or start.startswith(b"WARC/") or format_of(unwrap(File(member.name, start))).readers:
                 stream.seek(0)
-                digests[member.name] = hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+                digests[member.name] = hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
     listing = sorted(digests.items()), sorted(skipped) if everything else []
     return digests.get("") or hashlib.sha256(ascii(listing).encode()).hexdigest()

@@ -30,7 +30,7 @@ def join(
     """A corpus or triples. Only now are all paths known, and with them the ids and classes."""
     is_excluded, names, kept = matcher(exclude), {part.name for part in parts}, []
     n = Counter(part.format for part in parts if not is_excluded(part.name) and suffix(part.name) != ".svg")
-    is_site = n[PAGE] >= max(2, n[TEXT]) and any(_SIGN_OF_A_SITE.search(entry[0]) for entry in (*parts, *skipped))
+    is_site = n[PAGE] >= max(2, n[TEXT]) and any(map(_SIGN_OF_A_SITE.search, [*names, *dict(skipped)]))
     kind = request.kind or ("documents" if is_site else _commonest_kind(n, parts))
     only_pages = is_site and kind == "documents" and not request.tables[0].chosen
     # HetRec ships its triples twice, the second time with timestamps.
@@ -46,11 +46,11 @@ def join(
         else:
             kept += [part] if part.found else []
             skipped += part.skipped
-    wrapper = os.path.commonprefix([part.name.split("/")[:-1] for part in kept])  # noqa: RUF071 (lists of folders)
+    wrapper: Any = os.path.commonprefix([part.name.split("/")[:-1] for part in kept])  # noqa: RUF071 (lists of folders)
 
     def id_of(name: str) -> str:
         """The path below the folders that merely wrap everything."""
-        steps = name.split("/")
+        steps: Any = name.split("/")
         return "/".join(steps[len(os.path.commonprefix([steps[:-1], wrapper or []])) :])  # noqa: RUF071
 
     excluded = {part.name for part in kept if is_excluded(part.name) or is_excluded(id_of(part.name))}
@@ -75,7 +75,8 @@ def _kind_of(found: Any) -> Kind:
 
 
 def _corpus(parts: list[Part], id_of: Callable[[str], str], several: bool, kind: Kind) -> Corpus[Any]:
-    items, labels, groups, files, total = [], [], [], [], sum(len(part.found) for part in parts)
+    items, labels, groups, files = (list[Any]() for _ in range(4))
+    total = sum(len(part.found) for part in parts)
     for name, saved, _, found, _ in parts:
         path, size = id_of(name), len(found)
         for item in found:

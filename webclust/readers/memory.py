@@ -34,7 +34,7 @@ def from_memory(source: Any, kind: Kind | None = None, *, exclude: Sequence[str]
         if value and not (is_table and option in ("columns", "classes")):
             raise InputError(f"`{option}` does not apply to this {given}, which is already read. Leave it out.")
     if is_table:
-        frame = source if is_frame else pd.DataFrame(items, index, dtype=object)
+        frame: Any = source if is_frame else pd.DataFrame(items, index, dtype=object)
     elif all(isinstance(item, Document | Tree) for item in items):
         return (source if isinstance(source, Corpus) else Corpus(items, index=index)).tidied(exclude)
     else:

@@ -1,5 +1,7 @@
 """Parse a stream of files on every core, in order, holding only a few batches of raw bytes at a time."""
 
+import os
+import threading
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
@@ -21,9 +23,18 @@ def parse_files(read: Callable[[File], Parsed], files: Iterator[File]) -> Iterat
         if (size := size + len(file.data)) > _WORTH_WORKERS and count > 2:  # a few huge ones cost too much to send
             from joblib import Parallel, cpu_count, delayed
 
-            workers = Parallel(min(cpu_count(), _MOST_WORKERS), return_as="generator", batch_size=1, max_nbytes=None)
+            start = {"initializer": _exit_with, "initargs": (os.getpid(),)}
+            workers = Parallel(min(cpu_count(), _MOST_WORKERS), return_as="generator", batch_size=1, **start)
             for batch in workers(delayed(_parse)(read, batch, limits.in_force()) for batch in _batches(files)):
                 yield from batch
+
+
+def _exit_with(parent: int) -> None:
+    """A worker whose parent is killed would otherwise wait for ever to hand over its batch."""
+    import psutil
+
+    watched = psutil.Process(parent)
+    threading.Thread(target=lambda: (watched.wait(), os._exit(1)), daemon=True).start()
 
 
 def _parse(read: Callable[[File], Parsed], batch: list[File], own_limits: dict[str, int]) -> list[Parsed]:
