@@ -30,6 +30,12 @@ def test_a_declaration_holds_unless_the_bytes_are_utf8(save, declared, text):
     assert quoting[0].text == f"Put <meta charset={declared}> first. {text}"
 
 
+def test_a_character_cut_in_half_costs_only_itself(save):
+    text = "央行宣布下调存款利率，这是今年以来第二次调整，市场普遍认为房价将会受到影响"
+    page = f"<meta charset=utf-8><p>{text}".encode() + "番".encode()[:2] + b"<p>end"
+    assert read_documents(save("a.html", page))[0].text == f"{text}\ufffd\nend"
+
+
 def test_the_first_accent_may_come_late(save):
     for encoding in ("utf-8", "cp1252"):
         table = ("text\n" + "plain words\n" * 30_000 + "La canción del niño").encode(encoding)

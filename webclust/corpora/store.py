@@ -16,7 +16,7 @@ from webclust import limits
 from webclust.cache import cache_folder
 
 MAX_CACHE_BYTES = 2_000 * limits.MEGABYTE
-_LIBRARIES = ("chardet", "lxml", "mistune", "pandas", "pyarrow", "python-calamine", "selectolax", "warcio")
+_LIBRARIES = ("beautifulsoup4", "chardet", "lxml", "mistune", "pandas", "pyarrow", "python-calamine", "selectolax")
 
 
 def remembered(identify: Callable[[], str], parse: Callable[[], Any]) -> Any:

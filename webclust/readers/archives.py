@@ -145,9 +145,12 @@ def _zip(path: Path, skipped: list[Skipped]) -> Iterator[Member]:
 
 def _zip_names(files: list[zipfile.ZipInfo]) -> Iterator[str]:
     """Names not marked as UTF-8 are in their maker's code page, which together they show, or in a field beside."""
+    import chardet
+
     stored = {info: info.orig_filename.encode("cp437") for info in files if not info.flag_bits & 0x800}
-    spelt = decode(b"\n".join(name.replace(b"\n", b"_") for name in stored.values()), among=_ZIP_CODE_PAGES)
-    names = dict(zip(stored, spelt.split("\n"), strict=False))
+    listing = b"\n".join(name for name in stored.values() if not name.isascii())
+    code_page = chardet.detect(listing, include_encodings=_ZIP_CODE_PAGES, no_match_encoding="cp850")["encoding"]
+    names = {info: name.decode(code_page or "cp850", "replace") for info, name in stored.items()}
     for info in files:
         # The Unicode Path field: "up", its length, version 1, the checksum of the name that it replaces, and the name.
         checksum = zlib.crc32(stored.get(info, b"")).to_bytes(4, "little")

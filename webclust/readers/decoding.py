@@ -1,18 +1,20 @@
 """Bytes to text."""
 
-import sys
-from collections.abc import Iterable
-from typing import Any
+import logging
+import re
 
-import chardet
+# Latin-1 means Windows-1252 on the web. Nobody saves in the others, but Western or damaged text is mistaken for them.
+_NEVER = ["iso-8859-1", "latin1", "utf-16", "ibm855", *(f"iso8859-{n}" for n in (1, 3, 4, 10, 14, 15, 16))]
+_NEVER += [f"cp{n}" for n in (437, 720, 737, 775, 850, 852, 857, 858, 860, 861, 862, 863, 864, 865, 869, 1006, 1125)]
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # it would report a bad byte, but not in which file
 
-_IN_USE = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO | chardet.EncodingEra.LEGACY_MAC
-_RARE = ("iso8859-3", "iso8859-4", "iso8859-10", "iso8859-14", "iso8859-16")  # these are mistaken for Western text
 
-
-def decode(data: bytes, content_type: str = "", among: Iterable[str] | None = None) -> str:
+def decode(data: bytes, content_type: str = "") -> str:
     """UTF-8 if the bytes are that; else what the server or the file declares, if it fits; else the likeliest."""
-    declared = f"<meta http-equiv=content-type content='{content_type}'>" if "charset" in content_type.lower() else ""
-    choice: Any = {"include_encodings": among} if among else {"encoding_era": _IN_USE, "exclude_encodings": _RARE}
-    found = chardet.detect(declared.encode() + data, max_bytes=sys.maxsize, prefer_superset=True, **choice)
-    return data.decode(found["encoding"] or "utf-8", "replace").removeprefix("\ufeff")
+    from bs4 import UnicodeDammit  # with chardet, a quarter of our start-up
+
+    first = [
+        "utf-8",
+        *re.findall(r"""(?i)charset=["']?([\w-]+)""", re.sub(r"(?i)iso-8859-1\b", "cp1252", content_type)),
+    ]
+    return UnicodeDammit(data, user_encodings=first, exclude_encodings=_NEVER, is_html=True).unicode_markup or ""
