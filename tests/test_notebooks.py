@@ -15,6 +15,7 @@ from nbclient import NotebookClient
 
 from tools.refresh_notebooks import clean, faults
 from webclust.corpora import CORPORA
+from webclust.errors import InputError
 from webclust.evaluation import Verdict
 from webclust.outputs import TABLES_MEDIA_TYPE
 from webclust.report import plain
@@ -143,6 +144,9 @@ def test_a_preset_is_valid_and_reads_the_same_under_plain_papermill(path):
     parameters = declared(read_notebook(SHIPPED / "notebooks" / f"{path.parent.name}.ipynb"))
     values = check(read_yaml(path), parameters)
     assert values == yaml.safe_load(path.read_bytes())
+    for name in parameters:  # an annotation that cannot be resolved would accept anything
+        with pytest.raises(InputError):
+            check({name: object()}, parameters)
     if path.stem == "default":
         assert values == {name: parameter.default for name, parameter in parameters.items()}
 

@@ -73,6 +73,8 @@ def test_the_annotation_decides_the_type(annotation, text, expected):
         ("list[str]", "[[a]]"),
         ("list[str]", "a,,b"),
         ("Literal['a', 'b']", "c"),
+        ("Annotated[float, Field(gt=0, le=1)]", "1.5"),
+        ("Annotated[list[PositiveInt], Field(min_length=1)]", "[]"),
     ],
 )
 def test_a_wrong_type_is_refused_by_name(annotation, text):

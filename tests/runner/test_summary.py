@@ -116,7 +116,7 @@ def test_rows_that_a_parameter_does_not_touch_do_not_dilute_its_swing(summarise)
         return [("rules", "accuracy", {0.9: 0.712, 0.3: 0.625}[support], {"part": "main"}), *curve]
 
     summary = summarise({"support": [0.9, 0.3]}, measure)
-    assert summary.row("support") == ["0.087", "0.087", "1 of 21", "rules, part main, by 0.087"]
+    assert summary.row("support") == ["0.087", "0.087", "1 of 21", "rules, part=main, by 0.087"]
     assert "where part = main" in summary.answer
 
 

@@ -22,9 +22,12 @@ def plot_curves(panels: Mapping[str, list[pd.DataFrame]], metric: str) -> Figure
         means, step = _in_order(means), ceil(len(means) / 10)
         is_numeric, ends = pd.to_numeric(means.index, errors="coerce").notna().all(), []
         for method, colour in zip(means, PALETTE, strict=False):
-            bars = halves[method][means.index] if method == means.columns[0] else None
-            panel.errorbar(range(len(means)), means[method], bars, fmt="o-" if is_numeric else "o:", color=colour)
+            panel.plot(range(len(means)), means[method], "o-" if is_numeric else "o:", color=colour)
             ends += [(end, method, colour) for end in means[method].dropna()[-1:]]
+        (bottom, top), main = panel.get_ylim(), means.columns[0]
+        panel.errorbar(range(len(means)), means[main], halves[main][means.index], fmt="none", color=PALETTE[0], lw=0.7)
+        if means.stack().nunique() > 1:  # long intervals run off the panel, rather than flatten its curves
+            panel.set_ylim(np.clip(panel.get_ylim(), 1.5 * bottom - top / 2, 1.5 * top - bottom / 2))
         gap, height = 0.075 * np.ptp(panel.get_ylim()), -np.inf
         for end, method, colour in sorted(ends):
             height = max(end, height + gap)
@@ -63,6 +66,7 @@ def plot_effects(panels: Mapping[str, pd.DataFrame]) -> Figure:
             panel.text(1.01, height, row.verdict, color=colour, va="center", transform=panel.get_yaxis_transform())
         panel.set_yticks(range(len(table)), [_cut(run, 36) for run in table.index])
         panel.set(ylim=(len(table) - 0.4, -0.6), xlabel="effect")
+        panel.locator_params(axis="x", nbins=5)
     return figure
 
 

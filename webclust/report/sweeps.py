@@ -75,7 +75,7 @@ def _by_sample(rows: pd.DataFrame) -> pd.DataFrame:
     measure, sample = rows["method"].astype(str), pd.Series("", rows.index, dtype=str)
     for _, own in rows.groupby("method"):
         for factor in _varying(own):
-            measure[own.index] += (f", {factor} " + own[factor]).where(own[factor] != "", "")
+            measure[own.index] += (f", {factor}=" + own[factor]).where(own[factor] != "", "")
     for name in filter(rows.__contains__, SAMPLES):  # seeds within a query or a split are not samples of their own
         sample = sample.where(sample != "", rows[name])
     values = rows["value"].groupby([rows["run"], sample.rename("sample"), measure], sort=False).mean()

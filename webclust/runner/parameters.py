@@ -148,7 +148,7 @@ def _assignments(source: str, annotated_only: bool = False) -> dict[str, Paramet
 @cache
 def _adapter(annotation: str) -> pydantic.TypeAdapter[Any]:
     """A type that is not built in, nor from `typing` or `pydantic.types`, takes whatever the value looks like."""
-    names = vars(pydantic.types) | vars(typing) | {"typing": typing, "Path": Any}
+    names = vars(pydantic.types) | vars(typing) | {"typing": typing, "Field": pydantic.Field, "Path": Any}
     try:
         return pydantic.TypeAdapter(eval(annotation, names), config=pydantic.ConfigDict(allow_inf_nan=False))
     except (NameError, AttributeError, TypeError, pydantic.PydanticUserError):
