@@ -88,3 +88,11 @@ def test_a_cut_falls_between_words_and_is_marked():
 
 def test_addresses_are_blanked_in_place():
     assert without_addresses("见www.a.cn网站 and/or Node.js/React") == "见||||||||网站 and/or Node.js/React"
+
+
+@pytest.mark.parametrize("titled", [True, False])
+def test_a_footer_longer_than_a_small_sites_pages(titled):
+    footer = "All rights are reserved by the publisher. " * 20
+    own = [f"A few words on the {word}, and nothing more." for word in TOPICS[1][:4]]
+    pages = [Document("", text * titled, f"{text}\n{footer}") for text in own]
+    assert find_template(pages).lines == {footer}

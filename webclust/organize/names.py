@@ -91,7 +91,8 @@ def _phrases(sentences: Sentences, in_title: np.ndarray, language: Language, que
     tokens, terms, spans = sentences.tokens, sentences.terms, sentences.spans
     widest = np.array([WIDEST_GAP if term < "\u0e00" else 1 for term in terms])  # later scripts have no spaces
     goes_on = np.append((tokens[1:] > 0) & (spans[1:, 0] - spans[:-1, 1] <= widest[tokens[1:]]), False)
-    places, phrases, starts, columns, rows = np.flatnonzero(tokens), np.zeros(1, int), [], [], []
+    places, phrases = np.flatnonzero(tokens), np.zeros(1, int)
+    starts, columns, rows = [], [], list[np.ndarray]()
     for length in (1, 2, 3):
         _, first, phrases = np.unique(phrases * len(terms) + tokens[places + length - 1], True, True)
         starts.append(places)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable
+from collections.abc import Collection, Iterable
 from functools import cache, lru_cache
 from typing import Any
 
@@ -15,33 +15,39 @@ OPENING = 400  # characters of a text that its language is judged by
 OTHER = "?"  # a language that only the detector can name
 SURE = 0.6  # the detector's probability from which a text alone is believed
 MAIN_SHARE = 0.1  # of the texts: a language with fewer is not one of a corpus's main ones
-ENOUGH_TEXT = 1_000  # characters: a language with fewer, and no such share, is taken for the detector's error
+LEAST_TEXT, AMPLE_TEXT = 200, 1_000  # characters that any other needs, in a small corpus and in a large one
 
 _KANA = re.compile("[ぁ-ゖァ-ヺ]")
 _NOT_ASCII = re.compile(r"[^\W\0-\x7f]|[\u0300-\u036f]")  # a letter or an accent
 
 
-def detect_language(text: str, among: Container[str] = ()) -> str | None:
+def detect_language(text: str, among: Collection[str] = ()) -> str | None:
     """The code of a text's language, or None for too few clues. A choice `among` a few languages needs fewer."""
     code = _glance(opening := text[:OPENING])
-    if code == "zh" and "ja" in among and not re.search("[?，。]", opening.encode("cp932", "replace").decode("cp932")):
-        return "ja"  # a heading, not a sentence, and all in Japan's character set
+    if code == "zh" and han_language(among) == "ja":  # a heading in Japan's character set needs no kana
+        return "zh" if re.search("[?，。]", opening.encode("cp932", "replace").decode("cp932")) else "ja"
     if code != OTHER:
         return code
     return next((code for code, chance in _rank(opening) if (code in among if among else chance >= SURE)), None)
+
+
+def han_language(codes: Iterable[str]) -> str | None:
+    """The first of these languages that is written in Chinese characters."""
+    return next((code for code in codes if code in ("zh", "ja")), None)
 
 
 def survey(texts: Iterable[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The main languages of some texts, and the others that they hold. Each comes commonest first."""
     texts = sorted(text[:OPENING] for text in texts if text.strip())
     codes = {text: _glance(text) for text in texts}
+    enough = min(max(sum(map(len, texts)) / 30, LEAST_TEXT), AMPLE_TEXT)
 
     def shares() -> dict[str, float]:
         sizes = Counter[str | None]()
         for text in texts:
             sizes[codes[text]] += len(text)
         ranked = [(code, n / len(texts)) for code, n in Counter(map(codes.get, texts)).most_common()]
-        return {code: share for code, share in ranked if code and (share >= MAIN_SHARE or sizes[code] >= ENOUGH_TEXT)}
+        return {code: share for code, share in ranked if code and (share >= MAIN_SHARE or sizes[code] >= enough)}
 
     found = shares()
     codes |= {text: detect_language(text, found) for text, code in codes.items() if code == "zh"}

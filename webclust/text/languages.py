@@ -14,7 +14,7 @@ from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGU
 
 from webclust.errors import unknown_name
 from webclust.text import chinese
-from webclust.text.detection import detect_language, survey
+from webclust.text.detection import detect_language, han_language, survey
 from webclust.text.stop_words import stop_words
 
 _DICTIONARIES = {code: code for code in SUPPORTED_LANGUAGES} | {"no": "nb", "bs": "hbs", "hr": "hbs", "sr": "hbs"}
@@ -54,8 +54,8 @@ class Language:
         known = self.codes + self.others
         if len(known) == 1 or (code := detect_language(text, known)) not in known:
             return self
-        quoted = [other for other in self.codes if other in ("zh", "ja") and code not in ("zh", "ja")]
-        return _shared(replace(self, codes=(str(code), *quoted), others=()))
+        quoted = han_language([str(code), *self.codes])  # an English page of a Chinese site has Chinese menus
+        return _shared(replace(self, codes=tuple(dict.fromkeys(filter(None, [code, quoted]))), others=()))
 
     @cached_property
     def stop_words(self) -> frozenset[str]:
@@ -102,7 +102,7 @@ class Language:
 
     @cached_property
     def _is_chinese(self) -> bool:
-        return next((code for code in self.codes if code in ("zh", "ja")), None) == "zh"
+        return han_language(self.codes) == "zh"
 
     def _segment(self, run: str) -> list[str]:
         """The words in one match of WORD: text without spaces is segmented, and camelCase is cut at its humps."""

@@ -3,7 +3,7 @@
 import re
 
 # With a scheme, with www, or a bare host with a long path ("Node.js/React" is none).
-_ADDRESS = re.compile(r"(?<![\w.-])(?:[a-z]{3,5}://|www\.|[\w.-]+\.[a-z]{2,}/[!-~]{12})[!-~]*", re.ASCII | re.I)
+_ADDRESS = re.compile(r"\b(?:[a-z]{3,5}://|www\.|(?<![.-])[\w.-]+\.[a-z]{2,}/[!-~]{12})[!-~]*", re.ASCII | re.I)
 
 
 def shorten(text: str, width: int = 60, *, mark: str = "…") -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, filterfalse
 from zlib import crc32
@@ -13,7 +13,8 @@ from webclust.records import Document
 
 _FEWEST_PAGES = 3  # what this many different pages have is a site's, not a page's
 _MOST_PAGES = 5_000  # that are read to find it
-_MOST_OF_SITE = 0.6
+_MOST_OF_SITE = 0.6  # the share of a site's titles that bear its name
+_SENTENCE = 30  # characters
 _SEPARATOR = re.compile(r"\s[-–—·•»«>/]+\s|\s?(?:[|｜]|::)\s?|:\s|(?<=[^\0-\u2e7f])[-_—]+")
 
 
@@ -59,13 +60,16 @@ class Template:
 
 def find_template(documents: Sequence[Document]) -> Template:
     """The templates of all the sites among these documents, whatever their order."""
-    pages = sorted(documents, key=checksum)[:_MOST_PAGES]
+    pages = sorted(documents, key=_shuffled)[:_MOST_PAGES]
     held = [set(page.text.split("\n")) - {""} for page in pages]
     holders = Counter(chain.from_iterable(held))
-    # Near-copies have the same most telling line, and count as one page: what they share is their content.
-    versions = defaultdict[str, set[str]](set)
-    for lines in filter(None, held):
-        versions[max([(len(line) / holders[line], line) for line in lines])[1]] |= lines
+    # Near-copies count as one page, since what they share is their content. They have the same most telling line,
+    # and the same start of a title or, without one, no sentence of their own.
+    versions = defaultdict[tuple[str, str], set[str]](set)
+    for page, lines in zip(pages, held, strict=True):
+        own = (line for line in lines if holders[line] == 1 and len(line) > _SENTENCE)
+        name = _SEPARATOR.split(page.title[:300])[0] or max(own, default="")
+        versions[name, max([(len(line) / holders[line], line) for line in lines], default=(0, ""))[1]] |= lines
     repeated = {line for line, n in Counter(chain.from_iterable(versions.values())).items() if n >= _FEWEST_PAGES}
     # A site is known by its host or its lines.
     marks = {
@@ -74,15 +78,9 @@ def find_template(documents: Sequence[Document]) -> Template:
     return Template(frozenset(repeated), _site_names(marks, 0), _site_names(marks, 1))
 
 
-def checksum(document: Document) -> tuple[int, str, str, str]:
-    """A key that sorts documents as if at random, whatever order they came in."""
-    text = document.text
-    return (
-        crc32((document.title + text[len(text) // 2 :][:50]).encode(errors="replace")),
-        document.title,
-        text,
-        document.url,
-    )
+def _shuffled(page: Document) -> tuple[int, str, str, str]:
+    """A key that sorts pages as if at random, whatever order they came in."""
+    return crc32(page.text.encode(errors="replace")), page.title, page.text, page.url
 
 
 def _ends(title: str) -> tuple[list[str], list[str]]:
@@ -100,7 +98,8 @@ def _site_names(marks: dict[str, set[str]], side: int) -> frozenset[str]:
             outermost[end] = ends[0]
     sizes = Counter(chain.from_iterable(marks.values()))
 
-    def is_sites(end: str, bearers: Iterable[str], n: int) -> bool:
+    def is_sites(end: str, bearers: list[str]) -> bool:
+        n = len(bearers)
         is_section = outermost[end] != end and n < _MOST_OF_SITE * max(len(titles[outermost[end]]), len(marks) / 2)
         if n < _FEWEST_PAGES or is_section:  # "BBC - Religions - " says more than "BBC - "
             return False
@@ -109,4 +108,4 @@ def _site_names(marks: dict[str, set[str]], side: int) -> frozenset[str]:
             return side == 1 and "|" in end
         return any(both >= _MOST_OF_SITE * max(n, sizes[mark]) for mark, both in shared.items())
 
-    return frozenset(end for end, bearers in titles.items() if is_sites(end, bearers, len(bearers)))
+    return frozenset(end for end, bearers in titles.items() if is_sites(end, bearers))
