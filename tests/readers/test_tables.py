@@ -79,6 +79,7 @@ def test_a_merged_cell_speaks_for_each_of_its_rows(tmp_path):
         ("Home\r\n\r\n  About  us\nKilns", ["Home", "About us", "Kilns"]),
         ("Q&amp;A\n<b>About</b> us\nif x<y\nthen y>x", ["Q&A", "About us", "if x<y", "then y>x"]),
         ("<nav>Home</nav><p>About\nus</p>Kilns", ["Home", "About us", "Kilns"]),
+        ('Paste <iframe src="u">\nor <!-- this\nhere', ['Paste <iframe src="u">', "or <!-- this", "here"]),
         ('See <a\nhref="u">this</a>\nthe <script> ele\xadment', ["See this", "the <script> element"]),
     ],
 )

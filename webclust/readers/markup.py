@@ -30,7 +30,7 @@ _EMPTY_ELEMENT = re.compile(rf"<(?:{_RAW}|b|i|em|strong)(?:\s[^<>]*)?/>")
 _SHADOW_ROOT = re.compile(r"<template(?=\s[^<>]*shadowroot)")
 _ESCAPED_NOSCRIPT = re.compile(r"(<noscript[^<>]*>\s*)(&lt;[^<]*)")
 _NOT_A_TAG = re.compile(
-    rf"<(?!/?[a-z][\w:-]*+(?:\s[^<>]*+)?/?>|!--)|<(?=((?:{_RAW})(?=>)|\w++(?=\s\w[^<>=/]*>)))", re.IGNORECASE
+    rf"<(?!/?[a-z][\w:-]*+(?:\s[^<>]*+)?/?>|!--)|<(?=((?:{_RAW})(?=[\s/>])|!--|\w++(?=\s\w[^<>=/]*>)))", re.IGNORECASE
 )
 _BLOCK = re.compile(r"<(?:p|div|br|li|tr|h[1-6])\b", re.IGNORECASE)
 _ESCAPED_HIGHLIGHT = re.compile(r"&lt;/?(?:b|br|em|strong)&gt;", re.IGNORECASE)
@@ -63,7 +63,7 @@ def one_line(text: str) -> str:
 
 def escape_strays(html: str) -> str:
     """Keep as text what only looks like markup: "a<b and c>d", "<ann@e.org>", or a "<script>" that is never closed."""
-    closed = {"br", "hr", "td", *re.findall(r"</(\w+)", html.lower())}
+    closed = {"br", "hr", "td", *re.findall(r"</(\w+)", html.lower()), *["!--"] * ("-->" in html)}
     return _NOT_A_TAG.sub(lambda match: "<" if (match[1] or "").lower() in closed else "&lt;", html)
 
 
