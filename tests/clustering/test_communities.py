@@ -38,37 +38,30 @@ def test_the_karate_club_reaches_its_known_optimum():
     assert nx.community.modularity(graph, groups(labels), weight=None) == pytest.approx(0.4198, abs=1e-4)
 
 
-def test_potts_has_no_resolution_limit():
-    ring = nx.to_scipy_sparse_array(nx.ring_of_cliques(40, 4), range(160))
-    assert find_communities(ring).max() + 1 < 40
-    assert (find_communities(ring, 0.5, "potts") == np.arange(160) // 4).all()
-
-
-@given(st.integers(1, 30), st.floats(0, 1), st.floats(0.05, 2), st.sampled_from(["modularity", "potts"]))
-def test_communities_are_connected_ordered_and_not_worth_joining(n, density, resolution, objective):
+@given(st.integers(1, 30), st.floats(0, 1), st.floats(0.05, 2))
+def test_communities_are_connected_ordered_and_not_worth_joining(n, density, resolution):
     upper = sparse.triu(sparse.random_array((n, n), density=density, rng=n), 1).toarray()
     weights = upper + upper.T
-    labels = find_communities(weights + np.eye(n), resolution, objective)
-    assert (labels == find_communities(sparse.csr_matrix(weights), resolution, objective)).all()
+    labels = find_communities(weights + np.eye(n), resolution)
+    assert (labels == find_communities(sparse.csr_matrix(weights), resolution)).all()
     assert all(nx.is_connected(nx.from_numpy_array(weights).subgraph(group)) for group in groups(labels))
     assert (np.diff(np.bincount(labels)) <= 0).all()
     degrees, members = weights.sum(axis=1), np.eye(labels.max() + 1)[labels]
-    expected = 1 if objective == "potts" else np.outer(degrees, degrees) / max(degrees.sum(), 1e-9)
+    expected = np.outer(degrees, degrees) / max(degrees.sum(), 1e-9)
     assert np.triu(members.T @ (weights - resolution * expected) @ members, 1).max() < 1e-6
 
 
 @pytest.mark.parametrize(
-    ("graph", "options", "message"),
+    ("graph", "message"),
     [
-        (np.ones((2, 3)), {}, "square"),
-        (-np.ones((2, 2)), {}, "negative"),
-        (np.full((2, 2), np.nan), {}, "finite"),
-        (np.ones((2, 2)), {"objective": "pots"}, "Did you mean 'potts'"),
+        (np.ones((2, 3)), "square"),
+        (-np.ones((2, 2)), "negative"),
+        (np.full((2, 2), np.nan), "finite"),
     ],
 )
-def test_bad_input_is_refused(graph, options, message):
+def test_bad_input_is_refused(graph, message):
     with pytest.raises(InputError, match=message):
-        find_communities(graph, **options)
+        find_communities(graph)
 
 
 def test_label_helpers_keep_minus_one_for_none():

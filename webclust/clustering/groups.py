@@ -5,9 +5,11 @@ the pairs within its groups: the Potts model. A higher resolution gives smaller 
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
+from numpy.random import Generator
 from scipy import sparse
 
 from webclust.clustering.labels import by_size, membership, without_small
@@ -15,11 +17,9 @@ from webclust.clustering.potts import agreed_partition
 
 SAMPLE = 1_500  # rows whose every pair is compared
 DAMPING = 0.45  # a row that resembles everything is shortened by this power of its degree, or it gathers a vague group
-ALLOWANCE = 0.2  # and chance grows with this power of it
-ENOUGH = 10_000  # a shorter list gets less of both: there, many similar texts are usually a query's main meaning
+ALLOWANCE = 0.2  # and what chance gives it grows by this power
 PICKINESS = 0.2  # a row joins a group if it is more alike than chance by this power of the group's own cohesion
-_ROUNDS = 6
-_BATCH = 4_000
+_ROUNDS, _BATCH = 6, 4_000
 
 
 @dataclass(frozen=True)
@@ -28,20 +28,19 @@ class Rows:
 
     vectors: sparse.csr_array
     masses: np.ndarray
-    evidence: float = 1.0
 
     @classmethod
-    def of(cls, unit: sparse.csr_array) -> Self:
+    def of(cls, unit: sparse.csr_array, evidence: float) -> Self:
+        """Unit rows, corrected for their degrees as far as the `evidence`, from 0 to 1, allows."""
         degrees = np.maximum(unit @ unit.sum(axis=0, dtype=float) - 1, 1e-9)
-        evidence = min(1, unit.nnz / ENOUGH)
         degrees = np.maximum(degrees / degrees.mean(), 0.05) ** evidence
         rows = cls(sparse.diags_array(degrees**-DAMPING, dtype=np.float32) @ unit, degrees**ALLOWANCE)
-        return cls(rows.vectors, rows.masses * np.sqrt(rows.cohesion(np.zeros(len(degrees), int))[0]), evidence)
+        return cls(rows.vectors, rows.masses * np.sqrt(rows.cohesion(np.zeros(len(degrees), int))[0]))
 
     def __len__(self) -> int:
         return len(self.masses)
 
-    def __getitem__(self, positions: np.ndarray) -> "Rows":
+    def __getitem__(self, positions: np.ndarray | slice) -> "Rows":
         return Rows(self.vectors[positions], self.masses[positions])
 
     def sums(self, labels: np.ndarray) -> "Rows":
@@ -49,22 +48,21 @@ class Rows:
         members = membership(labels).astype(np.float32)
         return Rows(members @ self.vectors, members @ self.masses)
 
+    @cached_property
     def squares(self) -> np.ndarray:
         """Each row's product with itself, and below it what chance would give."""
         return np.array([self.vectors.power(2).sum(axis=1), self.masses**2])
 
     def within(self, labels: np.ndarray) -> np.ndarray:
         """The sum of products over each group's ordered pairs, and below it what chance would give."""
-        return self.sums(labels).squares() - self.squares() @ membership(labels).T
+        return self.sums(labels).squares - self.squares @ membership(labels).T
 
     def cohesion(self, labels: np.ndarray) -> np.ndarray:
         """How many times more alike than chance each group's members are."""
         return np.divide(*np.maximum(self.within(labels), 1e-9))
 
 
-def find_groups(
-    rows: Rows, resolution: float, n_runs: int, random: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
+def find_groups(rows: Rows, resolution: float, n_runs: int, random: Generator) -> tuple[np.ndarray, np.ndarray]:
     """Labels, with -1 for a row on its own, and the steadiness of the first rows, which are the sample.
 
     The other rows join the sample's groups. Those that fit worst are then grouped again, beside the groups so far.
@@ -75,7 +73,7 @@ def find_groups(
         return agreed_partition(products - resolution * np.outer(units.masses, units.masses), n_runs, random)
 
     labels = np.full(len(rows), -1)
-    labels[:SAMPLE], steadiness = partition(rows[np.arange(min(SAMPLE, len(rows)))], n_runs)
+    labels[:SAMPLE], steadiness = partition(rows[:SAMPLE] if len(rows) > SAMPLE else rows, n_runs)
     if len(rows) > SAMPLE:
         labels, gains = settle(rows, without_small(labels, 2), random)
         worst = np.argsort(gains, kind="stable")[: min(SAMPLE, len(rows) // 4)]
@@ -86,9 +84,9 @@ def find_groups(
     return without_small(labels, 2), steadiness
 
 
-def settle(rows: Rows, labels: np.ndarray, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+def settle(rows: Rows, labels: np.ndarray, random: Generator) -> tuple[np.ndarray, np.ndarray]:
     """Move each row to the group where it gains most, or to none. No group is emptied. Gives the gains as well."""
-    squares, gains, best = rows.squares(), np.zeros(len(rows)), np.zeros(len(rows), int)
+    squares, gains, best = rows.squares, np.zeros(len(rows)), np.zeros(len(rows), int)
     for _ in range(_ROUNDS if labels.max() >= 0 else 0):
         sums, resolutions = rows.sums(labels), np.maximum(rows.cohesion(labels), 1) ** PICKINESS
         by_term = sums.vectors.T.tocsr()

@@ -35,15 +35,6 @@ def distinct_rows(rows: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
     return filled[firsts], copy_of
 
 
-def heaviest(rows: sparse.csr_array, n: int) -> sparse.csr_array:
-    """Keep, in place, each row's n largest entries and any that tie with them."""
-    for row in np.flatnonzero(np.diff(rows.indptr) > n):
-        values = rows.data[rows.indptr[row] : rows.indptr[row + 1]]
-        values[values < np.partition(values, -n)[-n]] = 0
-    rows.eliminate_zeros()
-    return rows
-
-
 def adjacency(graph: Any) -> sparse.csr_array:
     """A graph's matrix without its diagonal, checked to be square, finite and not negative. Directions are dropped."""
     links = sparse.csr_array(graph, dtype=float)

@@ -8,14 +8,14 @@ import numpy as np
 from joblib import cpu_count
 from numba import njit
 from scipy import sparse
-from sklearn.preprocessing import normalize
 
 from webclust.checks import Between, check_value
-from webclust.clustering.matrices import canonical
+from webclust.clustering.matrices import canonical, unit_rows
+from webclust.errors import InputError
 
 EXACT_ROWS = 5_000
 _VISITS_PER_ENTRY = 100  # index entries that a row of a larger matrix may read, for each entry of its own
-_MOST_ROUNDS = 6
+_MOST_ROUNDS, _WORTH_A_ROUND = 7, 0.2  # rounds stop once they improve less than this share of the places
 _INTRODUCERS = 12  # how many of a row's neighbours pass on theirs in a round
 
 
@@ -27,20 +27,27 @@ def neighbour_graph(rows: Any, n_neighbours: int) -> sparse.csr_array:
     columns, then improves on those candidates by trying its neighbours' neighbours (Dong, Charikar and Li, 2011).
     """
     check_value("n_neighbours", n_neighbours, Between(1))
-    unit = canonical(rows, np.float32)
-    n_rows = unit.shape[0]
+    unit = unit_rows(canonical(rows, np.float32))
+    if not np.isfinite(unit.data).all():
+        raise InputError("The rows hold NaN or infinite values. Remove or mend them.")
+    n_rows, kept, width = unit.shape[0], min(n_neighbours, unit.shape[0] - 1), max(n_neighbours, _INTRODUCERS)
     if n_rows < 2 or not unit.nnz:
         return sparse.csr_array((n_rows, n_rows))
-    unit = normalize(unit, copy=False)
     matrix = (unit.indptr.astype(np.int64), unit.indices.astype(np.uint32), unit.data, unit.shape[1])
-    kept = min(n_neighbours, n_rows - 1)
-    if n_rows <= EXACT_ROWS:
-        nearest, cosines = _in_threads(_search, n_rows, matrix, _index(unit), kept, unit.nnz)
-    else:
-        budget = _VISITS_PER_ENTRY * max(unit.nnz // n_rows, 20)
-        found = _in_threads(_search, n_rows, matrix, _index(unit), 4 * max(kept, _INTRODUCERS), budget)[0]
-        nearest, cosines = _descend(matrix, found, max(kept, _INTRODUCERS))
-    graph = _links(nearest[:, :kept], cosines[:, :kept].astype(float))
+    is_exact, budget = n_rows <= EXACT_ROWS, _VISITS_PER_ENTRY * max(unit.nnz // n_rows, 20)
+    effort = (kept, unit.nnz) if is_exact else (4 * width, budget)
+    nearest, cosines = _in_threads(_search, n_rows, matrix, _index(unit), *effort)
+    known = np.zeros((n_rows, 0), np.int32)
+    for _ in range(0 if is_exact else _MOST_ROUNDS):
+        before, (nearest, cosines) = cosines, _in_threads(_improve, n_rows, matrix, nearest, known, width)
+        if known.size and (cosines > before).mean() < _WORTH_A_ROUND:
+            break
+        admirers = np.full((n_rows + 1, _INTRODUCERS), -1, np.int32)  # the spare last row absorbs the gaps
+        admirers[nearest[:, :_INTRODUCERS], np.arange(_INTRODUCERS)] = np.arange(n_rows)[:, None]
+        known = np.hstack([nearest[:, :_INTRODUCERS], admirers[:-1]])
+    found = np.nonzero(nearest[:, :kept] >= 0)
+    ends = found[0].astype(np.int32), nearest[found]
+    graph = sparse.csr_array((np.minimum(cosines[found], 1, dtype=float), ends), shape=(n_rows, n_rows))
     return graph.maximum(graph.T).tocsr()
 
 
@@ -52,24 +59,6 @@ def _index(unit: sparse.csr_array) -> tuple[np.ndarray, ...]:
     owners = np.repeat(np.arange(unit.shape[0], dtype=np.uint32), np.diff(unit.indptr))
     starts = np.r_[0, np.cumsum(np.bincount(unit.indices, minlength=unit.shape[1]))]
     return starts, owners[order], unit.data[order], places
-
-
-def _descend(matrix: tuple, candidates: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray]:
-    """The best candidates by their true cosines, improved round by round until few of them change."""
-    n_rows = len(candidates)
-    known = before = np.full((n_rows, 0), -1, np.int32)
-    for _ in range(1 + _MOST_ROUNDS):
-        nearest, cosines, changes = _in_threads(_improve, n_rows, matrix, candidates, known, before, width)
-        if known.size and changes.sum() < 0.05 * nearest.size:
-            break
-        candidates, before, known = nearest, known, _acquaintances(nearest[:, :_INTRODUCERS].copy())
-    return nearest, cosines
-
-
-def _links(nearest: np.ndarray, cosines: np.ndarray) -> sparse.csr_array:
-    found = nearest >= 0
-    ends = np.nonzero(found)[0].astype(np.int32), nearest[found]
-    return sparse.csr_array((np.minimum(cosines[found], 1), ends), shape=(len(nearest), len(nearest)))
 
 
 def _in_threads(kernel: Callable, n_rows: int, *arguments: Any) -> list[np.ndarray]:
@@ -123,50 +112,20 @@ def _search(start: int, stop: int, matrix: tuple, index: tuple, width: int, budg
 
 
 @njit(cache=True, nogil=True)
-def _acquaintances(nearest: np.ndarray) -> np.ndarray:
-    """Each row's neighbours, then up to half as many of the rows that chose it, keenest first; -1 fills the gaps."""
-    n_rows, width = nearest.shape
-    known, used = np.full((n_rows, width + width // 2), -1, np.int32), np.full(n_rows, width)
-    known[:, :width] = nearest
-    for rank in range(width):
-        for row in range(n_rows):
-            other = nearest[row, rank]
-            if other >= 0 and used[other] < known.shape[1] and row not in nearest[other]:
-                known[other, used[other]] = row
-                used[other] += 1
-    return known
-
-
-@njit(cache=True, nogil=True)
-def _improve(
-    start: int, stop: int, matrix: tuple, candidates: np.ndarray, known: np.ndarray, before: np.ndarray, width: int
-) -> tuple:
-    """Each row's best among its candidates and its acquaintances' acquaintances, and how many of those are new."""
+def _improve(start: int, stop: int, matrix: tuple, candidates: np.ndarray, known: np.ndarray, width: int) -> tuple:
+    """Each row's best, by true cosine, among its candidates, its acquaintances and theirs. -1 fills gaps."""
     indptr, columns, values, n_columns = matrix
     nearest, cosines = np.full((stop - start, width), -1, np.int32), np.zeros((stop - start, width), np.float32)
-    changes, dense = np.zeros(stop - start, np.int64), np.zeros(n_columns, np.float32)
-    tried = np.full(len(indptr), -1, np.int32)  # the spare last place absorbs the gaps
+    dense, tried = np.zeros(n_columns, np.float32), np.full(len(indptr), -1, np.int32)
     for row in range(start, stop):
-        own = columns[indptr[row] : indptr[row + 1]]
-        dense[own] = values[indptr[row] : indptr[row + 1]]
-        best, scores = nearest[row - start], cosines[row - start]
-        tried[row] = tried[-1] = row
-        for step in range(-2, known.shape[1]):
-            if step >= 0 and known[row, step] < 0:
-                continue
-            for other in candidates[row] if step == -2 else known[row] if step == -1 else known[known[row, step]]:
-                if tried[other] != row:
-                    tried[other], cosine = row, np.float32(0)
-                    for entry in range(np.uint64(indptr[other]), np.uint64(indptr[other + 1])):
-                        cosine += dense[columns[entry]] * values[entry]
-                    if cosine >= scores[-1]:
-                        _insert(best, scores, other, cosine)
-            if step == -2:  # what the last round tried and rejected would be rejected again
-                for friend in before[row]:
-                    if friend >= 0:
-                        for other in before[friend]:
-                            tried[other] = row
-        for other in best:
-            changes[row - start] += other >= 0 and other not in candidates[row]
+        own, best, scores = columns[indptr[row] : indptr[row + 1]], nearest[row - start], cosines[row - start]
+        dense[own], tried[row], tried[-1] = values[indptr[row] : indptr[row + 1]], row, row
+        for other in np.concatenate((candidates[row], known[row], known[known[row]].ravel())):
+            if tried[other] != row:
+                tried[other], cosine = row, np.float32(0)
+                for entry in range(np.uint64(indptr[other]), np.uint64(indptr[other + 1])):
+                    cosine += dense[columns[entry]] * values[entry]
+                if cosine >= scores[-1]:
+                    _insert(best, scores, other, cosine)
         dense[own] = 0
-    return nearest, cosines, changes
+    return nearest, cosines

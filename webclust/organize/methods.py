@@ -19,11 +19,12 @@ from webclust.organize.names import name_by_terms, name_nodes
 from webclust.organize.result import Result
 from webclust.organize.shells import find_shells
 from webclust.records import Corpus, Document
-from webclust.vectors import Vectorizer, blend, embed, model_for
+from webclust.vectors import Vectorizer, blend, embed, model_for, need_for_meaning
 from webclust.weighting.schemes import WEIGHTINGS, short_name
 
 METHODS = ("auto", *map(short_name, WEIGHTINGS), "ksc", *others.MERGES)
 MAX_CLUSTERS = 1_000
+_DETAIL_OF_MEANING = 0.35  # meaning links topics that words keep apart, so it calls for a higher resolution
 _SHORTEST_LIST = 8  # a search engine's first page; rows that share a keyword in smaller groups are no result list
 
 
@@ -79,6 +80,7 @@ class _Job:
     method: Any
     seed: int
     vectorizer: Vectorizer
+    need: float = 0.0  # for meaning
 
 
 def _of_triples(triples: pd.DataFrame, job: _Job, meaning: Any) -> Result:
@@ -106,9 +108,11 @@ def _of_documents(corpus: Corpus[Document], job: _Job, meaning: Any) -> Result:
     vectors = vectorizer.fit_transform(corpus.items)
     if not len(vectorizer.terms_) and meaning is None:
         raise InputError("There are no words to cluster by: the documents hold only stop words, numbers or nothing.")
-    documents = [vectorizer.template_.strip(item) for item in corpus]
-    model = model_for(meaning, vectorizer.item_languages_)
-    embeddings = None if meaning is None else embed(documents, model or meaning)
+    template, model, embeddings = vectorizer.template_, model_for(meaning, vectorizer.item_languages_), None
+    documents = [template.split(item)[0] if job.method == "auto" else template.strip(item) for item in corpus]
+    if meaning is not None:
+        embeddings = embed(documents, model or meaning)
+        job = replace(job, need=need_for_meaning(corpus, vectorizer.item_languages_))
     if 1 < len(lists) <= (job.k or len(lists)):
         root, level = _within_lists(lists, documents, embeddings, job)
     else:
@@ -126,14 +130,14 @@ def _tree(documents: list[Document], vectors: Any, embeddings: np.ndarray | None
     if job.method in METHODS[1:]:
         levels, level = [others.by_weighting(documents, job.method, job.k, job.seed, words)], 0
     else:
-        rows = vectors if embeddings is None else blend(vectors, embeddings, words.item_languages_)
+        rows = vectors if embeddings is None else blend(vectors, embeddings, words.item_languages_, job.need)
         levels, level = _levels(rows.multiply(~is_shell[:, None]), job)
-    return name_nodes(grow(levels, level), documents, words.language, words.query, words.stop_words), level
+    return name_nodes(grow(levels, level), documents, words.language_, words.query), level
 
 
 def _levels(rows: Any, job: _Job) -> tuple[list[np.ndarray], int]:
     if job.method == "auto":
-        return find_levels(rows, job.k, job.seed)
+        return find_levels(rows, job.k, job.seed, 1 + _DETAIL_OF_MEANING * job.need)
     return [others.by_own(rows, job.method, job.k, job.seed)], 0
 
 
@@ -155,9 +159,9 @@ def _within_lists(
     sizes = [len({(documents[n].title, documents[n].text) for n in members}) for members in lists.values()]
     trees = []
     for (query, members), k in zip(lists.items(), _shares(job.k, sizes), strict=True):
-        own = replace(job, k=k, vectorizer=replace(job.vectorizer, query=f"{query} {job.vectorizer.query or ''}"))
+        words = Vectorizer(language=job.vectorizer.language_, query=f"{query} {job.vectorizer.query or ''}")
         items, rows = [documents[n] for n in members], None if embeddings is None else embeddings[members]
-        trees.append(_tree(items, own.vectorizer.fit_transform(items), rows, own))
+        trees.append(_tree(items, words.fit_transform(items), rows, replace(job, k=k, vectorizer=words)))
     # Each list's levels are repeated at either end, so that the suggested ones line up.
     above, below = max(level for _, level in trees), max(len(root.levels()) - level for root, level in trees)
     table, names = np.full((1 + above + below, len(documents)), -1), list[str]()

@@ -10,7 +10,7 @@ from webclust.clustering.matrices import distinct_rows, unit_rows
 from webclust.errors import InputError
 from webclust.nodes import Node, disjoint
 from webclust.records import Document
-from webclust.text import count_terms, get_language
+from webclust.text import count_terms
 from webclust.vectors import Vectorizer
 from webclust.weighting import weigh
 
@@ -22,7 +22,7 @@ def by_weighting(documents: list[Document], weighting: str, k: int | None, seed:
     """Paper 1: a weighting, then Direct. Without a count, it takes the one that "auto" suggests for the same rows."""
     from webclust.clustering.direct import DirectClustering
 
-    rows = unit_rows(weigh(count_terms(documents, words.language, min_count=2, stop_words=words.stop_words), weighting))
+    rows = unit_rows(weigh(count_terms(documents, words.language_, min_count=2), weighting))
     if not k:
         levels, suggested = find_levels(rows, None, seed)
         k = max(int(levels[suggested].max()) + 1, 1)
@@ -45,9 +45,7 @@ def by_phrases(documents: list[Document], method: str, k: int | None, words: Vec
     """Paper 3: STC or STCC, with each text in the best cluster that holds it."""
     from webclust.phrases import SuffixTreeClustering
 
-    texts = (f"{item.title} {item.text[:1000]}" for item in documents)
-    language = get_language(words.language, texts, extra_stop_words=words.stop_words)
-    model = SuffixTreeClustering(MERGES[method], query=words.query, language=language)
+    model = SuffixTreeClustering(MERGES[method], query=words.query, language=words.language_)
     best = model.set_params(max_clusters=None if k else model.max_clusters).fit(documents).labels_
     return disjoint([model.clusters_[number] for number in np.unique(best[best >= 0])[:k]], len(documents))
 

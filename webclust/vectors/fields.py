@@ -1,6 +1,6 @@
 """What there is to count in an item: a main field and a side field, each as a matrix of items by terms."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ from scipy import sparse
 
 from webclust.progress import progress
 from webclust.records import Document
-from webclust.text import Template, count_terms
+from webclust.text import Language, Template, count_terms
 from webclust.text.chinese import HAS_HAN
 
 USER = "user: "  # marks the terms that stand for a user rather than a tag
@@ -31,14 +31,12 @@ class Fields(NamedTuple):
         return Fields(terms, self.main @ move, self.side @ move, self.languages)
 
 
-def count_words(
-    documents: Sequence[Document], template: Template, language: str | None, stop_words: Iterable[str]
-) -> Fields:
+def count_words(documents: Sequence[Document], template: Template, language: Language) -> Fields:
     """The words of bodies and titles, with the template's muted. A Chinese word also counts for its characters."""
     batches = []
-    for start in progress(range(0, len(documents), _BATCH), "Counting words"):
+    for start in progress(range(0, len(documents) or 1, _BATCH), "Counting words"):
         parts = [part for document in documents[start : start + _BATCH] for part in template.split(document)]
-        counts = count_terms(parts, language, stop_words=stop_words)
+        counts = count_terms(parts, language)
         features = [features_of(term) for term in counts.terms]
         columns, terms = pd.factorize(np.array([part for parts in features for part in parts], dtype=object))
         rows = np.repeat(np.arange(len(features)), [len(parts) for parts in features])

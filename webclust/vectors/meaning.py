@@ -3,6 +3,7 @@
 import hashlib
 import os
 import sqlite3
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from typing import Any
@@ -11,7 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from webclust.cache import cache_folder
-from webclust.clustering.matrices import unit_rows
+from webclust.clustering.matrices import distinct_rows, unit_rows
 from webclust.errors import InputError
 from webclust.progress import progress
 from webclust.records import Document
@@ -20,12 +21,15 @@ ENGLISH_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _TOKENS, _CHARACTERS = 128, 1_000  # of a text's opening, which says what it is about
 _BATCH = 256
+_ONE_LANGUAGE = 0.95  # the share of the texts that makes a corpus one of a single language
+_LANDMARKS, _CLOSE_SHARE, _FEWEST_CLOSE = 1_000, 0.12, 10
+_LEAST_NEED = 0.06
 
 
 def model_for(meaning: Any, languages: Sequence[str]) -> str | None:
     """The name or folder of the model that `meaning` stands for, or None if it is a function or an array."""
     if meaning is True:
-        return ENGLISH_MODEL if list(languages).count("en") >= 0.95 * len(languages) else MULTILINGUAL_MODEL
+        return ENGLISH_MODEL if list(languages).count("en") >= _ONE_LANGUAGE * len(languages) else MULTILINGUAL_MODEL
     return os.fspath(meaning) if isinstance(meaning, str | os.PathLike) else None
 
 
@@ -70,16 +74,38 @@ def _load(name: str) -> Callable[[list[str]], Iterable[Any]]:
     try:
         from sentence_transformers import SentenceTransformer
     except ImportError:
-        raise InputError('Meaning needs an extra. In webclust\'s folder, run: pip install ".[meaning]"') from None
+        raise InputError("Meaning needs an extra package. Run: pip install sentence-transformers") from None
     try:
         model = SentenceTransformer(name)
     except (OSError, ValueError) as error:
-        raise InputError(f"The model {name!r} could not be loaded: {str(error).splitlines()[0]}") from None
+        raise InputError(f"The model {name!r} could not be loaded. Check its name, and the network.") from error
     model.max_seq_length = min(model.max_seq_length or _TOKENS, _TOKENS)
     return model.float().encode  # half precision is many times slower on most processors
 
 
-def blend(words: sparse.csr_array, embeddings: np.ndarray, languages: Sequence[str] = ()) -> sparse.csr_array:
-    """Rows of words with further columns for meaning."""
-    rows = embeddings - embeddings.mean(axis=0)
-    return unit_rows(sparse.hstack([words, 0.5 * unit_rows(rows.clip(0))], format="csr"))
+def need_for_meaning(documents: Iterable[Document], languages: Sequence[str]) -> float:
+    """From 0 for whole pages in one language, whose words say nearly all, to 1 for short texts or mixed languages."""
+    if max(Counter(languages).values()) < _ONE_LANGUAGE * len(languages):
+        return 1.0
+    return float(np.clip(2 - 2 * np.median([len(item.text) for item in documents]) / _CHARACTERS, 0, 1))
+
+
+def blend(words: Any, embeddings: np.ndarray, languages: Sequence[str] = (), need: float = 1.0) -> sparse.csr_array:
+    """Rows of words, with further columns that say which of a sample of the items each is close to in meaning."""
+    rows = embeddings / np.maximum(np.linalg.norm(embeddings, axis=1, keepdims=True), 1e-9).astype(float)
+    landmarks = distinct_rows(sparse.csr_array(rows))[0][:_LANDMARKS]
+    # What all texts share says nothing, and neither does what all texts in one language share.
+    sizes = Counter(languages)
+    kinds = np.array([code * (sizes[code] >= _FEWEST_CLOSE) for code in languages] or [""] * len(rows))
+    for kind in np.unique(kinds):
+        rows[kinds == kind] -= rows[kinds == kind if kind else slice(None)].mean(axis=0)
+    rows = (rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-6)).astype(np.float32)
+    n_close, parts = min(max(int(_CLOSE_SHARE * len(landmarks)), _FEWEST_CLOSE), len(landmarks)), []
+    for batch in np.array_split(rows, 1 + len(rows) // _LANDMARKS):
+        cosines = (batch @ rows[landmarks].T).round(4).clip(0)
+        parts.append(unit_rows(cosines**2 * (cosines >= np.sort(cosines)[:, -n_close:][:, :1])))
+    close = sparse.vstack(parts, format="csr")
+    # With a need of 1, meaning adds as much to the mean cosine as the words do.
+    of_words, of_meaning = (max(np.square(part.sum(axis=0, dtype=float)).sum(), 1) for part in (words, close))
+    weight = np.sqrt(max(need, _LEAST_NEED) * of_words / of_meaning)
+    return unit_rows(sparse.hstack([words, close * np.float32(round(weight, 3))], format="csr"))
