@@ -6,16 +6,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import sparse
+from sklearn.cluster import AgglomerativeClustering, KMeans
 from sklearn.metrics import adjusted_rand_score
 
 from webclust import InputError, cluster, load_corpus, read_documents
 from webclust.cli import main
-from webclust.clustering.consensus import consensus
-from webclust.clustering.labels import fit_to_own, membership
-from webclust.clustering.matrices import unit_rows
 from webclust.organize import METHODS
-from webclust.organize.pages import PageRecipe
 from webclust.records import Corpus, Document
 
 INPUTS = Path(__file__).parents[1] / "inputs"
@@ -53,14 +49,10 @@ def triples():
 
 
 @pytest.mark.parametrize("k", [None, 3])
-@pytest.mark.parametrize(
-    ("source", "method"),
-    [(generated(), "auto (pages)"), (generated(n_words=8), "auto (short texts)"), (triples(), "auto (tags)")],
-    ids=["pages", "short", "tags"],
-)
-def test_auto_finds_and_names_the_topics(source, method, k):
+@pytest.mark.parametrize("source", [generated(), generated(n_words=8), triples()], ids=["pages", "short", "tags"])
+def test_auto_finds_and_names_the_topics(source, k):
     result = cluster(source, k)
-    assert result.method == method
+    assert result.method == "auto"
     assert adjusted_rand_score(result.corpus.labels, result.labels) == 1 == result.scores["ARI"]
     for name, topic in zip(result.to_frame()["label"], result.corpus.labels, strict=True):
         assert set(name.replace(",", "").split()) <= set(TOPICS[topic].split())
@@ -118,11 +110,6 @@ def test_a_page_that_fits_nowhere_is_set_apart():
     assert "in no cluster" in str(result.explain("stray"))
 
 
-def test_pages_beyond_the_sample_join_their_topic(monkeypatch):
-    monkeypatch.setattr(PageRecipe, "sample_size", 45)
-    assert cluster(generated(150)).scores["F"] == 1
-
-
 @pytest.mark.parametrize("method", ["auto", "tfidf", "fcc"])
 def test_predict_and_explain(method):
     result = cluster(generated(), 3, method=method)
@@ -150,7 +137,7 @@ def test_predict_keeps_the_order_of_new_resources():
         ({"method": "ksc"}, "needs tag triples"),
         ({"n_clusters": 0}, "whole number"),
         ({"n_clusters": 2.5}, "whole number"),
-        ({"language": "fr"}, "Unknown language"),
+        ({"language": "elvish"}, "Unknown language"),
     ],
 )
 def test_mistakes_are_named(options, cause):
@@ -170,7 +157,7 @@ def test_every_sample_input_clusters_and_saves(name, tmp_path):
 def test_the_spreadsheet_keeps_chinese_and_runs_no_formula(tmp_path):
     cluster(pd.DataFrame({"id": ["=1+1", "@a", "-2+3"], "text": ["面包烤箱", "面包面团", "comet"]})).save(tmp_path)
     saved = (tmp_path / "assignments.csv").read_bytes()
-    assert saved.decode().split("\r\n") == [
+    assert [",".join(line.split(",")[:3]) for line in saved.decode().split("\r\n")] == [
         "\ufeffid,cluster,label",
         "'=1+1,0,面包",
         "'@a,0,面包",
@@ -183,38 +170,12 @@ def test_only_earlier_results_are_replaced(tmp_path):
     result = cluster(read_documents(INPUTS / "results-clean.csv"))
     result.save(tmp_path)
     result.save(tmp_path)
+    saved = {path.name for path in tmp_path.iterdir()}
     (tmp_path / "report.html").write_text("mine")
-    with pytest.raises(InputError, match="Choose another folder"):
+    with pytest.raises(InputError, match="has been edited"):
         result.save(tmp_path)
     assert (tmp_path / "report.html").read_text() == "mine"
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["assignments.csv", "report.html"]
-
-
-def test_fit_to_own_matches_a_loop():
-    generator = np.random.default_rng(0)
-    rows, labels = unit_rows(generator.random((12, 5))), np.array([0] * 6 + [1] * 4 + [2, -1])
-    dense = rows.toarray()
-    rests = [dense[labels == labels[n]].sum(axis=0) - dense[n] for n in range(10)]
-    expected = [row @ rest / np.linalg.norm(rest) for row, rest in zip(dense, rests, strict=False)]
-    assert fit_to_own(rows, labels) == pytest.approx([*expected, 0, 0])
-
-
-@pytest.mark.parametrize("k", [2, 5, 13])
-def test_planted_topics_are_counted_and_found(k):
-    generator, topics = np.random.default_rng(k), np.arange(20 * k) % k
-    views = [unit_rows(generator.poisson(0.05 + 0.6 * (np.arange(30 * k) % k == topics[:, None])))]
-    assert adjusted_rand_score(topics, consensus(views, None, generator)) > 0.98
-    assert len(set(consensus(views, k + 3, generator)) - {-1}) == k + 3
-
-
-def test_a_few_odd_items_do_not_take_a_cluster(monkeypatch):
-    # Three topics of 100. Half the trials join the first two, and the last two items drift from topic to topic.
-    topics = np.arange(300) // 100
-    trials = [np.r_[np.maximum(topics, n % 2), [n % 3] * 2] for n in range(12)]
-    votes = sparse.vstack([membership(labels) for labels in trials], format="csr")
-    monkeypatch.setattr("webclust.clustering.consensus._Trials.votes", lambda *_: votes)
-    labels = consensus([unit_rows(np.ones((302, 2)))], 3, np.random.default_rng(0))
-    assert list(labels) == [*topics, -1, -1]
+    assert {path.name for path in tmp_path.iterdir()} == saved
 
 
 def test_auto_beats_tfidf_on_real_pages(reference):
@@ -244,7 +205,7 @@ def test_links_without_text_cluster_by_their_tags(tmp_path):
 
 def test_ksc_reads_a_path_as_tags():
     assert cluster(INPUTS / "bookmarks.html", method="ksc").method == "ksc"
-    with pytest.raises(InputError, match="Tag triples are needed here, and this looks like pages or texts"):
+    with pytest.raises(InputError, match="holds no tags"):
         cluster(INPUTS / "http-header.html", method="ksc")
 
 
@@ -256,3 +217,116 @@ def test_the_command_splits_xml_into_records(tmp_path, capsys):
     whole, split = capsys.readouterr().out.split("4 items")
     assert "try --element" in whole
     assert split.startswith(" in 2 clusters")
+
+
+@pytest.mark.parametrize("method", ["auto", "tfidf", "acc", "fcc", "stc", "stcc"])
+def test_no_method_clusters_by_the_sites_menus(method):
+    pages = generated(n_words=40)
+    labels = cluster(pages, 3, method=method).labels
+    assert len(set(labels) - {-1}) == 3
+    assert adjusted_rand_score(pages.labels, labels) > 0.5
+    assert adjusted_rand_score(np.arange(60) % 2, labels) < 0.1
+
+
+@pytest.mark.parametrize("method", ["auto", "tfidf", "stc"])
+@pytest.mark.parametrize("k", [None, 3])
+def test_error_pages_and_empty_shells_are_in_no_cluster(method, k):
+    errors = [Document(f"e{n}", "404 Not Found", f"The page /comet/{n} was not found.") for n in range(12)]
+    shells = [Document(f"s{n}", "Shop", MENUS[0]) for n in range(8)]
+    result = cluster([*generated(), *errors, *shells], k, method=method)
+    assert all((level[60:] == -1).all() for level in result.levels)
+    assert (result.labels[:60] >= 0).mean() > 0.9
+
+
+@pytest.mark.parametrize(
+    ("texts", "expected"),
+    [
+        (["one apple"], [0]),
+        (["red apple", "green apple"], [0, 0]),
+        (["apple", "engine"], [-1, -1]),
+        (["same old story"] * 20, [0] * 20),
+        (["same old story"] * 18 + ["red apple", "green apple", ""], [0] * 18 + [1, 1, -1]),
+    ],
+)
+def test_tiny_and_identical_inputs(texts, expected):
+    assert cluster(texts).labels.tolist() == expected
+
+
+def test_chinese_words_are_related_by_their_characters():
+    assert (
+        adjusted_rand_score([0, 0, 0, 1, 1, 1], cluster(["房价", "租房", "房东", "考试", "高考", "考生"]).labels) == 1
+    )
+
+
+def test_stop_words_neither_group_nor_name():
+    texts = [f"{['acme', 'bolt'][n % 2]} " * 9 + ["comet orbit", "yeast dough"][n // 6] + f" w{n}x" for n in range(12)]
+    assert adjusted_rand_score(np.arange(12) % 2, cluster(texts, 2).labels) == 1
+    result = cluster(texts, 2, stop_words=["Acme", "bolt"])
+    assert adjusted_rand_score(np.arange(12) // 6, result.labels) == 1
+    assert not {"acme", "bolt"} & set(" ".join(result.names.values()).replace(",", "").lower().split())
+
+
+def result_lists():
+    """Generated results for three queries, each with the same three topics."""
+    generator = random.Random(0)
+    rows = [
+        (f"{query}{topic}{n}", query, f"{query} {write(topic, 7, generator)}", query + topic)
+        for query in ("Jaguar", "Java", "Mercury")
+        for topic in TOPICS
+        for n in range(10)
+    ]
+    return pd.DataFrame(rows, columns=["id", "query", "text", "class"])
+
+
+@pytest.mark.parametrize("method", ["auto", "tfidf", "stcc"])
+def test_result_lists_are_clustered_within_each_query(method):
+    lists = result_lists().sample(frac=1, random_state=0)
+    result = cluster(lists, method=method)
+    assert result.at(0).to_frame()["label"].tolist() == lists["query"].tolist()
+    assert result.scores["ARI"] > (0.95 if method == "auto" else 0.4)
+    assert not any(query.lower() in name.lower() for query in lists["query"] for name in result.names.values())
+    pd.testing.assert_frame_equal(result.to_frame().sort_index(), cluster(result_lists(), method=method).to_frame())
+
+
+@pytest.mark.parametrize("k", [2, 3, 4, 9, 20])
+def test_a_count_is_exact_over_all_result_lists(k):
+    assert sorted(cluster(result_lists(), k).names) == list(range(k))
+
+
+def test_a_keyword_for_each_row_is_no_result_list():
+    rows = result_lists().assign(query=[f"keyword {n // 2}" for n in range(90)])
+    assert cluster(rows).to_frame().equals(cluster(rows.drop(columns="query")).to_frame())
+
+
+@pytest.mark.parametrize(
+    ("method", "k"),
+    [
+        (KMeans(n_init=5), 3),
+        (AgglomerativeClustering(3), None),
+        (lambda rows: [f"group {n}" for n in KMeans(3, n_init=5, random_state=0).fit_predict(rows)], None),
+    ],
+    ids=["sparse", "dense", "function"],
+)
+def test_a_users_own_method(method, k):
+    pages = generated()
+    result = cluster([*pages, Document("blank")], k, method=method)
+    assert adjusted_rand_score(pages.labels, result.labels[:-1]) == 1
+    assert result.labels[-1] == -1
+    assert len(set(result.names.values())) == 3
+    assert not hasattr(method, "labels_")
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"method": lambda rows: [0]}, "a label for each of 3 rows"),
+        ({"method": lambda rows: [0, 0, 1], "n_clusters": 2}, "no parameter n_clusters"),
+        ({"method": "stc", "meaning": True}, "cannot use meaning"),
+        ({"meaning": np.ones((2, 4))}, "a row for each of the 3 items"),
+        ({"meaning": np.full((3, 4), np.nan)}, "missing or infinite"),
+        ({"meaning": {"model": 1}}, "meaning must be"),
+    ],
+)
+def test_mistakes_with_a_method_or_meaning_are_named(options, cause):
+    with pytest.raises(InputError, match=cause):
+        cluster(["comet orbit", "yeast dough", "comet tail"], **options)

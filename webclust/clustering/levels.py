@@ -60,7 +60,7 @@ def find_levels(
 
 
 def _topics(rows: Rows, resolution: float, kinship: float, random: Generator) -> tuple[np.ndarray, np.ndarray]:
-    """Broad groups, and as groups of their own the parts that are unrelated to the rest; and the sample's steadiness."""
+    """Broad groups, with the parts that are unrelated to the rest set apart; and the sample's steadiness."""
     labels, steadiness = find_groups(rows, resolution, RUNS, random)
     if labels.max() < 0:  # no pair stands out, as among near-copies of one text
         return find_groups(rows, 0.01, 1, random)
@@ -89,7 +89,7 @@ def _kinship(rows: Rows, labels: np.ndarray, parts: np.ndarray) -> np.ndarray:
 def _are_real(unit: Any, labels: np.ndarray, fits: np.ndarray, steadiness: np.ndarray, random: Generator) -> np.ndarray:
     """Whether each row's cluster is more than luck, which finds groups in any rows.
 
-    Either the runs agreed on it, or it fits its members far better than a nearest neighbour does once terms are shuffled.
+    Either the runs agreed on it, or it fits its members far better than their nearest neighbours would by chance.
     """
     sample, members = unit[:SAMPLE], membership(labels)
     order = random.permutation(sample.nnz)
