@@ -96,3 +96,8 @@ def test_a_footer_longer_than_a_small_sites_pages(titled):
     own = [f"A few words on the {word}, and nothing more." for word in TOPICS[1][:4]]
     pages = [Document("", text * titled, f"{text}\n{footer}") for text in own]
     assert find_template(pages).lines == {footer}
+
+
+def test_bare_titles_lose_an_ending_that_most_have():
+    pages = [Document("", f"{word} - Field Notes") for word in TOPICS[0]]
+    assert [find_template(pages).strip(page).title for page in pages] == TOPICS[0]

@@ -98,7 +98,7 @@ def _phrases(sentences: Sentences, in_title: np.ndarray, language: Language, que
         starts.append(places)
         columns.append(phrases + sum(map(len, rows)))
         rows.append(np.pad(tokens[places[first, None] + np.arange(length)], [(0, 0), (0, 3 - length)]))
-        longer = goes_on[places + length - 1] & ((np.bincount(phrases)[phrases] > 1) | in_title[places])
+        longer = goes_on[places + length - 1] & (np.bincount(phrases)[phrases] > 1)
         places, phrases = places[longer], phrases[longer]
     places, words = np.concatenate(starts), np.concatenate(rows).T
     lengths, shape = (words > 0).sum(axis=0), (sentences.n_documents, words.shape[1])

@@ -104,8 +104,8 @@ def _site_names(marks: dict[str, set[str]], side: int) -> frozenset[str]:
         if n < _FEWEST_PAGES or is_section:  # "BBC - Religions - " says more than "BBC - "
             return False
         shared = Counter(chain.from_iterable(marks[title] for title in bearers))
-        if not shared:  # bare titles have only their punctuation to go by
-            return side == 1 and "|" in end
+        if not shared:  # bare titles have only their number and their punctuation to go by
+            return n > _MOST_OF_SITE * len(marks) or (side == 1 and "|" in end)
         return any(both >= _MOST_OF_SITE * max(n, sizes[mark]) for mark, both in shared.items())
 
     return frozenset(end for end, bearers in titles.items() if is_sites(end, bearers))
