@@ -58,9 +58,7 @@ def test_a_small_topic_is_a_cluster_beyond_the_sample_too():
 
 
 def test_random_rows_are_in_no_cluster_and_hide_no_topic():
-    noise, topic = planted([0] * 1200, own=0), planted([0] * 25, seed=1)
-    noise.resize(1200, topic.shape[1])
-    levels, suggested = find_levels(sparse.vstack([noise, topic]))
+    levels, suggested = find_levels(planted([0] * 1225, own=np.repeat([0, 0.5], [1200, 25])[:, None]))
     assert (levels[0][:1200] >= 0).mean() < 0.2
     assert len(set(levels[suggested][1200:])) == 1
     assert levels[suggested][-1] >= 0

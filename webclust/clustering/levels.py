@@ -126,8 +126,8 @@ def _divide(rows: Rows, labels: np.ndarray, resolution: float, least: int, rando
     parts, members, cohesions = labels.copy(), membership(labels), rows.cohesion(labels)
     for cluster in np.flatnonzero(members.sum(axis=1) >= least):
         own = members.indices[members.indptr[cluster] : members.indptr[cluster + 1]]
-        # Far above its own cohesion, a loose cluster would fall to dust.
-        found = find_groups(rows[own], min(resolution, 1.2 * cohesions[cluster]), 1, random)[0]
+        # At most, it is divided as if it were the whole input: far above that, a loose cluster would fall to dust.
+        found = find_groups(rows[own], min(resolution, BROAD * cohesions[cluster]), 1, random)[0]
         if found.max() > 0:
             parts[own] = np.where(found < 0, -1, len(rows) * (cluster + 1) + found)
     return by_size(parts)
