@@ -65,7 +65,7 @@ def main(folder: str) -> None:
     merged(replication_table(), replication_table(folder)).to_csv(TABLE, index=False, lineterminator="\n")
     table = replication_table()
     (ROOT / "docs" / "replication.md").write_text(page(table), encoding="utf-8")
-    plot_overview(table).savefig(ROOT / "docs" / "figures" / "verdicts.png", dpi=110, metadata={"Software": None})
+    plot_overview(table).savefig(ROOT / "docs" / "verdicts.png", dpi=110, metadata={"Software": None})
     papers = [f"- {link(name, 'notebooks')} {paper_sentence(rows)}\n" for name, rows in table.groupby("notebook")]
     summary = f"<!-- replication -->\n{html.unescape(''.join(papers))}<!-- /replication -->"
     readme = (ROOT / "README.md").read_text(encoding="utf-8")

@@ -17,7 +17,7 @@ COLOURS = {
     Verdict.NOT_HELD: PALETTE[1],
     Verdict.NO_DIFFERENCE: PALETTE[2],
     Verdict.INCONCLUSIVE: "#777777",
-    Verdict.NOT_TESTABLE: "#bbbbbb",
+    Verdict.NOT_TESTABLE: "#d5d5d5",
 }
 
 
@@ -36,7 +36,7 @@ def plot_forest(rows: pd.DataFrame) -> Figure:
     places = rows[["corpus", "reading"]].drop_duplicates().sort_values("corpus", kind="stable")
     heights = pd.Series(range(len(places)) + pd.factorize(places["corpus"])[0] / 2, pd.MultiIndex.from_frame(places))
     claims = rows.groupby("claim", sort=False)
-    size = (min(9, 4.5 + 2.25 * len(claims)), 1.7 + 0.22 * heights.max())
+    size = (min(9, 4.5 + 2.25 * len(claims)), 2.2 + 0.22 * heights.max())
     figure, (panels,) = plt.subplots(1, len(claims), figsize=size, sharey=True, squeeze=False)
     for panel, (claim, own) in zip(panels, claims, strict=True):
         for row in own.itertuples():
@@ -45,10 +45,11 @@ def plot_forest(rows: pd.DataFrame) -> Figure:
                 [row.low, row.effect, row.high], [y] * 3, "-o", markevery=[1], ms=5, lw=2, color=COLOURS[row.verdict]
             )
             if pd.isna(row.effect):
-                panel.annotate("not testable", (0.03, y), xycoords=panel.get_yaxis_transform(), va="center", size=8)
+                panel.annotate("not testable", (0.4, y), xycoords=panel.get_yaxis_transform(), va="center", size=8)
         for threshold in own["threshold"].dropna().unique():
             panel.axvline(threshold, color="black", lw=0.8, ls="--")
         panel.set_title(fill(claim, 84 // len(claims)), size=9, weight="bold")
+        panel.set_xlabel(fill(next(iter(own.dropna(subset="effect")["basis"]), ""), 110 // len(claims)), size=7.5)
         panel.grid(visible=False, axis="y")
     panels[0].set_yticks(heights, [", ".join(filter(None, place)) for place in heights.index], size=8)
     panels[0].set_ylim(heights.max() + 0.7, -0.7)

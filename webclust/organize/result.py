@@ -26,7 +26,7 @@ from webclust.organize.fit import Explanation, closest, place, shares
 from webclust.organize.names import name_by_terms, name_nodes
 from webclust.records import Corpus, Document
 from webclust.text import shorten
-from webclust.vectors import Vectorizer, blend, embed
+from webclust.vectors import Vectorizer, blend, embed, need_for_meaning
 
 
 class _Names(dict[int, str]):
@@ -113,8 +113,8 @@ class Result:
         """What these items are clustered by: their terms and, where it was used, their meaning."""
         if self.embeddings is None:
             return self.vectors[positions]
-        languages = copy(self.vectorizer).fit([self.corpus[n] for n in positions]).item_languages_
-        return blend(self.vectors[positions], self.embeddings[positions], languages)
+        languages = copy(self.vectorizer).fit(items := self.corpus.select(positions).items).item_languages_
+        return blend(self.vectors[positions], self.embeddings[positions], languages, need_for_meaning(items, languages))
 
     def at(self, level: int) -> Self:
         """The same result, with that level as its clusters. 0 is the coarsest, and -1 the finest."""
@@ -296,6 +296,6 @@ class Result:
         if self.triples is not None:
             root = name_by_terms(root, self.vectors, words.terms_[: words.n_tags_])
         elif not all(node.name for node in root.walk()):
-            root = name_nodes(root, self.own, words.language, words.query, words.stop_words)
+            root = name_nodes(root, self.own, words.language_, words.query, words.stop_words)
         given = self.given.intersection(node.id for node in root.walk())
         return replace(self, root=root, given=given, edited=True, level=min(self.level, len(root.levels()) - 1))

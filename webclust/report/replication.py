@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from webclust.errors import InputError
+from webclust.errors import InputError, counted
 from webclust.evaluation.claims import OVERALL, Verdict, overall
 from webclust.outputs import unguarded
 from webclust.report.commentary import listing, plain
@@ -13,10 +13,10 @@ TABLE = Path(__file__).with_name("replication.csv")
 COLUMNS = ["notebook", "claim", "corpus", "reading", "verdict", "effect", "low", "high", "threshold", "basis"]
 _PHRASES = {
     Verdict.HELD: "held",
-    Verdict.DEPENDS: "depends on the reading",
+    Verdict.DEPENDS: "depended on the reading",
     Verdict.NO_DIFFERENCE: "showed no meaningful difference",
-    Verdict.NOT_HELD: "did not hold",
-    Verdict.INCONCLUSIVE: "is inconclusive",
+    Verdict.NOT_HELD: "failed",
+    Verdict.INCONCLUSIVE: "was inconclusive",
 }
 
 
@@ -33,13 +33,23 @@ def replication_table(sweeps: str | Path = "") -> pd.DataFrame:
 
 
 def sentence(rows: pd.DataFrame) -> str:
-    """What the rows of one claim come to, corpus by corpus, in Markdown. Corpora that cannot test it are left out."""
+    """What the rows of one claim come to, in Markdown: corpus by corpus, and which choice of reading matters most."""
     verdicts = rows.groupby("corpus", sort=False)["verdict"].agg(overall)
-    parts = [
-        f"**{text}** on {listing(verdicts.index[verdicts == v])}" for v, text in _PHRASES.items() if v in set(verdicts)
-    ]
-    return f"“{plain(rows['claim'].iloc[0])}” {'; '.join(parts) or 'could not be tested on any corpus'}."
+    corpora = {phrase: verdicts.index[verdicts == verdict] for verdict, phrase in _PHRASES.items()}
+    parts = [f"**{phrase}** on {listing(names)}" for phrase, names in corpora.items() if len(names)]
+    text = f"“{plain(rows['claim'].iloc[0])}” {'; '.join(parts) or 'could not be tested on any corpus'}."
+    if Verdict.DEPENDS not in set(verdicts):
+        return text
+    choices = rows.assign(choice=rows["reading"].str.split(", ")).explode("choice").dropna(subset="effect")
+    effects = choices.groupby("choice")["effect"].mean().sort_values()
+    low, high = (f"{effects.iloc[end]:+.3f} with “{plain(effects.index[end])}”" for end in (0, -1))
+    return f"{text} The mean effect runs from {low} to {high}."
 
 
 def paper_sentence(rows: pd.DataFrame) -> str:
-    return " ".join(sentence(own) for _, own in rows.groupby("claim", sort=False))
+    """What the rows of one paper come to, in a sentence. A test is one corpus under one reading."""
+    parts = []
+    for claim, verdicts in rows[rows["verdict"] != Verdict.NOT_TESTABLE].groupby("claim", sort=False)["verdict"]:
+        counts = [f"{phrase} in {n}" for verdict, phrase in _PHRASES.items() if (n := (verdicts == verdict).sum())]
+        parts.append(f"“{plain(claim)}” {listing(counts)} of {counted(len(verdicts), 'test')}")
+    return f"{'; '.join(parts)}."
