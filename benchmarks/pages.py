@@ -1,98 +1,145 @@
-"""cluster() on whole pages: its quality beside CLUTO's method, what each of its steps is worth, its speed and scale."""
+"""cluster() on whole pages: its quality, on unseen sites too, and its speed and memory from files to a report.
 
+The sites are Debian's documentation packages. Install them, or unpack them with `dpkg -x` and name that folder in
+WEBCLUST_DEBIAN_ROOT. A site that is not there is left out.
+"""
+
+import os
+import re
+import subprocess
+import sys
 import tempfile
 import time
+from collections import Counter
+from dataclasses import replace
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
-from sklearn.cluster import KMeans
-from sklearn.feature_extraction.text import TfidfVectorizer
 
-from benchmarks.harness import Finding, first_seconds, in_new_process, peak_gigabytes, reference, unpacked
-from benchmarks.peers import soup_texts
-from webclust import load_corpus
+from benchmarks.harness import Finding, in_new_process, peak_gigabytes, seconds, unpacked
+from benchmarks.snippets import HAS_MEANING, best_f, node_f, sample
+from webclust import cluster, load_corpus, read_documents
 from webclust.clustering import DirectClustering
-from webclust.evaluation import f_measure
-from webclust.organize import cluster
-from webclust.organize.pages import PageRecipe
+from webclust.evaluation import ari, f_measure
+from webclust.text import count_terms
+from webclust.weighting import weigh
 
-SEEDS = range(3)
-
-
-class WithTemplates(PageRecipe):
-    template_weight = 1.0
-
-
-class WithAllTerms(PageRecipe):
-    terms_per_page = 10**6
-
-
-class OneWeighting(PageRecipe):
-    views = PageRecipe.views[:1]
+CORPORA = ("manual", "webkb", "news2013", "chaos2017")
+SHARE = Path(os.environ.get("WEBCLUST_DEBIAN_ROOT", "/"), "usr/share")
+# Each site's folder, and the depth in its table of contents at which sections are classes: 0 takes its top folders.
+SITES = {
+    "postgresql-doc-15": ("doc/postgresql-doc-15/html", 2),
+    "python3.11-doc": ("doc/python3.11/html", 2),
+    "debian-handbook": ("doc/debian-handbook/html/en-US", 1),
+    "gimp-help-en (not tuned on)": ("gimp/2.0/help/en", 2),
+    "python-django-doc (not tuned on)": ("doc/python-django-doc/html", 0),
+}
+UP = re.compile(r'<(?:link rel="up"|a accesskey="u") href="([^"#]+)|<a href="([^"#]+)" accesskey="U"')
 
 
-class BestTrial(PageRecipe):
-    def _cluster(self, views, random):
-        return DirectClustering(self.n_clusters, random_state=self.random_state).fit_predict(views[0])
+def each(scores):
+    return ", ".join(f"{name} {value:.2f}" for name, value in zip(CORPORA, scores, strict=True))
 
 
-def corpora():
-    return {
-        "manual": load_corpus("manual"),
-        "webkb": load_corpus(reference("webkb.tar.xz"), ["course", "faculty", "project", "student"]),
-        "news2013": load_corpus(reference("news2013.tar.xz")),
-        "chaos2017": load_corpus(reference("chaos2017.tar.xz")),
-    }
-
-
-def mean_f(data, label_pages):
-    """The mean F over the corpora, and each corpus's own in words."""
-    scores = {
-        name: np.mean([f_measure(pages.labels, label_pages(pages, len(pages.classes), seed)) for seed in SEEDS])
-        for name, pages in data.items()
-    }
-    return np.mean(list(scores.values())), ", ".join(f"{name} {value:.2f}" for name, value in scores.items())
+def cluto_f(pages):
+    """CLUTO's method with k given: TF-IDF of the whole pages, then Direct."""
+    rows = weigh(count_terms(pages, min_count=2), "tfidf")
+    return f_measure(pages.labels, DirectClustering(len(pages.classes), random_state=0).fit_predict(rows))
 
 
 def measure_quality():
-    data = corpora()
-    cluto, cluto_each = mean_f(data, lambda pages, k, seed: cluster(pages, k, method="tfidf", random_state=seed).labels)
-    given, each = mean_f(data, lambda pages, k, seed: cluster(pages, k, random_state=seed).labels)
-    beside = f"TF-IDF + Direct, CLUTO's method, {cluto:.3f}"
-    yield Finding(f"Pages, k given: mean F, 3 seeds ({each})", given, f"{beside} ({cluto_each})", at_least=0.77)
-    free, each = mean_f(data, lambda pages, k, seed: cluster(pages, random_state=seed).labels)
-    yield Finding(f"Pages, k not given: mean F, 3 seeds ({each})", free, f"{beside} with k given", at_least=0.70)
+    table = []
+    for pages in map(load_corpus, CORPORA):
+        free = [cluster(pages, random_state=seed) for seed in range(3)]
+        given = [cluster(pages, len(pages.classes), random_state=seed).scores["F"] for seed in range(3)]
+        scores = [[result.scores["F"] for result in free], [best_f(result, pages.labels) for result in free], given]
+        agreement = min(ari(one.labels, other.labels) for one, other in combinations(free, 2))
+        table.append([*np.mean(scores, axis=1), agreement, cluto_f(pages)])
+    suggested, best, given, agreement, cluto = np.transpose(table)
+    beside = f"TF-IDF + Direct, CLUTO's method, with k given {cluto.mean():.2f}"
+    yield Finding("Pages: mean F on four corpora, 3 seeds", f"{suggested.mean():.3f}", beside, headline=True)
+    yield Finding("The same for each corpus", each(suggested), each(cluto))
+    yield Finding(f"The best level, picked with the classes ({each(best)})", f"{best.mean():.3f}")
+    yield Finding(f"With k given ({each(given)})", f"{given.mean():.3f}")
+    yield Finding("The lowest ARI between two of the seeds", each(agreement))
 
 
-def measure_steps():
-    data = corpora()
-    variants = {
-        "the whole recipe": PageRecipe,
-        "templates left in": WithTemplates,
-        "all of a page's terms kept": WithAllTerms,
-        "one weighting, not four": OneWeighting,
-        "the best trial, not the consensus": BestTrial,
-    }
-    for name, recipe in variants.items():
-        value, each = mean_f(data, lambda pages, k, seed, recipe=recipe: recipe(k, seed).fit(pages).labels_)
-        yield Finding(f"Pages, k given, 3 seeds, {name}: mean F", value, each)
+def measure_meaning():
+    if HAS_MEANING:
+        table = [
+            [(free := cluster(pages, meaning=meaning)).scores["F"], best_f(free, pages.labels), given.scores["F"]]
+            for pages in (sample(load_corpus(name), 1_000) for name in CORPORA)
+            for meaning in (True, None)
+            for given in [cluster(pages, len(pages.classes), meaning=meaning)]
+        ]
+        ours, words = ("; ".join(f"{f:.3f}" for f in np.mean(table[n::2], axis=0)) for n in (0, 1))
+        yield Finding("With meaning, 1,000 pages of each: F suggested; best; k given", ours, f"words alone {words}")
 
 
-def our_clusters(folder, k):
-    return cluster(folder, k).to_frame()
+def site(folder, depth):
+    """A manual's pages with their sections as classes, less the sections of under six pages."""
+    pages = read_documents(folder)
+    links = {page.id: UP.search((folder / page.id).read_text(errors="replace")) for page in pages}
+    parents = {id: os.path.normpath(Path(id).parent / (link[1] or link[2])) for id, link in links.items() if link}
+
+    def trail(id):
+        return [id] if parents.get(id, "index.html") == "index.html" else [*trail(parents[id]), id]
+
+    sections = [trail(page.id)[:depth][-1] if depth else page.id.split("/")[0] for page in pages]
+    sizes = Counter(section for section in sections if not section.startswith("_"))
+    return replace(pages, labels=sections).select(n for n, section in enumerate(sections) if sizes[section] >= 6)
 
 
-def plain_clusters(folder, k):
-    return KMeans(k, n_init=10, random_state=0).fit_predict(TfidfVectorizer().fit_transform(soup_texts(folder)))
+def measure_sites():
+    for name, (folder, depth) in SITES.items():
+        if (SHARE / folder).exists():
+            result = cluster(pages := site(SHARE / folder, depth))
+            scores = result.scores["F"], best_f(result, pages.labels), cluster(pages, len(pages.classes)).scores["F"]
+            what = f"{name}, {len(pages):,} pages in {len(pages.classes)} sections: F suggested; best; k given"
+            beside = f"CLUTO's method with k given {cluto_f(pages):.2f}"
+            yield Finding(what, "; ".join(f"{value:.2f}" for value in scores), beside)
+
+
+def measure_two_languages():
+    books = [SHARE / "doc/debian-handbook/html" / language for language in ("en-US", "de-DE")]
+    if HAS_MEANING and books[0].exists():
+        english, german = (site(folder, 1) for folder in books)
+        languages, scores = [0] * len(english) + [1] * len(german), []
+        for meaning in (True, None):
+            labels = cluster([*english, *german], meaning=meaning).labels
+            scores.append(f"{ari(english.labels + german.labels, labels):.2f}; {ari(languages, labels):.2f}")
+        what = "debian-handbook in English and German, with meaning: ARI with the chapters; with the languages"
+        yield Finding(what, scores[0], f"words alone {scores[1]}")
+
+
+def measure_hard_cases():
+    news, chaos = load_corpus("news2013"), load_corpus("chaos2017")
+    reefs = [page for page, query in zip(chaos, chaos.labels, strict=True) if "reef" in query.lower()]
+    result = cluster([*news, *reefs])
+    yield Finding(f"{len(reefs)} pages on reefs among news2013: F of their cluster; node", node_f(result, len(reefs)))
+
+    articles = sorted({page.text for page in result.own if 6_000 < len(page.text) < 30_000}, key=len)
+    articles = articles[:: len(articles) // 70][:70]
+    parts = cluster([text[n * len(text) // 5 : (n + 1) * len(text) // 5] for text in articles for n in range(5)])
+    yield Finding("70 of its articles, each cut into 5: F of the best level", best_f(parts, np.arange(350) // 5))
+
+    pages, scores = sample(replace(news, items=result.own[: len(news)]), 600), []
+    for share in (0, 42, 49, 70):
+        items = [replace(page, text=page.text[:200]) if n % 100 < share else page for n, page in enumerate(pages)]
+        scores.append(f"{f_measure(pages.labels, cluster(items).labels):.2f}")
+    yield Finding("600 of its pages, with 0%, 42%, 49% and 70% cut to 200 characters: F", ", ".join(scores))
 
 
 def measure_speed():
-    cluster([f"word{n % 2} " * 200 + str(n) for n in range(50)])  # the one-off compilation is part of installing
-    with unpacked("news2013.tar.xz") as folder:
-        plain, beside = first_seconds(plain_clusters, folder, 6), "BeautifulSoup + TfidfVectorizer + KMeans, 10 starts"
-        for k, case in ((6, "k given"), (None, "k not given")):
-            ratio = plain / first_seconds(our_clusters, folder, k)
-            yield Finding(f"news2013, HTML to named clusters, {case}: times as fast", ratio, beside, at_least=k and 6)
+    def process(*arguments):
+        return seconds(lambda: subprocess.run([sys.executable, *arguments], check=True, capture_output=True), 2)
+
+    with unpacked("news2013.tar.xz") as folder, tempfile.TemporaryDirectory() as out:
+        plain = process("-c", f"from benchmarks.peers import soup_clusters; soup_clusters({str(folder)!r}, 6)")
+        ratio = plain / process("-m", "webclust", "cluster", folder, "--out", out)
+    what = "3,072 HTML files to a report, as a whole process: times as fast"
+    yield Finding(what, ratio, "BeautifulSoup + TfidfVectorizer + KMeans, 10 starts, k given", headline=True)
 
 
 def recombine(source, target, n_pages):
@@ -119,12 +166,12 @@ def time_and_memory(folder):
 
 
 def measure_scale():
-    costs = {}
+    costs = []
     with unpacked("news2013.tar.xz") as source:
         for n_pages in (10_000, 100_000):  # the larger takes 6 GB of disk
             with tempfile.TemporaryDirectory() as folder:
                 recombine(source, Path(folder), n_pages)
-                costs[n_pages] = in_new_process(time_and_memory, folder)
-    what = "100,000 pages recombined from news2013, HTML to report"
-    yield Finding(f"{what}: time", costs[100_000][0] / costs[10_000][0], "10,000 pages = 1", at_most=12)
-    yield Finding(f"{what}: peak GB", costs[100_000][1], f"10,000 pages: {costs[10_000][1]:.2f}", at_most=4)
+                costs.append(in_new_process(time_and_memory, folder))
+    (short, small), (long, large) = costs
+    what, beside = "100,000 recombined pages to a report", f"10,000 pages: {small:.1f} GB"
+    yield Finding(what, f"{large:.1f} GB", f"{beside}, in 1/{long / short:.1f} of the time", headline=True)

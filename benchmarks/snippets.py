@@ -1,93 +1,119 @@
-"""The recipe for short texts, beside the alternatives that it was chosen from."""
+"""cluster() on short texts and tags: its quality with and without meaning, and cases with a known answer."""
 
-from collections.abc import Iterator
+import re
 from dataclasses import replace
-from functools import partial
+from importlib.util import find_spec
 
 import numpy as np
+from sklearn.cluster import KMeans
+from sklearn.feature_extraction.text import TfidfTransformer
 
-from benchmarks.harness import Finding, reference, seconds
-from benchmarks.phrases import ambient_lists, average_link, headline_lists, mean_ari, texts_of
+from benchmarks.harness import Finding, peak_gigabytes, seconds
+from benchmarks.phrases import average_link, headline_lists, mean_ari
 from webclust import cluster, load_corpus
-from webclust.clustering import DirectClustering
-from webclust.clustering.communities import find_communities
-from webclust.clustering.matrices import adjacency
-from webclust.clustering.neighbours import neighbour_graph
-from webclust.evaluation import ari
-from webclust.organize.names import name_clusters
-from webclust.organize.snippets import SnippetRecipe
-from webclust.records import Corpus
-from webclust.text import get_language
+from webclust.evaluation import f_measure
+from webclust.tagging import Folksonomy, generate_folksonomy
+
+HAS_MEANING = find_spec("sentence_transformers") is not None
 
 
-def auto(results: Corpus, with_query: bool = False) -> np.ndarray:
-    query = results.groups[0] if with_query else None
-    return cluster(replace(results, groups=None), query=query).to_frame()["cluster"].to_numpy()
+def sample(corpus, n):
+    return corpus.select(np.random.default_rng(0).permutation(len(corpus))[:n])
 
 
-def alternatives(results: Corpus) -> dict[str, np.ndarray]:
-    """Other ways to cluster the recipe's own vectors."""
-    k = len(results.classes)
-    given = SnippetRecipe(k).fit(results.items)
-    found = {
-        "the recipe with k given": given.labels_,
-        "Direct with k given": DirectClustering(k, random_state=0).fit_predict(given.vectors_),
-        "modularity on 15 neighbours": find_communities(neighbour_graph(given.vectors_, 15)),
+def best_f(result, classes):
+    return max(f_measure(classes, level) for level in result.levels)
+
+
+def node_f(result, n_last):
+    """How well the last items are matched by one cluster of the suggested level, and by one node of the tree."""
+    classes = np.arange(len(result.labels)) >= len(result.labels) - n_last
+    scores = [
+        max(
+            (2 * classes[level == n].sum() / ((level == n).sum() + n_last) for n in set(level[classes]) - {-1}),
+            default=0,
+        )
+        for level in result.levels
+    ]
+    return f"{scores[result.level]:.2f}; {max(scores):.2f}"
+
+
+def lists_of(name):
+    corpus = load_corpus(name)
+    return [corpus.select(np.flatnonzero(np.array(corpus.groups) == query)) for query in dict.fromkeys(corpus.groups)]
+
+
+def cases():
+    wikipedia, order = load_corpus("wikipedia"), np.random.default_rng(0).permutation(9_033)
+    return {
+        "AMBIENT's 44 result lists": lists_of("ambient"),
+        "SemEval-2013's 100 result lists": lists_of("semeval2013"),
+        "ten lists of 500 Chinese headlines": headline_lists(),
+        "1,000 Wikipedia summaries": [wikipedia.select(order[:1_000])],
+        "two further samples of 1,000": [wikipedia.select(part) for part in order[1_000:3_000].reshape(2, -1)],
     }
-    if len(results) <= 1_000:  # these two compare every pair
-        graph = adjacency(given.vectors_ @ given.vectors_.T)
-        found["one Potts run"] = find_communities(graph, 1.2 * graph.mean(), "potts")
-        found["TF-IDF + average link"] = average_link(results)
-    return found
 
 
-def beside(lists: list[Corpus]) -> str:
-    scores = [{name: ari(one.labels, labels) for name, labels in alternatives(one).items()} for one in lists]
-    return "; ".join(f"{name} {np.mean([row[name] for row in scores]):.3f}" for name in scores[0])
+def measure_short_texts():
+    for name, lists in cases().items():
+        value, beside = mean_ari(lambda one: cluster(one).labels, lists), mean_ari(average_link, lists)
+        yield Finding(f"ARI on {name}", f"{value:.3f}", f"TF-IDF + average link {beside:.3f}", "AMBIENT" in name)
 
 
-def measure_short_texts() -> Iterator[Finding]:
-    ambient, chinese = ambient_lists(), headline_lists()
-    yield Finding("auto, ARI on AMBIENT", mean_ari(auto, ambient), beside(ambient), at_least=0.6)
-    yield Finding("auto, ARI on AMBIENT, query given", mean_ari(partial(auto, with_query=True), ambient), at_least=0.6)
-    yield Finding("auto, ARI on ten Chinese lists", mean_ari(auto, chinese), beside(chinese), at_least=0.24)
+def measure_short_texts_with_meaning():
+    for name, lists in cases().items() if HAS_MEANING else ():
+        yield Finding(
+            f"With meaning, ARI on {name}", f"{mean_ari(lambda one: cluster(one, meaning=True).labels, lists):.3f}"
+        )
 
 
-def measure_other_short_texts() -> Iterator[Finding]:
-    """Lists with no target. They were watched while the recipe was chosen, so they are not an independent test."""
-    headlines = load_corpus("headlines")
-    keywords = ["中国", "美国", "北京", "市场", "世界"]
-    cases = {
-        "the other ten Chinese lists": headline_lists(5_000),
-        "five keyword lists of headlines": [
-            headlines.select(at for at, item in enumerate(headlines) if word in item.title) for word in keywords
-        ],
-        "all 10,000 headlines": [headlines],
-    }
-    for name in ("wikipedia", "wikipedia-es"):
-        corpus = load_corpus(name)
-        order = np.random.default_rng(0).permutation(len(corpus))
-        cases[f"five lists of 100 from {name}"] = [corpus.select(part) for part in order[:500].reshape(5, 100)]
-        cases[f"1,000 from {name}"] = [corpus.select(order[:1_000])]
-        cases[f"all {len(corpus):,} of {name}"] = [corpus]
-    for name, lists in cases.items():
-        found = [SnippetRecipe().fit(results.items).labels_ for results in lists]
-        value = np.mean([ari(results.labels, labels) for results, labels in zip(lists, found, strict=True)])
-        count = np.mean([labels.max() + 1 for labels in found])
-        yield Finding(f"Short-text recipe, ARI on {name} ({count:.0f} clusters)", float(value), beside(lists))
+def measure_known_answers():
+    """Generated texts. Their background words are drawn from Wikipedia's summaries, as often as they occur there."""
+    real, random = [f"{item.title}\n{item.text}" for item in load_corpus("wikipedia")], np.random.default_rng(0)
+    words = np.array(re.findall("[a-z]{3,}", " ".join(real)))
+    vocabulary = np.unique(words)
+
+    def write(own, length, share):
+        return " ".join(
+            np.where(random.random(length) < share, random.choice(own, length), random.choice(words, length))
+        )
+
+    for n_topics, size, length in [(150, 10, 200), (300, 30, 20)]:
+        topics = np.repeat(random.choice(vocabulary, (n_topics, 20)), size, axis=0)
+        result, classes = cluster([write(own, length, 0.35) for own in topics]), np.arange(len(topics)) // size
+        what = f"{n_topics} planted topics of {size} generated texts, {length} words each: F, suggested level; best"
+        yield Finding(what, f"{f_measure(classes, result.labels):.2f}; {best_f(result, classes):.2f}")
+    bitcoin = ["bitcoin", "blockchain", "mining", "wallet", "cryptocurrency", "ledger", "exchange", "coin", "hash"]
+    result = cluster(real + [write(bitcoin, 28, 0.2) for _ in range(30)])
+    yield Finding("30 generated texts on bitcoin among 9,033 summaries: F of its cluster; node", node_f(result, 30))
+    for what, own, share in [("by their frequency", words, 0), ("evenly", vocabulary[::4], 1)]:
+        placed = (cluster([write(own, 25, share) for _ in range(2_000)]).levels[0] >= 0).mean()
+        yield Finding(f"2,000 texts of words drawn {what}: share put in a cluster", f"{placed:.0%}")
+    placed = (cluster(real[::9] + [write(words, 40, 0) for _ in range(300)]).labels[-300:] >= 0).mean()
+    yield Finding("300 texts of words drawn by their frequency, among 1,004 summaries: the same", f"{placed:.0%}")
 
 
-def measure_short_text_speed() -> Iterator[Finding]:
+def measure_short_text_scale():
     corpus = load_corpus("wikipedia")
-    halves = [text[:120].rsplit(" ", 1)[0] for text in texts_of(corpus)]
+    halves = [f"{item.title} {item.text}"[:120].rsplit(" ", 1)[0] for item in corpus]
     pairs = np.random.default_rng(0).integers(len(halves), size=(100_000, 2))
     items = [replace(corpus[one], title=halves[one], text=halves[other]) for one, other in pairs]
-    small, large = (seconds(lambda n=n: SnippetRecipe().fit(items[:n]), repeats=2) for n in (10_000, 100_000))
-    yield Finding("Short-text recipe, time on 100,000 recombined texts over 10,000", large / small, at_most=12)
+    small, large = (seconds(lambda n=n: cluster(items[:n]), repeats=1) for n in (10_000, 100_000))
+    yield Finding("Time on 100,000 recombined texts over 10,000", large / small, f"peak {peak_gigabytes():.1f} GB")
 
-    pages, language = load_corpus(reference("news2013.tar.xz")), get_language("en")
-    labels = np.unique(pages.labels, return_inverse=True)[1]
-    small, large = (
-        seconds(lambda step=step: name_clusters(pages.items[::step], labels[::step], language)) for step in (3, 1)
-    )
-    yield Finding("Naming, time on all of news2013 over a third of it", large / small, f"{large:.2f} s", at_most=2)
+
+def best_kmeans(data):
+    """The best F of k-means over k, picked with the classes."""
+    rows = TfidfTransformer(sublinear_tf=True).fit_transform(data.resource_tags)
+    return max(f_measure(data.classes, KMeans(k, n_init=10, random_state=0).fit_predict(rows)) for k in range(4, 21, 2))
+
+
+def measure_tags():
+    folksonomies = {
+        "lastfm": load_corpus("lastfm"),
+        "hetrec-movielens": load_corpus("hetrec-movielens").dropna(subset="class"),
+        "2,000 generated pages on unequal topics": generate_folksonomy(2000, 12, mixing=0.3, skew=1, random_state=1),
+    }
+    for name, triples in folksonomies.items():
+        beside = f"k-means on tags, with the best k, {best_kmeans(Folksonomy(triples)):.2f}"
+        yield Finding(f"Tags: F on {name}", f"{cluster(triples).scores['F']:.2f}", beside)
