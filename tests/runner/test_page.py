@@ -42,7 +42,7 @@ def test_the_page_asks_for_nothing_and_describes_its_pictures():
     prose = "# Title\n## Part\n![far](https://example.org/a.png) [near](other.ipynb) [run](javascript:go)"
     shown = page(new_markdown_cell(prose), new_code_cell("draw()", outputs=[picture]))
     assert [(image["src"], image["alt"]) for image in shown("img")] == [("data:image/png;base64,AAAA", 'A "<line>"')]
-    assert [link["href"] for link in shown("a")] == ["#Part", "#Part", "https://example.org/a.png"]
+    assert [link["href"] for link in shown("a")] == ["#Part", "#Part", "https://example.org/a.png", "#top"]
     assert not shown(["script", "link"])
     assert not re.search(r"url\(|@import", shown.style.text)
     assert "default-src 'none'" in shown.find("meta", {"http-equiv": "Content-Security-Policy"})["content"]

@@ -186,7 +186,7 @@ def test_the_index_gives_each_question_and_answer_and_links_work(project):
         "It is two.",
     ]
     links = {link["href"] for link in BeautifulSoup(Path("runs/two/report.html").read_bytes(), "lxml")("a")}
-    assert links == {"../index.html", "../one/report.html"}
+    assert links == {"#top", "../index.html", "../one/report.html"}
     assert all(Path("runs", link["href"]).is_file() for link in index("a"))
 
     Path("runs/index.html").write_text("mine")

@@ -27,7 +27,7 @@ def plot_curves(panels: Mapping[str, list[pd.DataFrame]], metric: str) -> Figure
         (bottom, top), main = panel.get_ylim(), means.columns[0]
         panel.errorbar(range(len(means)), means[main], halves[main][means.index], fmt="none", color=PALETTE[0], lw=0.7)
         if means.stack().nunique() > 1:  # long intervals run off the panel, rather than flatten its curves
-            panel.set_ylim(np.clip(panel.get_ylim(), 1.5 * bottom - top / 2, 1.5 * top - bottom / 2))
+            panel.set_ylim(*np.clip(panel.get_ylim(), 1.5 * bottom - top / 2, 1.5 * top - bottom / 2))
         gap, height = 0.075 * np.ptp(panel.get_ylim()), -np.inf
         for end, method, colour in sorted(ends):
             height = max(end, height + gap)

@@ -63,7 +63,8 @@ def _at(rows: pd.DataFrame, factor: object, wanted: pd.Series | str) -> pd.DataF
 
 def _varying(rows: pd.DataFrame) -> list[str]:
     """The factors that tell one sample's rows apart. One that follows from earlier ones is an outcome, so is not."""
-    keys, factors = [name for name in rows if name in ("run", *SAMPLES)], []
+    keys = [name for name in rows if name in ("run", *SAMPLES)]
+    factors: list[str] = []
     repeats = rows.duplicated(keys).sum()
     for factor in rows.columns.difference([*keys, "method", "value"], sort=False):
         if repeats and (fewer := rows.duplicated([*keys, *factors, factor]).sum()) < repeats:

@@ -131,7 +131,7 @@ def _output(output: NotebookNode, renderer: _Renderer) -> str:
             return _image(media_type, content, output.metadata.get(media_type, {}).get("alt") or "A figure")
     if "text/html" in data:
         return data["text/html"]
-    if markdown := data.get("text/markdown") or data.get("text/latex"):
+    if (markdown := data.get("text/markdown", data.get("text/latex"))) is not None:
         return renderer.prose(markdown)
     text = output.get("text") or data.get("text/plain") or "\n".join(output.get("traceback", []))
     return f"<pre>{escape(_COLOUR_CODE.sub('', text))}</pre>"

@@ -145,7 +145,8 @@ def tables(notebook: NotebookNode) -> dict[str, pd.DataFrame]:
 
 def output_files(notebook: NotebookNode) -> dict[str, bytes]:
     """Every picture in an executed notebook, and each form of an output, under a name that is safe and its own."""
-    files, taken = {}, set()
+    files: dict[str, bytes] = {}
+    taken = set()
     for output in _displays(notebook, "image/png", FILES_MEDIA_TYPE):
         forms = dict(output.data.get(FILES_MEDIA_TYPE, {}))
         stem = re.sub(r"[^\w-]+", "_", str(output.metadata.get(FIGURE_NAME_KEY, "")))[:60] or "figure"
