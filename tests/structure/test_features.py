@@ -9,7 +9,8 @@ from sklearn.pipeline import make_pipeline
 from webclust.errors import InputError
 from webclust.readers import read_trees
 from webclust.readers.trees import parse_tree
-from webclust.structure import RoughSetClassifier, StructureVectorizer, position_weights
+from webclust.structure import RoughSetClassifier, StructureVectorizer
+from webclust.structure.formulas import position_weights
 
 JOURNAL = parse_tree(
     "<Journal><Name>xml</Name><Vol/><Articles><Title>xml xml</Title><Author/><Abstract>tree</Abstract></Articles>"

@@ -9,6 +9,7 @@ from hypothesis.extra.numpy import arrays
 from scipy import sparse
 from scipy.io import arff
 from scipy.stats import entropy
+from sklearn.preprocessing import OrdinalEncoder
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from webclust.errors import InputError
@@ -33,12 +34,21 @@ HIRING = pd.DataFrame(
 )
 
 
+CODER = OrdinalEncoder().fit(HIRING[COLUMNS])
+
+
 def hiring(**changes):
-    return RoughSetClassifier.paper(**changes).fit(HIRING[COLUMNS], HIRING.decision)
+    model = RoughSetClassifier.paper(discretisation="none", **changes)
+    return model.fit(CODER.transform(HIRING[COLUMNS]), HIRING.decision)
 
 
-def applicant(text):
-    return pd.DataFrame([text.split()], columns=COLUMNS)
+def in_words(thing):
+    """The hiring table's intervals as the categories that they stand for."""
+    text = str(thing)
+    for name, values in zip(COLUMNS, CODER.categories_, strict=True):
+        for interval, value in zip([f"{name} < 0.5", f"0.5 ≤ {name} < 1.5", f"{name} ≥ 1.5"], values, strict=False):
+            text = text.replace(interval, f"{name} = {value}")
+    return text
 
 
 @st.composite
@@ -124,18 +134,16 @@ def test_mdl_equals_the_textbook_recursion(seed):
 def test_reducts_rules_and_votes_worked_example():
     assert set(hiring(reducts="full").reducts_) == {(0, 1)}
     model = hiring()
-    assert sorted(map(str, model.rules())) == [
+    assert sorted(map(in_words, model.rules(COLUMNS))) == [
         "if diploma = MBA and experience = Medium then Accept (1)",
         "if diploma = MCE then Reject (2)",
         "if diploma = MSc and experience = Medium then Reject (1)",
         "if experience = High then Accept (3)",
         "if experience = Low then Reject (3)",
     ]
-    new = applicant("MCE High Yes Good")
+    new = CODER.transform(pd.DataFrame([["MCE", "High", "Yes", "Good"]], columns=COLUMNS))
     assert model.predict_proba(new)[0] == pytest.approx([0.6, 0.4])
-    assert model.predict_all(new) == [["Accept", "Reject"]]
-    assert model.predict_all(new, min_certainty=0.5) == [["Accept"]]
-    assert str(model.explain(new)[0]).splitlines() == [
+    assert in_words(model.explain(new, COLUMNS)[0]).splitlines() == [
         "Accept, with certainty 0.60; rules fired: 2",
         "  if experience = High then Accept (3)",
         "  if diploma = MCE then Reject (2)",
@@ -143,25 +151,9 @@ def test_reducts_rules_and_votes_worked_example():
 
 
 def test_the_fallback_is_used_and_reported():
-    new = pd.concat([applicant("PhD Vast Yes Good"), applicant("PhD High Yes Good")])
-    model = RoughSetClassifier.paper().fit(HIRING[COLUMNS][1:], HIRING.decision[1:])  # now most are rejected
-    assert model.predict(new).tolist() == ["Reject", "Accept"]
-    assert model.fallback_share(new) == 0.5
-    assert str(model.explain(new)[0]) == "Reject, the fallback: no rule fired"
+    model = RoughSetClassifier.paper(reducts="full").fit([[0, 0], [0, 1], [1, 0]], list("abb"))
+    assert str(model.explain([[1, 1]])[0]) == "b, the fallback: no rule fired"
     assert RoughSetClassifier().fit([[1], [1], [1]], list("abb")).predict([[2]]) == ["b"]
-
-
-@pytest.mark.parametrize("voting", ["support", "evidence"])
-def test_a_page_repeated_under_two_classes_gets_both(voting):
-    model = RoughSetClassifier.paper(voting=voting).fit([[0], [0], [1], [2], [2]], list("abcdd"))
-    assert model.predict_all([[0], [1]]) == [["a", "b"], ["c"]]
-
-
-def test_a_missing_number_is_its_columns_mean():
-    model = RoughSetClassifier.paper().fit([[1], [1], [10], [np.nan]], list("aabb"))
-    assert list(map(str, model.rules(["n"]))) == ["if n < 2.5 then a (2)", "if n ≥ 2.5 then b (2)"]
-    assert model.predict([[np.nan]]) == ["b"]
-    assert hiring().predict(applicant("MSc ? Yes Good").replace("?", None)) == ["Accept"]
 
 
 def test_conditions_print_readably():
@@ -247,7 +239,7 @@ def test_every_reduct_discerns_all_and_is_minimal(reference, name):
             assert np.bincount(y[met.all(axis=0)], minlength=len(support)).tolist() == support.tolist()
             assert np.count_nonzero(support) == 1
             assert all(len(np.unique(y[np.delete(met, i, axis=0).all(axis=0)])) > 1 for i in range(len(met)))
-    assert RoughSetClassifier.paper(discretisation="none").fit(X, y).fallback_share(X) == 0
+    assert RoughSetClassifier.paper(discretisation="none").fit(X, y).score(X, y) == 1
 
 
 def meets(X, condition):

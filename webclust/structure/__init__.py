@@ -1,17 +1,9 @@
 """Classifying XML by frequent subtrees, keywords and rough sets (Yan, Li, Ren and Yan 2009)."""
 
 from webclust.structure.features import StructureVectorizer
-from webclust.structure.formulas import position_weights
 from webclust.structure.mining import TreeMiner
 from webclust.structure.rough_sets import RoughSetClassifier
 from webclust.structure.similarity import InnerProductClassifier
 from webclust.structure.subtrees import Subtree
 
-__all__ = [
-    "InnerProductClassifier",
-    "RoughSetClassifier",
-    "StructureVectorizer",
-    "Subtree",
-    "TreeMiner",
-    "position_weights",
-]
+__all__ = ["InnerProductClassifier", "RoughSetClassifier", "StructureVectorizer", "Subtree", "TreeMiner"]

@@ -9,7 +9,6 @@ from math import ceil
 from typing import Any, ClassVar, Literal
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from scipy.special import softmax
@@ -30,16 +29,15 @@ LEAST_PRIOR_WEIGHT = 0.4  # the say of the classes' sizes in a vote by evidence,
 PRIOR_HALVED_AT = 100  # training objects, at which it has fallen half way
 MAX_CONDITION_BITS = 8 * 10**9
 _CELLS_AT_ONCE = 4_000_000
-_TABLE: dict[str, Any] = {"accept_sparse": "csc", "dtype": np.float64, "ensure_all_finite": "allow-nan"}
+_TABLE: dict[str, Any] = {"accept_sparse": "csc", "dtype": np.float64}
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class RoughSetClassifier(ClassifierMixin, BaseEstimator):
-    """Complete the table, cut its columns into intervals, find reducts, read rules off them, and let the rules vote.
+    """Cut a table's columns into intervals, find reducts, read rules off them, and let the rules vote.
 
     The defaults are this project's: many short rules from a randomised search. `RoughSetClassifier.paper()` gives the
-    classical settings. Columns of a DataFrame that are not numbers are taken as categories. A missing number
-    becomes its column's mean. Where no rule fires, or the vote is tied, the larger class is given.
+    classical settings. Where no rule fires, or the vote is tied, the larger class is given.
 
     Parameters
     ----------
@@ -90,20 +88,14 @@ class RoughSetClassifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, y: ArrayLike) -> RoughSetClassifier:
         check_parameters(self, self._legal)
-        self.categories_ = _categories(X)
-        table, given = validate_data(self, self._numbers(X), y, **_TABLE)
+        table, given = validate_data(self, X, y, **_TABLE)
         check_classification_targets(given)
         self.classes_, classes = np.unique(given, return_inverse=True)
         self.class_prior_ = np.bincount(classes) / len(classes)
         fall = (1 - LEAST_PRIOR_WEIGHT) * len(classes) / (len(classes) + PRIOR_HALVED_AT)
         self._head_start = (1 - fall) * np.log(self.class_prior_)
         table = _columns(table)
-        n_missing = np.diff(np.append(0, np.isnan(table.data).cumsum())[table.indptr])
-        self.fill_ = _filled(table, np.zeros(len(n_missing))).sum(axis=0).A1 / np.maximum(len(given) - n_missing, 1)
-        table = _filled(table, self.fill_)
         self.cuts_ = find_cuts(table, classes, self.discretisation)
-        for column, categories in self.categories_.items():
-            self.cuts_[column] = np.arange(0.5, len(categories), dtype=np.float64)
         self._attributes = [column for column, cuts in enumerate(self.cuts_) if len(cuts)]
         self._offsets = np.cumsum([0, *(len(self.cuts_[column]) + 1 for column in self._attributes)])
         if self._offsets[-1] * len(classes) > MAX_CONDITION_BITS:
@@ -119,23 +111,14 @@ class RoughSetClassifier(ClassifierMixin, BaseEstimator):
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """Each class's certainty, which is its share of the votes and not a calibrated probability."""
-        return self._certainty(*self._vote(X))
-
-    def predict_all(self, X: Any, min_certainty: float = 0.0) -> list[list[Any]]:
-        """For each row the predicted class, then every other class that its rules vote for with this certainty.
-
-        To train on a page that has several classes, repeat its row once for each.
-        """
-        votes, turnout = self._vote(X)
-        certainty = self._certainty(votes, turnout)
-        order = np.argsort(-certainty, axis=1, kind="stable")
-        wanted = np.take_along_axis((votes > 0) & (certainty >= min_certainty - 1e-6), order, axis=1)
-        wanted[:, 0] = True
-        return [self.classes_[ranked[kept]].tolist() for ranked, kept in zip(order, wanted, strict=True)]
-
-    def fallback_share(self, X: Any) -> float:
-        """The share of these rows for which no rule fires."""
-        return float(np.mean(self._vote(X)[1] == 0))
+        codes = self._read(X)
+        ballots = np.column_stack([self.votes_, self._weights])
+        totals = np.vstack([matches @ ballots for _, matches in self._fire(codes)]).round(12)
+        votes, turnout = totals[:, :-1], totals[:, -1]
+        shares = votes / np.where(turnout, turnout, 1)[:, None]
+        certainty = softmax(shares + self._head_start, axis=1) if self.voting == "evidence" else shares
+        certainty[turnout == 0] = self.class_prior_
+        return certainty * (1 - 1e-10) + self.class_prior_ * 1e-10  # a tie goes to the larger class
 
     def rules(self, names: Sequence[str] | None = None) -> list[Rule]:
         """The rules, best supported first. `names` are the columns', such as a vectorizer's get_feature_names_out()."""
@@ -144,18 +127,10 @@ class RoughSetClassifier(ClassifierMixin, BaseEstimator):
             names = getattr(self, "feature_names_in_", [f"x{column}" for column in range(self.n_features_in_)])
         if len(names) != self.n_features_in_:
             raise InputError(f"Give a name for each of the {self.n_features_in_:,} columns, not {len(names):,}.")
-        described = (describe_intervals(names[i], self.cuts_[i], self.categories_.get(i)) for i in self._attributes)
+        described = (describe_intervals(names[i], self.cuts_[i]) for i in self._attributes)
         texts, classes = list(chain.from_iterable(described)), self.classes_.tolist()
-        return [
-            Rule(
-                tuple(texts[condition] for condition in conditions),
-                {name: count for name, count in zip(classes, support, strict=True) if count},
-                dict(zip(classes, votes, strict=True)),
-            )
-            for conditions, support, votes in zip(
-                self._rules, self.support_.tolist(), self.votes_.tolist(), strict=True
-            )
-        ]
+        supports = ({name: n for name, n in zip(classes, row, strict=True) if n} for row in self.support_.tolist())
+        return [Rule(tuple(texts[i] for i in rule), own) for rule, own in zip(self._rules, supports, strict=True)]
 
     def explain(self, X: Any, names: Sequence[str] | None = None) -> list[Explanation]:
         """Each row's prediction, with the rules that fired."""
@@ -171,7 +146,7 @@ class RoughSetClassifier(ClassifierMixin, BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = tags.input_tags.allow_nan = True
+        tags.input_tags.sparse = True
         return tags
 
     def _find_rules(self, codes: Codes, classes: Codes) -> None:
@@ -214,47 +189,12 @@ class RoughSetClassifier(ClassifierMixin, BaseEstimator):
             bits = np.bitwise_and.reduceat(to_bits(batch, self._offsets)[conditions], starts).astype("<u8")
             yield slice(first, first + step), np.unpackbits(bits.view(np.uint8), 1, len(batch), "little").T
 
-    def _vote(self, X: Any) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        """Each row's votes for each class, and the summed weight of the rules that cast them."""
-        codes = self._read(X)
-        ballots = np.column_stack([self.votes_, self._weights])
-        totals = np.vstack([matches @ ballots for _, matches in self._fire(codes)]).round(12)
-        return totals[:, :-1], totals[:, -1]
-
-    def _certainty(self, votes: NDArray[np.float64], turnout: NDArray[np.float64]) -> NDArray[np.float64]:
-        shares = votes / np.where(turnout, turnout, 1)[:, None]
-        certainty = softmax(shares + self._head_start, axis=1) if self.voting == "evidence" else shares
-        certainty[turnout == 0] = self.class_prior_
-        return certainty * (1 - 1e-10) + self.class_prior_ * 1e-10  # a tie goes to the larger class
-
     def _read(self, X: Any) -> Codes:
         check_is_fitted(self)
-        table = validate_data(self, self._numbers(X), reset=False, **_TABLE)
-        return self._codes(_filled(_columns(table), self.fill_))
+        return self._codes(_columns(validate_data(self, X, reset=False, **_TABLE)))
 
     def _codes(self, table: sparse.csc_matrix) -> Codes:
         return apply_cuts(table[:, self._attributes], [self.cuts_[column] for column in self._attributes])
-
-    def _numbers(self, X: Any) -> Any:
-        """Categories as 1, 2, ..., and 0 for one that is missing or that training never met."""
-        if not self.categories_ or not isinstance(X, pd.DataFrame) or X.shape[1] <= max(self.categories_):
-            return X
-        X = X.copy()
-        for column, categories in self.categories_.items():
-            X.isetitem(column, pd.Index(categories).get_indexer(X.iloc[:, column]) + 1)
-        return X
-
-
-def _categories(X: Any) -> dict[int, list[Any]]:
-    if not isinstance(X, pd.DataFrame):
-        return {}
-    columns = enumerate(values for _, values in X.infer_objects().items())
-    return {i: sorted(values.dropna().unique(), key=str) for i, values in columns if values.dtype.kind not in "biuf"}
-
-
-def _filled(table: sparse.csc_matrix, fill: NDArray[np.float64]) -> sparse.csc_matrix:
-    data = np.where(np.isnan(table.data), np.repeat(fill, np.diff(table.indptr)), table.data)
-    return sparse.csc_matrix((data, table.indices, table.indptr), shape=table.shape)
 
 
 def _columns(table: Any) -> sparse.csc_matrix:

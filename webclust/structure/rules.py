@@ -1,6 +1,5 @@
 """Rules and explanations, as people read them."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -12,11 +11,10 @@ SHOWN_RULES = 5
 
 @dataclass(frozen=True, repr=False)
 class Rule:
-    """Conditions; how many training objects of each class meet them all; and the votes that the rule casts."""
+    """Conditions, and how many training objects of each class meet them all."""
 
     conditions: tuple[str, ...]
     support: dict[Any, int]
-    votes: dict[Any, float]
 
     def __repr__(self) -> str:
         classes = sorted(self.support, key=lambda name: -self.support[name])
@@ -39,10 +37,8 @@ class Explanation:
         return "\n  ".join([heading, *map(repr, self.rules[:SHOWN_RULES]), *["..."] * (len(self.rules) > SHOWN_RULES)])
 
 
-def describe_intervals(name: str, cuts: Cuts, categories: Sequence[Any] | None) -> list[str]:
+def describe_intervals(name: str, cuts: Cuts) -> list[str]:
     """Each interval of an attribute as a condition."""
-    if categories is not None:
-        return [f"{name} is unknown", *(f"{name} = {category}" for category in categories)]
     if cuts[-1] == ABOVE_ZERO:
         return [f"{name} < 0", f"{name} = 0", f"{name} > 0"][-len(cuts) - 1 :]
     digits = next(digits for digits in range(3, 18) if len({f"{cut:.{digits}g}" for cut in cuts}) == len(cuts))
