@@ -51,7 +51,8 @@ class Rows:
     @cached_property
     def squares(self) -> np.ndarray:
         """Each row's product with itself, and below it what chance would give."""
-        return np.array([self.vectors.power(2).sum(axis=1), self.masses**2])
+        owners = np.repeat(np.arange(len(self)), np.diff(self.vectors.indptr))
+        return np.array([np.bincount(owners, self.vectors.data**2, len(self)), self.masses**2])
 
     def within(self, labels: np.ndarray) -> np.ndarray:
         """The sum of products over each group's ordered pairs, and below it what chance would give."""

@@ -21,7 +21,7 @@ STEP = 2.2  # from the resolution of one finer level to the next
 ENOUGH = 10_000  # entries. With fewer, as in one list of results, unrelated words are weak evidence of two topics
 STEADY = 0.3  # runs agree on about 0.05 of a random text's company, and on 0.5 or more of a real one's
 MISFIT = 0.15  # an item is in no cluster if its fit is below this share of the median item's
-FEW, MANY = 10, 2_000  # a few items need no finer level, a few clusters no coarser one; many clusters end the tree
+FEW, MANY = 10, 2_000  # a few clusters need no coarser level, and many get no finer one
 
 
 def find_levels(
@@ -108,26 +108,25 @@ def _exactly(k: int, unit: sparse.csr_array, rows: Rows, labels: np.ndarray, ran
 
 
 def _finer(rows: Rows, labels: np.ndarray, random: Generator) -> Iterator[np.ndarray]:
-    """Ever finer levels. A resolution that adds few clusters gives no level of its own."""
+    """Ever finer levels. Clusters of a few items wait for the last, and a step that adds few clusters is no level."""
     n_before = labels.max() + 1
-    for resolution in [*STEP ** np.arange(1, 8), np.inf]:
-        if n_before > MANY or np.bincount(labels + 1)[1:].max(initial=0) <= FEW:
-            break
-        labels = _divide(rows, labels, resolution, FEW + 1, random)
-        if labels.max() + 1 >= 1.5 * n_before:
-            n_before = labels.max() + 1
+    for resolution in [*STEP ** np.arange(1, 7), np.inf]:
+        is_last = resolution == np.inf
+        labels = _divide(rows, labels, resolution, 2 * LEAST_PART if is_last else FEW + 1, random)
+        if labels.max() + 1 > n_before * (1 if is_last else 1.4):
             yield labels
-    if labels.max() + 1 > n_before:
-        yield labels
+            if (n_before := labels.max() + 1) > MANY:
+                return
 
 
 def _divide(rows: Rows, labels: np.ndarray, resolution: float, least: int, random: Generator) -> np.ndarray:
     """The groups within each cluster of at least `least` rows. One that holds fewer than two groups stays whole."""
-    parts, members, cohesions = labels.copy(), membership(labels), rows.cohesion(labels)
-    for cluster in np.flatnonzero(members.sum(axis=1) >= least):
+    parts, members = labels.copy(), membership(labels)
+    large = np.flatnonzero(members.sum(axis=1) >= least)
+    for cluster, cohesion in zip(large, rows.cohesion(labels)[large] if len(large) else [], strict=True):
         own = members.indices[members.indptr[cluster] : members.indptr[cluster + 1]]
         # At most, it is divided as if it were the whole input: far above that, a loose cluster would fall to dust.
-        found = find_groups(rows[own], min(resolution, BROAD * cohesions[cluster]), 1, random)[0]
+        found = find_groups(rows[own], min(resolution, BROAD * cohesion), 1, random)[0]
         if found.max() > 0:
             parts[own] = np.where(found < 0, -1, len(rows) * (cluster + 1) + found)
     return by_size(parts)

@@ -5,7 +5,7 @@ from numba import njit
 
 _AGREEMENT = 0.4  # the share of the runs in which a group's pairs must on average be together
 _SWEEPS = 12
-_LEAST_GAIN = 1e-6  # above rounding, which would send an item to and fro
+_LEAST_GAIN = 1e-5  # above rounding, which would send an item to and fro
 
 
 def agreed_partition(gains: np.ndarray, n_runs: int, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
@@ -13,7 +13,8 @@ def agreed_partition(gains: np.ndarray, n_runs: int, random: np.random.Generator
 
     That is the share of its company in one run that it also has in another: 1 for all of it, and 0 for chance.
     """
-    runs = np.array([_partition(gains.astype(np.float32), seed) for seed in random.integers(2**31, size=n_runs)])
+    gains = gains.astype(np.float32)
+    runs = np.array([_partition(gains, seed) for seed in random.integers(2**31, size=n_runs)])
     if n_runs == 1:
         return runs[0], np.ones(len(gains))
     kinds, kind_of, sizes = np.unique(runs, axis=1, return_inverse=True, return_counts=True)
@@ -26,34 +27,46 @@ def agreed_partition(gains: np.ndarray, n_runs: int, random: np.random.Generator
 
 @njit(cache=True, nogil=True)
 def _partition(gains: np.ndarray, seed: int) -> np.ndarray:
-    """Move items, then move whole groups, and repeat until no groups join. The diagonal is ignored."""
+    """Move items, then move whole groups, and repeat until no groups join. The diagonal is ignored, and set to 0."""
     np.random.seed(seed)
     labels = np.arange(len(gains))
     for _ in range(_SWEEPS):
-        n_groups = _move(gains, labels)
-        between, joined = np.zeros((n_groups, n_groups), np.float32), np.arange(n_groups)
-        for item in range(len(gains)):
-            for other in range(len(gains)):
-                between[labels[item], labels[other]] += gains[item, other]
-        if _move(between, joined) == n_groups:
+        between = _move(gains, labels)
+        joined = np.arange(len(between))
+        if len(_move(between, joined)) == len(between):
             break
         labels = joined[labels]
     return labels
 
 
 @njit(cache=True, nogil=True)
-def _move(gains: np.ndarray, labels: np.ndarray) -> int:
-    """Move each item to the group where it gains most, or out on its own. Gives the number of groups, renumbered."""
+def _move(gains: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Move each item to the group where it gains most, or out on its own. Gives the gains between the new groups."""
+    n, sizes = len(gains), np.zeros(len(gains), np.int64)
+    pulls = np.zeros((n, n), np.float32)  # what each group would give each item
+    for item in range(n):
+        gains[item, item] = 0
+        sizes[labels[item]] += 1
+        for other in range(n):
+            pulls[labels[item], other] += gains[item, other]
     for _ in range(_SWEEPS):
-        before = labels.copy()
-        for item in np.random.permutation(len(gains)):
-            pulls = np.zeros(len(gains), np.float32)
-            for other in range(len(gains)):
-                pulls[labels[other]] += gains[item, other]
-            pulls[labels[item]] += _LEAST_GAIN - gains[item, item]
-            labels[item] = pulls.argmax()
+        before, open_groups = labels.copy(), np.append(np.flatnonzero(sizes), sizes.argmin())
+        for item in np.random.permutation(n):
+            new = old = labels[item]
+            most = pulls[old, item] + _LEAST_GAIN
+            for group in open_groups:
+                if pulls[group, item] > most:
+                    new, most = group, pulls[group, item]
+            if new != old:
+                labels[item], sizes[old], sizes[new] = new, sizes[old] - 1, sizes[new] + 1
+                for other in range(n):
+                    pulls[old, other] -= gains[item, other]
+                    pulls[new, other] += gains[item, other]
         if (labels == before).all():
             break
-    numbers = np.cumsum(np.bincount(labels) > 0)
-    labels[:] = numbers[labels] - 1
-    return numbers[-1]
+    groups = np.flatnonzero(sizes)
+    labels[:], between = np.searchsorted(groups, labels), np.zeros((len(groups), len(groups)), np.float32)
+    for number, group in enumerate(groups):
+        for item in range(n):
+            between[number, labels[item]] += pulls[group, item]
+    return between
