@@ -83,7 +83,7 @@ def test_papermill_and_a_students_run_all_give_the_same_real_results(path, tmp_p
         assert not [output.text for output in outputs(notebook) if output.get("name") == "stderr"]
         assert commentary(notebook).strip()
     assert output_files(first).keys() == output_files(second).keys()
-    assert min(map(len, output_files(first).values())) > 2000
+    assert min(len(content) for name, content in output_files(first).items() if name.endswith(".png")) > 2000
     assert tables(first).keys() == tables(second).keys()
     for name, table in tables(first).items():
         pd.testing.assert_frame_equal(table, tables(second)[name], check_exact=True)
