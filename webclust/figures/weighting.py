@@ -75,12 +75,13 @@ def _typeset(page: Document, language: Language) -> Iterator[tuple[int, int, str
         yield 0, line, prefix, "", False
         column, found = len(prefix) + 1, [span for span in language.spans(text[: _OPENING + 40]) if span[0] < _OPENING]
         for start, end, term in found:
-            word = text[start:end][:30] + (text[end : end + 1] if text[end : end + 1] in ".,;:!?-'。，" else "")
+            word = text[start:end][:30] + (text[end : end + 1] if text[end : end + 1] in ".,;:!?-'’。，" else "")
             width = sum(1.2 + 0.5 * (east_asian_width(letter) in "WF") if letter > "~" else 1 for letter in word)
             if column + width > _LINE_WIDTH:
                 column, line = 0, line + 1
             yield column, line, word, term, any(first <= start < last for first, last in spans)
-            column += round(width) + 1
+            is_joined = not word[-1].isalnum() and text[end + 1 : end + 2].isalnum()  # as in "it's"
+            column += round(width) + (not is_joined)
         line += 1
 
 
