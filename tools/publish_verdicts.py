@@ -15,7 +15,7 @@ import pandas as pd
 from webclust.errors import InputError
 from webclust.evaluation import Verdict
 from webclust.figures.verdicts import plot_overview
-from webclust.report.replication import TABLE, paper_sentence, replication_table
+from webclust.report.replication import TABLE, measure, paper_sentence, replication_table
 
 ROOT = Path(__file__).parents[1]
 INTRODUCTION = """# Which claims replicate
@@ -47,17 +47,17 @@ def cell(row: pd.Series) -> str:
 def page(table: pd.DataFrame) -> str:
     lines = [INTRODUCTION]
     for notebook, paper in table.groupby("notebook"):
-        claims = paper.groupby("claim", sort=False)["threshold"].max()
-        headings = [
-            f"{claim} (threshold {threshold:.3g})".replace(" (threshold nan)", "")
-            for claim, threshold in claims.items()
-        ]
-        lines += [f"## {link(notebook, '../notebooks')}\n", f"| Corpus | Reading | {' | '.join(headings)} |"]
-        lines.append("|:--" * (2 + len(claims)) + "|")
-        for place, rows in paper.groupby(["corpus", "reading"], sort=False):
-            cells = rows.set_index("claim").apply(cell, axis=1).reindex(claims.index, fill_value="")
-            lines.append(f"| {' | '.join([*place, *cells])} |")
-        lines.append("")
+        lines.append(f"## {link(notebook, '../notebooks')}\n")
+        for claim, rows in paper.groupby("claim", sort=False):
+            tested = rows[rows.groupby("corpus")["effect"].transform("count") > 0]
+            cells = tested.assign(cell=tested.apply(cell, axis=1)).pivot(
+                index="reading", columns="corpus", values="cell"
+            )
+            untested = ", ".join(sorted(set(rows["corpus"]) - set(tested["corpus"])))
+            about = f"**{claim}.** Effect: {measure(rows)}. Threshold: {rows['threshold'].max():.3g}."
+            lines += [about + f" Not testable on {untested}." * bool(untested), ""]
+            lines += [f"| Reading | {' | '.join(cells)} |", "|:--" * (1 + cells.shape[1]) + "|"]
+            lines += [*(f"| {' | '.join(row)} |" for row in cells.fillna("").itertuples()), ""]
     return "\n".join(lines)
 
 

@@ -10,7 +10,7 @@ from matplotlib.patches import Patch
 
 from webclust.evaluation import Verdict
 from webclust.report import PALETTE, say, show, use_style
-from webclust.report.replication import replication_table, sentence
+from webclust.report.replication import measure, replication_table, sentence
 
 COLOURS = {
     Verdict.HELD: PALETTE[0],
@@ -19,41 +19,48 @@ COLOURS = {
     Verdict.INCONCLUSIVE: "#777777",
     Verdict.NOT_TESTABLE: "#d5d5d5",
 }
+_MOST_NAMED = 20
+_TWO_SIDED = {"KSC finds about the right number of clusters"}  # it holds between minus and plus its threshold
 
 
 def answer(notebook: str) -> None:
-    """Display a paper's answer from the published table: a sentence for each primary claim, and their forest plot."""
+    """Display a paper's answer from the published table: what became of each primary claim, and their forest plot."""
     rows = replication_table().query("notebook == @notebook")
-    if rows.empty:
-        return say("The replication table has no rows for this notebook yet.")
     say("\n".join(f"- {sentence(own)}" for _, own in rows.groupby("claim", sort=False)))
-    return show(plot_forest(rows), "answer", "Each claim's effect, interval and verdict, for each corpus and reading")
+    show(plot_forest(rows), "answer", "Each claim's effect, interval and verdict, for each corpus and reading")
+    say(
+        "A line is an interval on one corpus under one *reading*, which is a way to fill in what the paper leaves open. "
+        "*Inconclusive* means that it crosses the dashed threshold: there is too little data to tell. "
+        "[Notebook 06](06_what_replicates.ipynb) has the details."
+    )
 
 
 def plot_forest(rows: pd.DataFrame) -> Figure:
-    """A panel for each claim and a row for each corpus and reading. A dashed line is the threshold."""
+    """A panel for each claim and a line for each corpus and reading. Too many readings are drawn close, and unnamed."""
     use_style()
-    places = rows[["corpus", "reading"]].drop_duplicates().sort_values("corpus", kind="stable")
-    heights = pd.Series(range(len(places)) + pd.factorize(places["corpus"])[0] / 2, pd.MultiIndex.from_frame(places))
-    claims = rows.groupby("claim", sort=False)
-    size = (min(9, 4.5 + 2.25 * len(claims)), 2.2 + 0.22 * heights.max())
+    claims, rows = rows.groupby("claim", sort=False), rows.assign(y=pd.factorize(rows["corpus"])[0] / 2)
+    rows["label"] = (rows["corpus"] + ", " + rows["reading"]).str.removesuffix(", ")
+    if len(claims) > 1 and rows["label"].nunique() > _MOST_NAMED:
+        rows = rows.assign(y=7 * rows["y"] + 0.38 * rows.groupby(["claim", "corpus"]).cumcount(), label=rows["corpus"])
+    else:
+        rows["y"] += rows.groupby(["corpus", "reading"], sort=False).ngroup()
+    size = (min(9, 5 + 2.25 * len(claims)), 2.1 + 0.2 * rows["y"].max())
     figure, (panels,) = plt.subplots(1, len(claims), figsize=size, sharey=True, squeeze=False)
-    for panel, (claim, own) in zip(panels, claims, strict=True):
-        for row in own.itertuples():
-            y = heights[row.corpus, row.reading]
-            panel.plot(
-                [row.low, row.effect, row.high], [y] * 3, "-o", markevery=[1], ms=5, lw=2, color=COLOURS[row.verdict]
-            )
-            if pd.isna(row.effect):
-                panel.annotate("not testable", (0.4, y), xycoords=panel.get_yaxis_transform(), va="center", size=8)
-        for threshold in own["threshold"].dropna().unique():
-            panel.axvline(threshold, color="black", lw=0.8, ls="--")
-        panel.set_title(fill(claim, 84 // len(claims)), size=9, weight="bold")
-        panel.set_xlabel(fill(next(iter(own.dropna(subset="effect")["basis"]), ""), 110 // len(claims)), size=7.5)
+    for panel, (claim, own) in zip(panels, rows.groupby("claim", sort=False), strict=True):
+        for row in own.dropna(subset="effect").itertuples():
+            panel.plot([row.low, row.effect, row.high], [row.y] * 3, "-o", markevery=[1], ms=4, c=COLOURS[row.verdict])
+        for y in own.groupby("label").filter(lambda same: same["effect"].isna().all()).groupby("label")["y"].mean():
+            panel.annotate("not testable", (0.03, y), xycoords=panel.get_yaxis_transform(), va="center", size=8)
+        threshold = own["threshold"].max()
+        panel.axvspan(-threshold if claim in _TWO_SIDED else threshold, threshold, color="#0001", lw=0)
+        panel.axvline(threshold, color="black", lw=0.8, ls="--")
+        panel.set_title(fill(claim, 78 // len(claims)), size=9, weight="bold")
+        panel.set_xlabel(fill(measure(own), 110 // len(claims)), size=7.5)
         panel.grid(visible=False, axis="y")
-    panels[0].set_yticks(heights, [", ".join(filter(None, place)) for place in heights.index], size=8)
-    panels[0].set_ylim(heights.max() + 0.7, -0.7)
-    _legend(figure, rows)
+    ticks = rows.groupby("label")["y"].mean()
+    panels[0].set_yticks(ticks, ticks.index, size=8)
+    panels[0].set_ylim(rows["y"].max() + 0.7, -0.7)
+    _legend(figure, rows.dropna(subset="effect"))
     return figure
 
 
@@ -67,8 +74,8 @@ def plot_overview(table: pd.DataFrame) -> Figure:
         for corpus, own in rows.groupby("corpus", sort=False):
             axes.barh(y, 0.9, 0.45, x + np.arange(len(own)), color=own["verdict"].map(COLOURS), linewidth=0)
             axes.text(x, y - 0.26, corpus, size=7.5, color="#444444")
-            x += max(len(own), 4) + 0.6
-    axes.set_yticks(range(len(claims)), [fill(f"{name[:2]}  {claim}", 48) for (name, claim), _ in claims])
+            x += max(len(own), 5) + 0.6
+    axes.set_yticks(range(len(claims)), [fill(f"{claim} ({name[:2]})", 48) for (name, claim), _ in claims])
     axes.set(xticks=[], frame_on=False, ylim=(len(claims) - 0.6, -0.6))
     axes.grid(visible=False)
     _legend(figure, table)

@@ -32,6 +32,11 @@ def replication_table(sweeps: str | Path = "") -> pd.DataFrame:
     )
 
 
+def measure(rows: pd.DataFrame) -> str:
+    """What a claim's effect is, without what it was averaged over."""
+    return next(iter(rows.dropna(subset="effect")["basis"]), "").partition(", over ")[0]
+
+
 def sentence(rows: pd.DataFrame) -> str:
     """What the rows of one claim come to, in Markdown: corpus by corpus, and which choice of reading matters most."""
     verdicts = rows.groupby("corpus", sort=False)["verdict"].agg(overall)
@@ -39,11 +44,12 @@ def sentence(rows: pd.DataFrame) -> str:
     parts = [f"**{phrase}** on {listing(names)}" for phrase, names in corpora.items() if len(names)]
     text = f"“{plain(rows['claim'].iloc[0])}” {'; '.join(parts) or 'could not be tested on any corpus'}."
     if Verdict.DEPENDS not in set(verdicts):
-        return text
+        low, high = rows["effect"].min(), rows["effect"].max()
+        return f"{text} The effect ({plain(measure(rows))}) runs from {low:.3f} to {high:.3f}." if low < high else text
     choices = rows.assign(choice=rows["reading"].str.split(", ")).explode("choice").dropna(subset="effect")
     effects = choices.groupby("choice")["effect"].mean().sort_values()
     low, high = (f"{effects.iloc[end]:+.3f} with “{plain(effects.index[end])}”" for end in (0, -1))
-    return f"{text} The mean effect runs from {low} to {high}."
+    return f"{text} The mean effect ({plain(measure(rows))}) runs from {low} to {high}."
 
 
 def paper_sentence(rows: pd.DataFrame) -> str:
