@@ -20,7 +20,8 @@ COLOURS = {
     Verdict.NOT_TESTABLE: "#d5d5d5",
 }
 _MOST_NAMED = 20
-_TWO_SIDED = {"KSC finds about the right number of clusters"}  # it holds between minus and plus its threshold
+# These hold between minus and plus their thresholds, and the others above them.
+_TWO_SIDED = {"FCC is stable across dimensions", "KSC finds about the right number of clusters"}
 
 
 def answer(notebook: str) -> None:
@@ -41,15 +42,16 @@ def plot_forest(rows: pd.DataFrame) -> Figure:
     claims, rows = rows.groupby("claim", sort=False), rows.assign(y=pd.factorize(rows["corpus"])[0] / 2)
     rows["label"] = (rows["corpus"] + ", " + rows["reading"]).str.removesuffix(", ")
     if len(claims) > 1 and rows["label"].nunique() > _MOST_NAMED:
-        rows = rows.assign(y=7 * rows["y"] + 0.38 * rows.groupby(["claim", "corpus"]).cumcount(), label=rows["corpus"])
+        rows = rows.assign(y=7 * rows["y"] + 0.32 * rows.groupby(["claim", "corpus"]).cumcount(), label=rows["corpus"])
     else:
         rows["y"] += rows.groupby(["corpus", "reading"], sort=False).ngroup()
+    ticks = rows.groupby("label")["y"].mean()
     size = (min(9, 5 + 2.25 * len(claims)), 2.1 + 0.2 * rows["y"].max())
     figure, (panels,) = plt.subplots(1, len(claims), figsize=size, sharey=True, squeeze=False)
     for panel, (claim, own) in zip(panels, rows.groupby("claim", sort=False), strict=True):
         for row in own.dropna(subset="effect").itertuples():
             panel.plot([row.low, row.effect, row.high], [row.y] * 3, "-o", markevery=[1], ms=4, c=COLOURS[row.verdict])
-        for y in own.groupby("label").filter(lambda same: same["effect"].isna().all()).groupby("label")["y"].mean():
+        for y in ticks[own.groupby("label")["effect"].count().reindex(ticks.index) == 0]:
             panel.annotate("not testable", (0.03, y), xycoords=panel.get_yaxis_transform(), va="center", size=8)
         threshold = own["threshold"].max()
         panel.axvspan(-threshold if claim in _TWO_SIDED else threshold, threshold, color="#0001", lw=0)
@@ -57,7 +59,6 @@ def plot_forest(rows: pd.DataFrame) -> Figure:
         panel.set_title(fill(claim, 78 // len(claims)), size=9, weight="bold")
         panel.set_xlabel(fill(measure(own), 110 // len(claims)), size=7.5)
         panel.grid(visible=False, axis="y")
-    ticks = rows.groupby("label")["y"].mean()
     panels[0].set_yticks(ticks, ticks.index, size=8)
     panels[0].set_ylim(rows["y"].max() + 0.7, -0.7)
     _legend(figure, rows.dropna(subset="effect"))
