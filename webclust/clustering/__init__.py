@@ -1,15 +1,13 @@
 """General clustering algorithms, which know nothing of pages."""
 
-from typing import TYPE_CHECKING
+from importlib import import_module
+from typing import Any
 
-from webclust.lazy import lazy_exports
+_HOMES = {"Chameleon": "chameleon", "DirectClustering": "direct", "KernelSpectralClustering": "spectral"}
 
-if TYPE_CHECKING:
-    from webclust.clustering.chameleon import Chameleon
-    from webclust.clustering.direct import DirectClustering
-    from webclust.clustering.spectral import KernelSpectralClustering
 
-__all__ = ["Chameleon", "DirectClustering", "KernelSpectralClustering"]
-__getattr__ = lazy_exports(
-    __name__, {"Chameleon": "chameleon", "DirectClustering": "direct", "KernelSpectralClustering": "spectral"}
-)
+def __getattr__(name: str) -> Any:
+    """The estimators bring in scikit-learn, which takes longer to load than most inputs take to cluster."""
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
