@@ -52,7 +52,8 @@ def _rows(results: pd.DataFrame, metric: str) -> pd.DataFrame:
 
 def _texts(values: pd.Series) -> pd.Series:
     """Values as text that is the same for 4, 4.0 and "4", and empty for a missing one."""
-    return values.map({value: str(value).removesuffix(".0") for value in values.dropna().unique()}).fillna("")
+    texts = {value: str(value).removesuffix(".0") for value in values.dropna().unique()}
+    return values.map(texts).astype(object).fillna("")
 
 
 def _at(rows: pd.DataFrame, factor: object, wanted: pd.Series | str) -> pd.DataFrame:
