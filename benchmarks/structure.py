@@ -73,7 +73,7 @@ def measure_cost() -> Iterator[Finding]:
 
 def _published_split(name: str) -> list[Corpus[Tree]]:
     corpus = load_corpus(name)
-    return [corpus.select(np.flatnonzero(np.array(corpus.columns["split"]) == side)) for side in ("train", "test")]
+    return [corpus.select(np.flatnonzero(np.array(corpus.columns["part"]) == side)) for side in ("train", "test")]
 
 
 def _accuracy(name: str, scores: list[float], headline: bool = False) -> Finding:

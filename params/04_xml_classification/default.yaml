@@ -14,7 +14,7 @@ n_splits: 8
 meaning: false
 feed_corpus: headlines
 feed_classes: [finance, politics, realty, science, sports]
-feed_repeats: 4
+feed_repeats: 2
 headlines_per_item: 5
 habit_strength: 0.9
 seed: 0
