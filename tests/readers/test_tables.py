@@ -56,6 +56,16 @@ def test_numbers_as_people_write_them(save, delimiter, cells, expected):
     assert read_documents(save("a.csv", table)).columns == {"n": expected}
 
 
+def test_columns_with_no_heading_or_the_same_one_are_kept(save):
+    corpus = read_documents(save("a.csv", ",text,n,n,,\n0,a,1,2,3,"))
+    assert corpus.columns == {"n": [1], "n (2)": [2], "column 5": [3]}
+
+
+def test_json_by_column_may_have_other_fields_beside(save):
+    path = save("a.json", json.dumps({"title": ["a", "b"], "about": {"x": 1, "y": 2, "z": 3}}))
+    assert [document.title for document in read_documents(path)] == ["a", "b"]
+
+
 def test_the_columns_of_several_files_are_joined(pack):
     corpus = read_documents(pack("f", {"a.csv": "text,n,x\na,1,5", "b.csv": "text,x,m\nb,big,2", "c.txt": "c"}))
     assert corpus.columns == {"n": [1, None, None], "x": ["5", "big", None], "m": [None, 2, None]}

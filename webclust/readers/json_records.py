@@ -52,7 +52,7 @@ def json_records(file: File, text: str, wanted: Sequence[Columns]) -> list[Recor
             record["date"] = iso_date(record.pop("date_published"))
         return [record]
 
-    values = [(line, _by_record(value, fits)) for line, value in _values(file, text)]
+    values = [(line, _by_record(value, wanted)) for line, value in _values(file, text)]
     rows = [(line, record) for line, value in values for record in records(value, {}, _MAX_DEPTH) or [{}]]
     if not any(record for _, record in rows):
         first = next((value[0] if isinstance(value, list) else value for _, value in values if value), None)
@@ -85,7 +85,7 @@ def _one_after_another(text: str) -> Iterator[tuple[int, Any]]:
         yield line, value
 
 
-def _by_record(value: Any, fits: Any) -> Any:
+def _by_record(value: Any, wanted: Sequence[Columns]) -> Any:
     """The value as records, if it is a list of bare texts or is stored by column, as pandas does."""
     if isinstance(value, list):
         return [{"text": entry} if isinstance(entry, str) else entry for entry in value]
@@ -94,7 +94,8 @@ def _by_record(value: Any, fits: Any) -> Any:
     if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):
         header = list(map(str, value["columns"]))
         return [dict(zip(header, row, strict=False)) if isinstance(row, list) else row for row in value["data"]]
-    if fits(tuple(value)) and all(isinstance(part, dict | list) for part in value.values()):
+    used = [name for columns in wanted for names in columns.find(value).values() for name in names]
+    if used and all(isinstance(part, dict | list) for part in value.values()):
         parts = {name: dict(enumerate(part)) if isinstance(part, list) else part for name, part in value.items()}
-        return [{name: part.get(row) for name, part in parts.items()} for row in max(parts.values(), key=len)]
+        return [{name: part.get(row) for name, part in parts.items()} for row in max((parts[n] for n in used), key=len)]
     return value

@@ -17,7 +17,7 @@ from webclust.records import Corpus, Document
 _WHOLE_PAGE = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!doctype html|html|head|body|title)\b", re.IGNORECASE)
 _MIME_TYPE = re.compile(r"(?:text|image|application|font|video|audio)/[\w.+-]+(?:; ?\w+=\S+)*")
 _PROSE = re.compile(r"[\u4e00-\u9fff]{2}|(?<!\S)[^\W\d_]+[,.]?(?!\S)")  # about one match for each word
-_UNNAMED = re.compile(r"( \(\d+\))?|__index_level_\d+__")
+_UNNAMED = re.compile(r"|__index_level_\d+__")  # pandas' index
 
 
 def read_table(file: File, request: Request) -> Corpus[Document] | Triples:

@@ -75,7 +75,9 @@ def _fit(wanted: Sequence[Columns], cells: Sequence[Any]) -> tuple[int, int]:
 
 
 def headings(cells: Iterable[Any]) -> list[str]:
-    return numbered([" ".join(cell_text(cell).split()) for cell in cells])
+    """Distinct names. A first column without one is pandas' index, and stays without."""
+    names = (" ".join(cell_text(cell).split()) for cell in cells)
+    return numbered([name or (f"column {number}" if number > 1 else "") for number, name in enumerate(names, 1)])
 
 
 def _delimited(file: File, lines: list[str], wanted: Sequence[Columns]) -> Table:

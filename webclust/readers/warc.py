@@ -55,9 +55,11 @@ def _records(stream: IO[bytes], room: int) -> Iterator[tuple[StatusAndHeaders, b
     """warcio's iterator takes a truncated file for a whole one, and reads a header of any length."""
     header = bytearray()
     while line := stream.readline(_HEADER_BYTES):
-        if len(header := header + line) >= _HEADER_BYTES:
+        is_end = line.isspace() and header[-100:].strip()  # and not a blank line between records
+        header += line
+        if len(header) >= _HEADER_BYTES:
             raise OSError("a header of impossible size")
-        if line.isspace() and not header.isspace():
+        if is_end:
             fields = StatusAndHeadersParser(["WARC/"]).parse(io.BytesIO(header.lstrip()))
             if not 0 <= (length := int(fields.get("Content-Length", "-1"))) <= room - stream.tell():
                 raise OSError("a record's length is absent, or past the limit on expansion")
