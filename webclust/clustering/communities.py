@@ -3,12 +3,12 @@
 from typing import Any
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from webclust.clustering.labels import by_size, membership
 from webclust.clustering.matrices import adjacency
+from webclust.compiled import compiled
 
 _PASSES = 3  # each starts from the last one's communities; further passes gain very little
 
@@ -54,7 +54,7 @@ def _within(links: sparse.csr_array, labels: np.ndarray) -> sparse.csr_array:
     return inner
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _move(
     indptr: np.ndarray,
     ends: np.ndarray,

@@ -4,8 +4,9 @@ import heapq
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from scipy import sparse
+
+from webclust.compiled import compiled
 
 _STARTS = 10
 _PATIENCE = 100  # moves that may fail to improve a cut before a pass gives up
@@ -25,7 +26,7 @@ def bisect(graph: sparse.csr_array) -> Cut:
     return Cut(*_lightest_cut(graph.indptr, graph.indices, graph.data.astype(float, copy=False)))
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _lightest_cut(indptr: np.ndarray, ends: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, float, int]:
     n = len(indptr) - 1
     least, best = -(-n // 4), (np.zeros(n, np.bool_), np.inf, 0)
@@ -39,7 +40,7 @@ def _lightest_cut(indptr: np.ndarray, ends: np.ndarray, weights: np.ndarray) -> 
     return best
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _grow(indptr: np.ndarray, ends: np.ndarray, weights: np.ndarray, start: int, least: int) -> np.ndarray:
     """Take nodes breadth first, and stop at the balanced point where the cut is lightest."""
     n = len(indptr) - 1
@@ -64,7 +65,7 @@ def _grow(indptr: np.ndarray, ends: np.ndarray, weights: np.ndarray, start: int,
     return side
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _refine(indptr: np.ndarray, ends: np.ndarray, weights: np.ndarray, side: np.ndarray, least: int) -> bool:
     """Move nodes across, cheapest first and each at most once, then keep the best run of moves. True if it helped."""
     n = len(side)

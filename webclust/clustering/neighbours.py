@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 from joblib import cpu_count
-from numba import njit
 from scipy import sparse
 
 from webclust.checks import Between, check_value
 from webclust.clustering.matrices import canonical, unit_rows
+from webclust.compiled import compiled
 from webclust.errors import InputError
 
 EXACT_ROWS = 5_000
@@ -69,7 +69,7 @@ def _in_threads(kernel: Callable, n_rows: int, *arguments: Any) -> list[np.ndarr
         return [np.concatenate(part) for part in zip(*parts, strict=True)]
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _insert(nearest: np.ndarray, cosines: np.ndarray, other: int, cosine: np.float32) -> None:
     """Put a row into a list that is sorted by falling cosine, then by index, if it is good enough."""
     place = len(nearest)
@@ -80,7 +80,7 @@ def _insert(nearest: np.ndarray, cosines: np.ndarray, other: int, cosine: np.flo
         nearest[place], cosines[place] = other, cosine
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _search(start: int, stop: int, matrix: tuple, index: tuple, width: int, budget: int) -> tuple:
     """Each row's best matches by the products found within `budget` entries of the index."""
     (indptr, columns, values, _), (starts, owners, weights, places) = matrix, index
@@ -111,7 +111,7 @@ def _search(start: int, stop: int, matrix: tuple, index: tuple, width: int, budg
     return nearest, cosines
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _improve(start: int, stop: int, matrix: tuple, candidates: np.ndarray, known: np.ndarray, width: int) -> tuple:
     """Each row's best, by true cosine, among its candidates, its acquaintances and theirs. -1 fills gaps."""
     indptr, columns, values, n_columns = matrix

@@ -1,7 +1,8 @@
 """The partition with the greatest sum of gains within its groups, by Louvain's moves on a dense matrix."""
 
 import numpy as np
-from numba import njit
+
+from webclust.compiled import compiled
 
 _AGREEMENT = 0.4  # the share of the runs in which a group's pairs must on average be together
 _SWEEPS = 12
@@ -25,7 +26,7 @@ def agreed_partition(gains: np.ndarray, n_runs: int, random: np.random.Generator
     return labels[kind_of.ravel()], ((twice - chance) / np.maximum(company - chance, 1e-9))[kind_of.ravel()]
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _partition(gains: np.ndarray, seed: int) -> np.ndarray:
     """Move items, then move whole groups, and repeat until no groups join. The diagonal is ignored, and set to 0."""
     np.random.seed(seed)
@@ -39,7 +40,7 @@ def _partition(gains: np.ndarray, seed: int) -> np.ndarray:
     return labels
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _move(gains: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """Move each item to the group where it gains most, or out on its own. Gives the gains between the new groups."""
     n, sizes = len(gains), np.zeros(len(gains), np.int64)

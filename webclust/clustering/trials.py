@@ -3,8 +3,9 @@
 from collections.abc import Callable
 
 import numpy as np
-from numba import njit
 from scipy import sparse
+
+from webclust.compiled import compiled
 
 Rows = tuple[np.ndarray, np.ndarray, np.ndarray]  # a CSR matrix: where each row starts, the columns, the values
 _LEAST_GAIN = 1e-5  # above single-precision noise, which would move a row to and fro
@@ -18,7 +19,7 @@ def prepare_trials(rows: sparse.csr_array, max_iter: int = 10) -> Callable[[int,
     return lambda k, seed: _trial(arrays, rows.shape[0], used.sum(), k, max_iter, seed)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _trial(rows: Rows, n: int, n_columns: int, k: int, max_iter: int, seed: int) -> tuple[float, np.ndarray, int]:
     np.random.seed(seed)  # numba's generator, which is private to this thread
     labels, sums, dots = np.full(n, -1), np.zeros((n_columns, k), np.float32), np.zeros(k, np.float32)
@@ -51,7 +52,7 @@ def _trial(rows: Rows, n: int, n_columns: int, k: int, max_iter: int, seed: int)
     return lengths.sum(), labels, passes
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _dot(rows: Rows, row: int, sums: np.ndarray, dots: np.ndarray) -> np.ndarray:
     """Fill `dots` with a row's product with every sum. The time goes here, and four terms at a step halve it."""
     starts, columns, values = rows
@@ -68,7 +69,7 @@ def _dot(rows: Rows, row: int, sums: np.ndarray, dots: np.ndarray) -> np.ndarray
     return dots
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _add(rows: Rows, row: int, sums: np.ndarray, cluster: int, sign: int) -> float:
     """Add a row to a cluster's sum, or take it away, and give the change in the sum's squared length."""
     starts, columns, values = rows

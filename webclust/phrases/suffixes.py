@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from pydivsufsort import divsufsort, kasai
+
+from webclust.compiled import compiled
 
 
 class Nodes(NamedTuple):
@@ -34,7 +35,7 @@ def find_nodes(tokens: np.ndarray, documents: np.ndarray) -> Nodes:
     return Nodes(suffixes, *_walk(shared, documents[suffixes], keys))
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _walk(shared: np.ndarray, documents: np.ndarray, keys: np.ndarray) -> np.ndarray:
     """Visit the nodes bottom-up. shared[i] is the length of the prefix common to sorted suffixes i and i + 1.
 
@@ -67,7 +68,7 @@ def _walk(shared: np.ndarray, documents: np.ndarray, keys: np.ndarray) -> np.nda
     return nodes[:, :found]
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def first_occurrences(
     suffixes: np.ndarray, documents: np.ndarray, first: np.ndarray, last: np.ndarray, pointers: np.ndarray
 ) -> np.ndarray:

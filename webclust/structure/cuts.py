@@ -5,10 +5,10 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from scipy import sparse
 
+from webclust.compiled import compiled
 from webclust.structure.discernibility import Codes, johnson, refined, row_kinds, undiscerned
 from webclust.structure.scopes import distinct
 
@@ -96,7 +96,7 @@ def _midpoints(values: NDArray[np.float64], splits: Codes) -> Cuts:
     return np.maximum(values[splits] / 2 + values[splits + 1] / 2, np.nextafter(values[splits], np.inf))
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _mdl_splits(below: Codes, surcharge: float) -> list[int]:
     """Fayyad and Irani (1993): split where the class entropy is lowest, while the gain pays for describing the cut.
 
@@ -124,7 +124,7 @@ def _mdl_splits(below: Codes, surcharge: float) -> list[int]:
     return splits
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _information(below: Codes, start: int, stop: int) -> tuple[float, int, int]:
     """For a range of values: its size times its class entropy, in bits; its size; and the classes present."""
     bits, size, present = 0.0, 0, 0
@@ -162,7 +162,7 @@ def _boolean_cuts(columns: list[_Column], classes: Codes) -> list[Cuts]:
     return [_midpoints(column.values, np.array(own, dtype=int)) for column, own in zip(columns, splits, strict=True)]
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _best_split(rows: Codes, ranks: Codes, zero: int, groups: Codes, sizes: Codes) -> tuple[int, int]:
     """The most pairs that one cut parts within blocks (groups[0]) but not classes (groups[1]), and the rank below it.
 

@@ -5,9 +5,9 @@ that some conditions leave undiscerned are an AND, and no table of pairs is need
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from webclust.compiled import compiled
 from webclust.structure.discernibility import Codes, row_kinds
 
 Bits = NDArray[np.uint64]
@@ -39,7 +39,7 @@ def object_reducts(
     return found
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def to_bits(codes: Codes, offsets: Codes) -> Bits:
     """For each condition, the objects that meet it."""
     bits = np.zeros((offsets[-1], -(-len(codes) // 64)), dtype=np.uint64)
@@ -50,7 +50,7 @@ def to_bits(codes: Codes, offsets: Codes) -> Bits:
     return bits
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _common(first: Bits, second: Bits) -> int:
     """How many objects are in both sets. The compiler turns the inner loop into the processor's count of set bits."""
     count = 0
@@ -62,7 +62,7 @@ def _common(first: Bits, second: Bits) -> int:
     return count
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _johnson(
     holders: Bits, own: Codes, rivals: Bits, hopeless: int, n_candidates: int, most: int, seed: int
 ) -> list[int]:
