@@ -61,7 +61,7 @@ def test_meaning_from_a_function_or_an_array_joins_texts_that_share_no_word():
 def test_each_text_is_embedded_once_for_each_model(monkeypatch, tmp_path):
     monkeypatch.setenv("WEBCLUST_CACHE", str(tmp_path))
     seen = []
-    monkeypatch.setattr(meaning, "_load", lambda name: lambda batch: [seen.append(t) or [len(t), 1] for t in batch])
+    monkeypatch.setattr(meaning, "_load", lambda *_: lambda batch: [seen.append(t) or [len(t), 1] for t in batch])
     assert embed(documents(["secret", "ab", "secret"]), "one").tolist() == [[6, 1], [2, 1], [6, 1]]
     assert embed(documents(["abc", "ab"]), "one").tolist() == [[3, 1], [2, 1]]
     embed(documents(["ab"]), "two")

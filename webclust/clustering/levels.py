@@ -13,6 +13,7 @@ from webclust.clustering.labels import by_size, fit_to_own, join_clusters, membe
 from webclust.clustering.matrices import canonical, distinct_rows, unit_rows
 from webclust.clustering.trials import prepare_trials
 from webclust.errors import InputError
+from webclust.progress import progress
 
 BROAD, RUNS = 1.05, 8  # the resolution of topics, a little above chance; and how many runs vote on them
 PARTS = (1.5, 3, 8)  # the resolutions at which topics are searched for parts that do not belong
@@ -64,7 +65,7 @@ def _topics(rows: Rows, resolution: float, kinship: float, random: Generator) ->
     labels, steadiness = find_groups(rows, resolution, RUNS, random)
     if labels.max() < 0:  # no pair stands out, as among near-copies of one text
         return find_groups(rows, 0.01, 1, random)
-    for finer in PARTS:
+    for finer in progress(PARTS, "Finding topics"):
         parts = _divide(rows, labels, finer, 2 * LEAST_PART, random)
         is_apart = np.append(_kinship(rows, labels, parts) < kinship, False)
         labels = by_size(np.where(is_apart[parts], len(rows) + parts, labels))
@@ -110,7 +111,7 @@ def _exactly(k: int, unit: sparse.csr_array, rows: Rows, labels: np.ndarray, ran
 def _finer(rows: Rows, labels: np.ndarray, random: Generator) -> Iterator[np.ndarray]:
     """Ever finer levels. Clusters of a few items wait for the last, and a step that adds few clusters is no level."""
     n_before = labels.max() + 1
-    for resolution in [*STEP ** np.arange(1, 7), np.inf]:
+    for resolution in progress([*STEP ** np.arange(1, 7), np.inf], "Finding finer levels"):
         is_last = resolution == np.inf
         labels = _divide(rows, labels, resolution, 2 * LEAST_PART if is_last else FEW + 1, random)
         if labels.max() + 1 > n_before * (1 if is_last else 1.4):

@@ -125,7 +125,7 @@ def _tree(documents: list[Document], vectors: Any, embeddings: np.ndarray | None
     """The named tree of documents without their templates, and its suggested level."""
     words, is_shell = job.vectorizer, find_shells(documents)
     documents = [Document(item.id) if shell else item for item, shell in zip(documents, is_shell, strict=True)]
-    if job.method in others.MERGES:
+    if job.method in tuple(others.MERGES):
         return others.by_phrases(documents, job.method, job.k, words), 0
     if job.method in METHODS[1:]:
         levels, level = [others.by_weighting(documents, job.method, job.k, job.seed, words)], 0

@@ -6,9 +6,12 @@ import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
+from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from webclust.cache import cache_folder
@@ -40,6 +43,7 @@ def embed(documents: Sequence[Document], meaning: Any) -> np.ndarray:
         return _remembered(texts, os.fspath(meaning))
     encode = getattr(meaning, "encode", meaning)
     given = encode(texts) if callable(encode) else meaning
+    given = given.tolist() if isinstance(given, pd.Series) else given
     try:
         rows = np.asarray(given.toarray() if sparse.issparse(given) else given, dtype=np.float32)
     except (TypeError, ValueError):
@@ -53,12 +57,14 @@ def embed(documents: Sequence[Document], meaning: Any) -> np.ndarray:
 
 def _remembered(texts: list[str], name: str) -> np.ndarray:
     """A model's embeddings. Each batch is cached as it is done, under checksums, so no text is kept."""
-    keys = [hashlib.sha256(f"{name}\0{text}".encode(errors="replace")).digest() for text in texts]
+    # A model in a folder may be trained again.
+    edition = max((path.stat().st_mtime_ns for path in Path(name).glob("*")), default=0)
+    keys = [hashlib.sha256(f"{name}\0{edition or ''}{text}".encode(errors="replace")).digest() for text in texts]
     with closing(sqlite3.connect(cache_folder("meaning") / "embeddings.sqlite", timeout=60)) as cache:
         cache.execute("CREATE TABLE IF NOT EXISTS embeddings (key BLOB PRIMARY KEY, row BLOB)")
         found = {key: row for key in keys for (row,) in cache.execute("SELECT row FROM embeddings WHERE key=?", [key])}
         missing = sorted({(len(text), text, key) for text, key in zip(texts, keys, strict=True) if key not in found})
-        encode = _load(name) if missing else list
+        encode = _load(name, edition) if missing else list
         for start in progress(range(0, len(missing), _BATCH), "Reading for meaning"):
             _, batch, own = zip(*missing[start : start + _BATCH], strict=True)
             new = {
@@ -70,11 +76,12 @@ def _remembered(texts: list[str], name: str) -> np.ndarray:
     return np.array([np.frombuffer(found[key], np.float32) for key in keys])
 
 
-def _load(name: str) -> Callable[[list[str]], Iterable[Any]]:
+@lru_cache(maxsize=1)
+def _load(name: str, edition: int) -> Callable[[list[str]], Iterable[Any]]:
     try:
         from sentence_transformers import SentenceTransformer
     except ImportError:
-        raise InputError("Meaning needs an extra package. Run: pip install sentence-transformers") from None
+        raise InputError('Meaning needs sentence-transformers. Run: pip install "webclust[meaning]"') from None
     try:
         model = SentenceTransformer(name)
     except (OSError, ValueError) as error:
