@@ -18,7 +18,8 @@ from webclust.progress import progress
 BROAD, RUNS = 1.05, 8  # the resolution of topics, a little above chance; and how many runs vote on them
 PARTS = (1.5, 3, 8)  # the resolutions at which topics are searched for parts that do not belong
 KINSHIP, LEAST_PART = 0.18, 4  # such a part is less like the rest than this, and has at least so many items
-STEP = 2.2  # from the resolution of one finer level to the next
+LOOSE = 0.9  # a topic whose broadest parts keep this share of its gain only lumps them together
+STEP = 2  # from the resolution of one finer level to the next
 ENOUGH = 10_000  # entries. With fewer, as in one list of results, unrelated words are weak evidence of two topics
 STEADY = 0.3  # runs agree on about 0.05 of a random text's company, and on 0.5 or more of a real one's
 MISFIT = 0.15  # an item is in no cluster if its fit is below this share of the median item's
@@ -41,7 +42,7 @@ def find_levels(
         return [copy_of], 0
     unit = unit[firsts]
     rows = Rows.of(unit, evidence := min(1, unit.nnz / ENOUGH))
-    labels, steadiness = _topics(rows, detail * BROAD * evidence**0.1, KINSHIP * evidence**0.25, random)
+    labels, steadiness = _topics(rows, detail, evidence, random)
     if n_clusters:
         labels = _exactly(n_clusters, unit, rows, labels, random)
     fits = fit_to_own(unit, labels)
@@ -60,31 +61,33 @@ def find_levels(
     ) - 1
 
 
-def _topics(rows: Rows, resolution: float, kinship: float, random: Generator) -> tuple[np.ndarray, np.ndarray]:
+def _topics(rows: Rows, detail: float, evidence: float, random: Generator) -> tuple[np.ndarray, np.ndarray]:
     """Broad groups, with the parts that are unrelated to the rest set apart; and the sample's steadiness."""
-    labels, steadiness = find_groups(rows, resolution, RUNS, random)
+    labels, steadiness = find_groups(rows, detail * BROAD * evidence**0.1, RUNS, random)
     if labels.max() < 0:  # no pair stands out, as among near-copies of one text
         return find_groups(rows, 0.01, 1, random)
     for finer in progress(PARTS, "Finding topics"):
         parts = _divide(rows, labels, finer, 2 * LEAST_PART, random)
-        is_apart = np.append(_kinship(rows, labels, parts) < kinship, False)
+        is_apart = np.append(_are_apart(rows, labels, parts, evidence, finer == PARTS[0]), False)
         labels = by_size(np.where(is_apart[parts], len(rows) + parts, labels))
     # A crumb is tiny both beside the whole and beside the typical item's cluster.
     crumb = min(len(rows) ** 0.5 / 9, np.median(np.bincount(labels + 1)[labels[labels >= 0] + 1]) / 2)
     return settle(rows, without_small(labels, crumb), random)[0], steadiness
 
 
-def _kinship(rows: Rows, labels: np.ndarray, parts: np.ndarray) -> np.ndarray:
-    """How alike each part and the rest of its cluster are, as a share of how alike each is within itself."""
+def _are_apart(rows: Rows, labels: np.ndarray, parts: np.ndarray, evidence: float, broadest: bool) -> np.ndarray:
+    """Which parts are far less like the rest of their cluster than each is like itself, or are only lumped together."""
     members, own, whole = membership(parts), rows.sums(parts), rows.sums(labels)
     parents, sizes = labels[members.indices[members.indptr[:-1]]], members.sum(axis=1)
     with_whole = (own.vectors @ whole.vectors.T)[np.arange(len(own)), parents], own.masses * whole.masses[parents]
-    inner, between = rows.within(parts), with_whole - own.squares
-    rest = rows.within(labels)[:, parents] - inner - 2 * between
+    inner, between, total = rows.within(parts), with_whole - own.squares, rows.within(labels)[:, parents]
+    are_lumped = np.bincount(parents, inner[0] - inner[1])[parents] > LOOSE * (total[0] - total[1])
+    rest = total - inner - 2 * between
     # Unrelated texts still share about half of what chance gives.
     inner, between, rest = (np.divide(*np.maximum(pairs, 1e-9)) - 0.5 for pairs in (inner, between, rest))
     are_large = np.minimum(sizes, np.bincount(labels + 1)[parents + 1] - sizes) >= LEAST_PART
-    return np.where(are_large, between / np.sqrt(np.maximum(inner * rest, 1e-9)), 1)
+    are_unrelated = between < KINSHIP * evidence**0.25 * np.sqrt(np.maximum(inner * rest, 0))
+    return are_large & are_unrelated | are_lumped & (broadest and evidence == 1)
 
 
 def _are_real(unit: Any, labels: np.ndarray, fits: np.ndarray, steadiness: np.ndarray, random: Generator) -> np.ndarray:

@@ -24,7 +24,8 @@ from webclust.weighting.schemes import WEIGHTINGS, short_name
 
 METHODS = ("auto", *map(short_name, WEIGHTINGS), "ksc", *others.MERGES)
 MAX_CLUSTERS = 1_000
-_DETAIL_OF_MEANING = 0.35  # meaning links topics that words keep apart, so it calls for a higher resolution
+# Short texts share words by chance, the more the longer their list, and meaning links topics that words keep apart.
+_DETAIL_OF_SHORT_TEXTS, _LONG_LIST, _DETAIL_OF_MEANING = 0.15, 500, 0.35  # so both call for a higher resolution
 _SHORTEST_LIST = 8  # a search engine's first page; rows that share a keyword in smaller groups are no result list
 
 
@@ -80,7 +81,7 @@ class _Job:
     method: Any
     seed: int
     vectorizer: Vectorizer
-    need: float = 0.0  # for meaning
+    need: float = 0.0  # for meaning: 0 for whole pages, and 1 for short texts
 
 
 def _of_triples(triples: pd.DataFrame, job: _Job, meaning: Any) -> Result:
@@ -108,11 +109,10 @@ def _of_documents(corpus: Corpus[Document], job: _Job, meaning: Any) -> Result:
     vectors = vectorizer.fit_transform(corpus.items)
     if not len(vectorizer.terms_) and meaning is None:
         raise InputError("There are no words to cluster by: the documents hold only stop words, numbers or nothing.")
-    template, model, embeddings = vectorizer.template_, model_for(meaning, vectorizer.item_languages_), None
+    template, model = vectorizer.template_, model_for(meaning, vectorizer.item_languages_)
     documents = [template.split(item)[0] if job.method == "auto" else template.strip(item) for item in corpus]
-    if meaning is not None:
-        embeddings = embed(documents, model or meaning)
-        job = replace(job, need=need_for_meaning(corpus, vectorizer.item_languages_))
+    embeddings = None if meaning is None else embed(documents, model or meaning)
+    job = replace(job, need=need_for_meaning(corpus, () if meaning is None else vectorizer.item_languages_))
     if 1 < len(lists) <= (job.k or len(lists)):
         root, level = _within_lists(lists, documents, embeddings, job)
     else:
@@ -131,13 +131,15 @@ def _tree(documents: list[Document], vectors: Any, embeddings: np.ndarray | None
         levels, level = [others.by_weighting(documents, job.method, job.k, job.seed, words)], 0
     else:
         rows = vectors if embeddings is None else blend(vectors, embeddings, words.item_languages_, job.need)
-        levels, level = _levels(rows.multiply(~is_shell[:, None]), job)
+        length = float(np.clip(len(documents) / _LONG_LIST - 1, 0, 1))
+        more = _DETAIL_OF_SHORT_TEXTS * length if embeddings is None else _DETAIL_OF_MEANING
+        levels, level = _levels(rows.multiply(~is_shell[:, None]), job, 1 + job.need * more)
     return name_nodes(grow(levels, level), documents, words.language_, words.query), level
 
 
-def _levels(rows: Any, job: _Job) -> tuple[list[np.ndarray], int]:
+def _levels(rows: Any, job: _Job, detail: float = 1.0) -> tuple[list[np.ndarray], int]:
     if job.method == "auto":
-        return find_levels(rows, job.k, job.seed, 1 + _DETAIL_OF_MEANING * job.need)
+        return find_levels(rows, job.k, job.seed, detail)
     return [others.by_own(rows, job.method, job.k, job.seed)], 0
 
 

@@ -90,9 +90,9 @@ def _load(name: str, edition: int) -> Callable[[list[str]], Iterable[Any]]:
     return model.float().encode  # half precision is many times slower on most processors
 
 
-def need_for_meaning(documents: Iterable[Document], languages: Sequence[str]) -> float:
+def need_for_meaning(documents: Iterable[Document], languages: Sequence[str] = ()) -> float:
     """From 0 for whole pages in one language, whose words say nearly all, to 1 for short texts or mixed languages."""
-    if max(Counter(languages).values()) < _ONE_LANGUAGE * len(languages):
+    if max(Counter(languages).values(), default=0) < _ONE_LANGUAGE * len(languages):
         return 1.0
     return float(np.clip(2 - 2 * np.median([len(item.text) for item in documents]) / _CHARACTERS, 0, 1))
 
