@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from webclust.errors import InputError, counted
+from webclust.errors import InputError
 from webclust.evaluation.claims import OVERALL, Verdict, overall
 from webclust.outputs import unguarded
 from webclust.report.commentary import listing, plain
@@ -37,25 +37,25 @@ def measure(rows: pd.DataFrame) -> str:
     return next(iter(rows.dropna(subset="effect")["basis"]), "").partition(", over ")[0]
 
 
-def sentence(rows: pd.DataFrame) -> str:
-    """What the rows of one claim come to, in Markdown: corpus by corpus, and which choice of reading matters most."""
+def outcome(rows: pd.DataFrame) -> str:
+    """What became of one claim, corpus by corpus, in Markdown. Corpora that cannot test it are left out."""
     verdicts = rows.groupby("corpus", sort=False)["verdict"].agg(overall)
     corpora = {phrase: verdicts.index[verdicts == verdict] for verdict, phrase in _PHRASES.items()}
     parts = [f"**{phrase}** on {listing(names)}" for phrase, names in corpora.items() if len(names)]
-    text = f"“{plain(rows['claim'].iloc[0])}” {'; '.join(parts) or 'could not be tested on any corpus'}."
-    if Verdict.DEPENDS not in set(verdicts):
-        low, high = rows["effect"].min(), rows["effect"].max()
-        return f"{text} The effect ({plain(measure(rows))}) runs from {low:.3f} to {high:.3f}." if low < high else text
-    choices = rows.assign(choice=rows["reading"].str.split(", ")).explode("choice").dropna(subset="effect")
-    effects = choices.groupby("choice")["effect"].mean().sort_values()
-    low, high = (f"{effects.iloc[end]:+.3f} with “{plain(effects.index[end])}”" for end in (0, -1))
-    return f"{text} The mean effect ({plain(measure(rows))}) runs from {low} to {high}."
+    return f"“{plain(rows['claim'].iloc[0])}” {', and '.join(parts) or 'could not be tested on any corpus'}"
+
+
+def sentence(rows: pd.DataFrame) -> str:
+    """A claim's outcome, the size of its effect, and where it held and failed if that depended on the reading."""
+    text, low, high = f"{outcome(rows)}.", rows["effect"].min(), rows["effect"].max()
+    text += f" The effect ({plain(measure(rows))}) runs from {low:.3f} to {high:.3f}." * bool(low < high)
+    mixed = rows[rows.groupby("corpus")["verdict"].transform(overall) == Verdict.DEPENDS]
+    for verdict in (Verdict.HELD, Verdict.NOT_HELD):
+        choices = [set(reading.split(", ")) for reading in mixed.loc[mixed["verdict"] == verdict, "reading"]]
+        if choices and (common := sorted(set.intersection(*choices))):
+            text += f" Where readings differ, it {_PHRASES[verdict]} only with {listing(f'“{c}”' for c in common)}."
+    return text
 
 
 def paper_sentence(rows: pd.DataFrame) -> str:
-    """What the rows of one paper come to, in a sentence. A test is one corpus under one reading."""
-    parts = []
-    for claim, verdicts in rows[rows["verdict"] != Verdict.NOT_TESTABLE].groupby("claim", sort=False)["verdict"]:
-        counts = [f"{phrase} in {n}" for verdict, phrase in _PHRASES.items() if (n := (verdicts == verdict).sum())]
-        parts.append(f"“{plain(claim)}” {listing(counts)} of {counted(len(verdicts), 'test')}")
-    return f"{'; '.join(parts)}."
+    return f"{'; '.join(outcome(own) for _, own in rows.groupby('claim', sort=False))}."
