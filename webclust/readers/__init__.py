@@ -2,7 +2,6 @@
 
 from webclust.readers.files import Kind
 from webclust.readers.formats import checksum
-from webclust.readers.memory import from_memory
-from webclust.readers.source import Source, existing, read, read_documents, read_tags, read_trees
+from webclust.readers.source import Source, existing, from_memory, read, read_documents, read_tags, read_trees
 
 __all__ = ["Kind", "Source", "checksum", "existing", "from_memory", "read", "read_documents", "read_tags", "read_trees"]

@@ -2,7 +2,6 @@
 
 import bz2
 import gzip
-import io
 import json
 import lzma
 import os
@@ -12,7 +11,7 @@ import tarfile
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -50,11 +49,6 @@ def decompressed(stream: IO[bytes]) -> IO[bytes]:
     if magic[:3] not in _DECOMPRESSORS or (magic[:3] == b"BZh" and magic[4:] != b"1AY&SY"):
         return stream
     return _DECOMPRESSORS[magic[:3]](stream)
-
-
-def root_of(paths: Sequence[Path]) -> Path:
-    """The folder that was given, or else the nearest one that holds all these absolute paths."""
-    return paths[0] if len(paths) == 1 and paths[0].is_dir() else Path(os.path.commonpath([p.parent for p in paths]))
 
 
 def members(path: Path, root: Path, skipped: list[Skipped]) -> Iterator[Member]:
@@ -160,20 +154,12 @@ def _zip_names(files: list[zipfile.ZipInfo]) -> Iterator[str]:
         yield names.get(info, info.filename)
 
 
-class _TarStream(io.RawIOBase):
+class _TarStream:
     """Refuses the huge read that a forged header asks for, and notes whether the closing block was the last read."""
 
     def __init__(self, stream: IO[bytes]) -> None:
         self.stream, self.finished, self.member_size = stream, False, 0
-
-    def tell(self) -> int:
-        return self.stream.tell()
-
-    def seek(self, offset: int, whence: int = 0) -> int:
-        return self.stream.seek(offset, whence)
-
-    def seekable(self) -> bool:
-        return True
+        self.tell, self.seek, self.seekable = stream.tell, stream.seek, stream.seekable
 
     def read(self, size: int = -1) -> bytes:
         if not 0 <= size <= max(self.member_size, _TAR_HEADER_BYTES):
@@ -187,7 +173,7 @@ def _tar(content: IO[bytes], path: Path, skipped: list[Skipped]) -> Iterator[Mem
     # Members are taken in stored order, so the stream only moves forward and is decompressed once.
     stream, allowed, name = _TarStream(content), limits.allowed_expansion(path.stat().st_size), ""
     furthest = allowed + 8 * limits.MAX_FILE_BYTES
-    with tarfile.TarFile(fileobj=stream, encoding="utf-8") as archive:
+    with tarfile.TarFile(fileobj=stream, encoding="utf-8") as archive:  # type: ignore[arg-type]
         try:
             for info in archive:
                 name = _tidy(info.name)

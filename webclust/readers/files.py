@@ -110,14 +110,10 @@ def unwrap(file: File) -> File:
 def iso_date(given: object) -> str | None:
     """A time in UTC, from ISO or e-mail text, or from seconds, milliseconds or microseconds since 1970."""
     text = str(given).strip()
-    for parse in (_from_epoch, datetime.fromisoformat, parsedate_to_datetime):
-        with suppress(ValueError, OverflowError, OSError):
+    if seconds := re.fullmatch(r"(\d{9,10})(?:\d{3}){0,2}", text):
+        return datetime.fromtimestamp(int(seconds[1]), UTC).isoformat()
+    for parse in (datetime.fromisoformat, parsedate_to_datetime):
+        with suppress(ValueError, OverflowError):
             moment = parse(text)
             return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC).isoformat(timespec="seconds")
     return None
-
-
-def _from_epoch(text: str) -> datetime:
-    if not (seconds := re.fullmatch(r"(\d{9,10})(?:\d{3}){0,2}", text)):
-        raise ValueError(text)
-    return datetime.fromtimestamp(int(seconds[1]), UTC)

@@ -1,4 +1,4 @@
-"""A whole source at once: every file is read by its format, and the parts are joined."""
+"""A whole source at once: files, each read by its format and then joined, or data that is already in memory."""
 
 from __future__ import annotations
 
@@ -12,14 +12,15 @@ from typing import TYPE_CHECKING, Any
 
 from webclust.errors import InputError
 from webclust.progress import progress
-from webclust.readers.archives import root_of
 from webclust.readers.columns import DOCUMENT_COLUMNS, TAG_COLUMNS, cell_text
 from webclust.readers.files import File, Kind, Request
 from webclust.readers.formats import PAGE, TABLE, Part, read_file, stream_files
 from webclust.readers.joining import HETREC_TRIPLES, join
 from webclust.readers.markup import plain_text
 from webclust.readers.parallel import parse_files
-from webclust.readers.tags import Pairs, Triples, class_pairs, lookup
+from webclust.readers.rows import from_table
+from webclust.readers.tables import Table, headings
+from webclust.readers.tags import Pairs, Triples, class_pairs, lookup, to_frame
 from webclust.records import Corpus, Document, Skipped, Tree
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 Source = str | os.PathLike[str]
 Names = Mapping[str, str]
 
+_FILE_NAME = re.compile(r"(?!\w+://|www\.)\S+\.(?:x?html?|mhtml?|txt|md|xml|csv|tsv|jsonl?|xlsx|warc|pdf)(?:\.gz)?")
 _RESULTS = ("results.txt", "docs.txt")
 _BESIDE_RESULTS = ("topics.txt", "subtopics.txt", "strel.txt")
 _BESIDE_TRIPLES = r"(tags|artists|movies|bookmarks)\.dat|movies\.csv|(labels?|classes)(?![a-z])(?!.*html?$)[^/]*"
@@ -73,9 +75,10 @@ def read_tags(source: Source, *, classes: Source | Names | None = None, columns:
 
 def read(source: Any, kind: Kind | None = None, *, exclude: Sequence[str] = (), **options: Any) -> Any:
     """What a path, or a list of paths, holds. With no `kind`, the options or else the files decide it."""
-    request = request_for(kind, **options)
+    request = _request_for(kind, **options)
     paths = [existing(path) for path in ([source] if isinstance(source, str | os.PathLike) else source)]
-    root, skipped, held = root_of(paths), list[Skipped](), list[File]()
+    root = paths[0] if len(paths) == 1 and paths[0].is_dir() else Path(os.path.commonpath([p.parent for p in paths]))
+    skipped, held = list[Skipped](), list[File]()
     files: Iterator[File] = (file for path in paths for file in stream_files(path, root, skipped))
     files = _hold_companions(files, held) if len(paths) == 1 else files  # a list keeps its order
     parts = list(progress(parse_files(partial(read_file, request=request), files), "Reading"))
@@ -87,11 +90,61 @@ def read(source: Any, kind: Kind | None = None, *, exclude: Sequence[str] = (), 
             raise InputError(f"`{option}` is for {format}, and the input is none and holds none. Leave it out.")
     if len(paths) == 1:
         parts.sort(key=lambda part: part.name)
-    data = join(parts, skipped, request, root, exclude, given_classes(options.get("classes"), skipped) or beside)
-    return not_empty(data, request.kind or "documents", (paths[0] if len(paths) == 1 else root).name)
+    data = join(parts, skipped, request, root, exclude, _given_classes(options.get("classes"), skipped) or beside)
+    return _not_empty(data, request.kind or "documents", (paths[0] if len(paths) == 1 else root).name)
 
 
-def request_for(kind: Kind | None, columns: Names | None = None, classes: object = None, **options: Any) -> Request:
+def from_memory(source: Any, kind: Kind | None = None, *, exclude: Sequence[str] = (), **options: Any) -> Any:
+    """Documents or triples from a Corpus, a DataFrame, or a sequence of strings, paths, Documents, Trees or dicts."""
+    import pandas as pd
+
+    given = type(source).__name__
+    if isinstance(source, Mapping | bytes) or not isinstance(source, Iterable):
+        raise InputError(f"Cannot read a {given}. Give a path, a Corpus, a DataFrame or a list of strings.")
+    index = source.index if isinstance(source, pd.Series | pd.DataFrame) else None
+    is_frame, items = isinstance(source, pd.DataFrame), list(source)
+    if not is_frame and items and all(map(_names_a_file, items)):
+        return _read_files(items, index, kind, exclude=exclude, **options)
+    is_table = is_frame or (items and all(isinstance(item, Mapping) for item in items))
+    for option, value in options.items():
+        if value and not (is_table and option in ("columns", "classes")):
+            raise InputError(f"`{option}` does not apply to this {given}, which is already read. Leave it out.")
+    if is_table:
+        frame: Any = source if is_frame else pd.DataFrame(items, index, dtype=object)
+    elif all(isinstance(item, Document | Tree) for item in items):
+        return (source if isinstance(source, Corpus) else Corpus(items, index=index)).tidied(exclude)
+    else:
+        frame, kind = pd.Series(items, index, dtype=object).to_frame("text"), None
+        for position, item in frame["text"].dropna().items():
+            if not isinstance(item, str) and index is None:
+                raise InputError(f"Item {position} is a {type(item).__name__}. Give a list of strings or Documents.")
+    file, places = File("table", b"", skipped=list(frame.attrs.get("skipped", ()))), [*map(cell_text, frame.index)]
+    cells = [column.astype(object).where(column.notna(), None).tolist() for _, column in frame.items()]
+    table = Table(dict(zip(headings(frame.columns), cells, strict=True)), places, "row ")
+    if isinstance(found := from_table(file, table, _request_for(kind, **options).tables, places), Corpus):
+        return replace(found, skipped=file.skipped, index=index).tidied(exclude)
+    titles, classes = Triples(titles=list(frame.attrs.get("titles", {}).items())), options.get("classes")
+    triples = to_frame([titles, found], file.skipped, exclude, _given_classes(classes, file.skipped))
+    return _not_empty(triples, "tags", "table")
+
+
+def _names_a_file(item: object) -> object:
+    if not isinstance(item, str):
+        return isinstance(item, os.PathLike)
+    return _FILE_NAME.fullmatch(item) or (re.search(r"[/\\]\w|\.\w+$", item) and os.path.exists(item))  # noqa: PTH110
+
+
+def _read_files(paths: list[Any], index: Any, kind: Kind | None, **options: Any) -> Any:
+    """A Series of paths lends its index to the items, if each is a file of its own."""
+    data = read(paths, kind, **options)
+    if index is None or not isinstance(data, Corpus) or not data.root or not all(files := data.files or [None]):
+        return data
+    rows = {existing(path): row for row, path in enumerate(paths)}
+    taken = [rows.get(data.root / str(file)) for file in files]
+    return data if None in taken else replace(data, index=index.take(taken))
+
+
+def _request_for(kind: Kind | None, columns: Names | None = None, classes: object = None, **options: Any) -> Request:
     """The kind that the options call for. Options that call for different kinds are refused."""
     is_tags = kind == "tags" or classes or (not kind and {"user", "resource", "tag", "tags"} & set(columns or ()))
     needs: Any = {"selector": "documents", "element": "trees", "classes": "tags"}
@@ -111,7 +164,7 @@ def existing(source: Source) -> Path:
     return path.parent if HETREC_TRIPLES.match(path.name) and path.with_name("tags.dat").is_file() else path
 
 
-def not_empty(data: Any, what: str, name: str) -> Any:
+def _not_empty(data: Any, what: str, name: str) -> Any:
     """The corpus or triples, unless nothing was read: then the first reason is raised."""
     if len(data):
         return data
@@ -122,11 +175,11 @@ def not_empty(data: Any, what: str, name: str) -> Any:
     raise InputError(f"No {what} in {name}: {where}{reason.rstrip('.')}{more}.")
 
 
-def given_classes(source: Source | Names | None, skipped: list[Skipped]) -> Pairs:
+def _given_classes(source: Source | Names | None, skipped: list[Skipped]) -> Pairs:
     """Pairs of resource and class, from a mapping or a table."""
     if source is None or isinstance(source, Mapping):
         return [(cell_text(resource), cell_text(label)) for resource, label in (source or {}).items()]
-    if len(files := list(stream_files(path := existing(source), root_of([path]), []))) != 1:
+    if len(files := list(stream_files(path := existing(source), path.parent, []))) != 1:
         raise InputError(f"`classes` must be a single table, and {path.name} is not.")
     return class_pairs(replace(files[0], skipped=skipped))
 
