@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
-from webclust import __version__, folders, terminal
+from webclust import __version__, corpora, folders, terminal
 from webclust.commands import add_commands
 from webclust.errors import InputError
 from webclust.terminal import command, complain, tell, visible, whole
@@ -123,24 +123,22 @@ def _init(arguments: argparse.Namespace) -> int:
 
 
 def _corpora(arguments: argparse.Namespace) -> int:
-    from webclust.corpora import CORPORA, download, is_downloaded
-
     if arguments.download is None:
-        for name, corpus in CORPORA.items():
-            state = "downloaded" if is_downloaded(name) else "not downloaded"
+        for name, corpus in corpora.CORPORA.items():
+            state = "downloaded" if corpora.is_downloaded(name) else "not downloaded"
             tell(f"{name} ({state})\n    {corpus.summary}.\n    {corpus.terms}.")
         tell("\nA corpus is downloaded when first used. To work offline, fetch them all: webclust corpora --download")
         return 0
-    fetchable = [name for name, corpus in CORPORA.items() if corpus.package or corpus.addresses]
+    fetchable = [name for name, corpus in corpora.CORPORA.items() if corpus.package or corpus.addresses]
     status = 0
-    for name in [name for name in arguments.download or fetchable if not is_downloaded(name)]:
+    for name in [name for name in arguments.download or fetchable if not corpora.is_downloaded(name)]:
         tell(f"Downloading {name}")
         try:
-            download(name)
+            corpora.download(name)
         except InputError as error:
             complain(str(error))
             status = 1
-    tell(f"Ready to use offline: {', '.join(filter(is_downloaded, CORPORA)) or 'none'}.")
+    tell(f"Ready to use offline: {', '.join(filter(corpora.is_downloaded, corpora.CORPORA)) or 'none'}.")
     return status
 
 
@@ -159,13 +157,7 @@ def _parser() -> argparse.ArgumentParser:
     add("notebooks", nargs="*", metavar="NOTEBOOK", help="a name (01_term_weighting) or a path; default: 01-04, 06")
     add("-f", dest="files", action="append", default=[], metavar="PARAMS", help="smoke, default, paper or a YAML file")
     add("-p", dest="parameters", metavar=("NAME", "VALUE"), help="set one parameter, overriding -f", **pairs)
-    add(
-        "--out",
-        type=terminal.path,
-        default="runs",
-        metavar="DIR",
-        help="gets a folder a notebook; default: runs",
-    )
+    add("--out", type=terminal.path, default="runs", metavar="DIR", help="gets a folder a notebook; default: runs")
 
     add = command(subparsers, _sweep, "run a notebook over a grid of parameters, or resume doing so")
     add("grid", metavar="GRID", help="a YAML file, or the name of one in params/sweeps")

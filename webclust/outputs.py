@@ -21,6 +21,7 @@ REPORT_FOLDER_VARIABLE = "WEBCLUST_REPORT_FOLDER"
 
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r])")
 _NUMBER = re.compile(r"-\d+(\.\d+)?(e-?\d+)?")
+_MARKUP = re.compile(r"[\\`*_{}\[\]<>#|~&!@]|:(?=\S)|^[-+=]|(?<=\d)[.)](?= )|(?<=www)\.")
 # MathJax looks for pairs of dollar signs, or \( and \[, within one run of text; an element of its own breaks the run.
 _MATHS = re.compile(r"\$|\\|&#92;")
 
@@ -28,6 +29,12 @@ _MATHS = re.compile(r"\$|\\|&#92;")
 def no_maths(html: str) -> str:
     """HTML-escaped text in which no formula can begin."""
     return _MATHS.sub(lambda match: f"<span>&#{36 if match[0] == '$' else 92};</span>", html)
+
+
+def plain(text: object) -> str:
+    """Text for use inside Markdown that cannot become markup, a link or mathematics."""
+    escaped = _MARKUP.sub(lambda match: f"&#{ord(match[0])};", " ".join(str(text).split()))
+    return no_maths(escaped)
 
 
 def csv_bytes(table: pd.DataFrame) -> bytes:
@@ -45,17 +52,6 @@ def own_name(path: str) -> str:
     """A file's or folder's name without the folders above it. A named corpus keeps its name."""
     name = PureWindowsPath(path).name  # it knows both kinds of separator
     return name if name not in ("", "..") else Path(path).resolve().name
-
-
-def own_names(paths: Iterable[str]) -> dict[str, str]:
-    """Each path's own name, numbered where an earlier path has the same."""
-    names: dict[str, str] = {}
-    for path in dict.fromkeys(paths):
-        name, copy = own_name(path), 1
-        while name in names.values():
-            name = f"{own_name(path)} ({(copy := copy + 1)})"
-        names[path] = name
-    return names
 
 
 def hide_folders(content: Any, paths: Iterable[str], start: Path = Path()) -> Any:

@@ -7,8 +7,10 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import mistune
 import pandas as pd
 import pytest
+from bs4 import BeautifulSoup
 
 from webclust import InputError, load_corpus
 from webclust.corpora import as_data, describe, fingerprint, store
@@ -63,8 +65,11 @@ def test_classes_choose_and_mistakes_are_named(pages):
             load_corpus(*arguments, **options)
 
 
-def test_a_description_has_no_path_or_markdown(pages):
-    assert "“my pages”" in " ".join(describe(pages).split())
+@pytest.mark.parametrize("name", ["my_pages (2024)", "_a_ `b` [c](d) $e$ &amp; www.e.org", "网页"])
+def test_a_description_shows_the_name_as_plain_text_and_no_path(pages, name):
+    shown = BeautifulSoup(mistune.html(describe(pages.rename(pages.with_name(name)))), "lxml").p
+    assert f"folder “{name}”." in shown.text
+    assert {tag.name for tag in shown()} <= {"span"}  # which keeps a formula from starting
     assert "CC BY-SA" in describe("wikipedia")
 
 

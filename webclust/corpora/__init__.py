@@ -12,6 +12,7 @@ from webclust.corpora.catalogue import CORPORA, download, is_downloaded
 from webclust.corpora.named import with_genres
 from webclust.corpora.store import remembered
 from webclust.errors import InputError, unknown_name
+from webclust.outputs import plain
 from webclust.readers import Kind, Source
 from webclust.readers.archives import members
 from webclust.records import Corpus, check_classes
@@ -64,7 +65,7 @@ def describe(source: Source) -> str:
     """A few plain sentences on what the data is, whose it is and on what terms. They are safe to show as Markdown."""
     if isinstance(found := _resolve(source), str):
         return f"The corpus {found} holds {CORPORA[found].summary}. {CORPORA[found].terms}."
-    name = "".join(char if char.isalnum() or char in " .-" else " " for char in found.name).strip()
+    name = plain("".join(char if char.isprintable() else " " for char in found.name))
     text = f"The data is read from the {'folder' if found.is_dir() else 'file'} “{name}”. Its owner's terms apply."
     if _is_hetrec_lastfm(found):
         text += f" Its classes are derived from ten genre tags, which are then removed. {CORPORA['lastfm'].terms}."

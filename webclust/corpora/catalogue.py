@@ -15,6 +15,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock
+
 from webclust.cache import cache_folder
 from webclust.corpora import named
 from webclust.errors import InputError, unknown_name
@@ -68,17 +70,16 @@ CORPORA = {name: NamedCorpus(name, **fields) for name, fields in _TABLE.items()}
 
 def is_downloaded(name: str) -> bool:
     """Whether the corpus is in the cache, whole, and so loads offline."""
-    entry = _entry(name)
-    return entry.is_in(entry.archive)
+    if name not in CORPORA:
+        raise unknown_name("corpus", name, CORPORA)
+    return CORPORA[name].is_in(CORPORA[name].archive)
 
 
 def download(name: str) -> Path:
     """The corpus's archive in the cache. If it is not there, it is made from the reference data, or else fetched."""
-    from filelock import FileLock
-
-    entry = _entry(name)
     if is_downloaded(name):
-        return entry.archive
+        return CORPORA[name].archive
+    entry = CORPORA[name]
     try:
         with FileLock(f"{entry.archive}.lock"), tempfile.TemporaryDirectory(dir=entry.archive.parent) as scratch:
             if not is_downloaded(name):  # another run may have fetched it while this one waited
@@ -87,12 +88,6 @@ def download(name: str) -> Path:
     except OSError as error:
         raise InputError(f"Cannot store the corpus {name!r} ({error}). Set WEBCLUST_CACHE elsewhere.") from error
     return entry.archive
-
-
-def _entry(name: str) -> NamedCorpus:
-    if name not in CORPORA:
-        raise unknown_name("corpus", name, CORPORA)
-    return CORPORA[name]
 
 
 def _from_package(entry: NamedCorpus, target: Path) -> Path:

@@ -13,6 +13,9 @@ from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from webclust.readers import read_documents, read_tags, read_trees
+from webclust.readers.markup import parse_page
+from webclust.readers.trees import to_tree
+from webclust.readers.xml import parse_xml
 from webclust.records import Corpus, Document, Tree
 
 if TYPE_CHECKING:
@@ -27,8 +30,6 @@ documents = read_documents
 
 def manual(archive: Path, subsystems: dict[str, str]) -> Corpus[Document]:
     """The pages of these subsystems. The dotted paths in a page would give its class away, and are removed."""
-    from webclust.readers.markup import parse_page
-
     pages, labels = [], []
     with zipfile.ZipFile(archive) as wheel:
         for member in sorted(wheel.namelist()):
@@ -101,9 +102,6 @@ def with_genres(triples: pd.DataFrame, genres: list[str]) -> pd.DataFrame:
 
 def plos(archive: Path) -> Corpus[Tree]:
     """Every Introduction, Methods, Results and Discussion, without its title. The group is its article."""
-    from webclust.readers.trees import to_tree
-    from webclust.readers.xml import parse_xml
-
     found = []
     files = sorted(zipfile.Path(archive, "allofplos/starter_corpus/").iterdir(), key=str)
     for file in (file for file in files if file.suffix == ".xml"):

@@ -10,21 +10,14 @@ from numpy.typing import ArrayLike
 
 from webclust.evaluation import Claim, Verdict, judge, with_overall
 from webclust.evaluation.claims import OVERALL, overall
-from webclust.outputs import no_maths
+from webclust.outputs import no_maths, plain
 
-_MARKUP = re.compile(r"[\\`*_{}\[\]<>#|~&!@]|:(?=\S)|^[-+=]|(?<=\d)[.)](?= )|(?<=www)\.")
 _RELATIONS = {Verdict.HELD: "is above", Verdict.NOT_HELD: "is below", Verdict.NO_DIFFERENCE: "is level with"}
 
 
 def say(markdown: str) -> None:
     """Display commentary. Pass anything that came from the data through `plain` first."""
     display(Markdown(markdown))
-
-
-def plain(text: object) -> str:
-    """Text for use inside Markdown that cannot become markup, a link or mathematics."""
-    escaped = _MARKUP.sub(lambda match: f"&#{ord(match[0])};", " ".join(str(text).split()))
-    return no_maths(escaped)
 
 
 def listing(items: Iterable[object]) -> str:

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from webclust.errors import InputError, unknown_name
-from webclust.outputs import hide_folders, own_name, own_names
+from webclust.outputs import hide_folders, own_name
 from webclust.runner.library import find_notebook, find_preset
-from webclust.runner.parameters import paths_in, read_yaml
+from webclust.runner.parameters import own_names, paths_in, read_yaml
 from webclust.runner.runs import Job, plan
 
 MAX_RUNS = 10_000

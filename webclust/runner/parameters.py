@@ -9,7 +9,7 @@ import math
 import os
 import sys
 import typing
-from collections.abc import Iterator, Mapping, MutableMapping
+from collections.abc import Iterable, Iterator, Mapping, MutableMapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -21,8 +21,9 @@ import yaml
 
 from webclust import terminal
 from webclust.errors import InputError, unknown_name
-from webclust.outputs import REPORT_FOLDER_VARIABLE
+from webclust.outputs import REPORT_FOLDER_VARIABLE, own_name
 from webclust.readers.decoding import decode
+from webclust.records import numbered
 
 KERNEL_START = Path.cwd()
 _NONE = {"null", "Null", "NULL", "None", "~", ""}
@@ -102,6 +103,12 @@ def paths_in(value: object, folder: Path = Path()) -> list[str]:
         items = value.values() if isinstance(value, dict) else value
         return [path for item in items for path in paths_in(item, folder)]
     return [value] if value and isinstance(value, str) and os.path.lexists(folder / terminal.path(value)) else []
+
+
+def own_names(paths: Iterable[str]) -> dict[str, str]:
+    """Each path's own name, numbered where an earlier path has the same."""
+    distinct = list(dict.fromkeys(paths))
+    return dict(zip(distinct, numbered([own_name(path) for path in distinct]), strict=True))
 
 
 def read_yaml(path: Path) -> dict[str, Any]:

@@ -10,8 +10,8 @@ import pandas as pd
 
 from webclust.errors import InputError
 from webclust.folders import read_manifest
-from webclust.outputs import REPORT_FOLDER_VARIABLE, hide_folders, own_names, unguarded
-from webclust.runner.parameters import KERNEL_START, names_corpus
+from webclust.outputs import REPORT_FOLDER_VARIABLE, hide_folders, unguarded
+from webclust.runner.parameters import KERNEL_START, names_corpus, own_names
 
 # The columns that every notebook's tables have.
 COLUMNS = {
