@@ -6,9 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import webclust
-from webclust import folders
 from webclust.corpora import as_data
-from webclust.errors import InputError
 from webclust.terminal import command, path, tell, whole
 
 _MANY = {"action": "append", "default": []}
@@ -43,8 +41,9 @@ def _add_input(add: Callable[..., object]) -> None:
 
 
 def _cluster(arguments: argparse.Namespace) -> int:
-    if folders.claim(arguments.out, "result", ["result.zip", "originals.js"]).get("edited"):
-        raise InputError(f"{arguments.out} holds corrections or additions, which would be lost. Choose another --out.")
+    from webclust.organize.store import claim
+
+    claim(arguments.out)
     options = {name: getattr(arguments, name) for name in ("query", "method", "language", "stop_words", "meaning")}
     data = _read(arguments, as_tags=arguments.method.lower() == "ksc")
     result = webclust.cluster(data, arguments.k, random_state=arguments.seed, **options)
@@ -56,9 +55,10 @@ def _cluster(arguments: argparse.Namespace) -> int:
 
 
 def _add(arguments: argparse.Namespace) -> int:
+    from webclust.organize.store import claim
+
     old, out = webclust.load(arguments.folder), arguments.out or arguments.folder
-    if folders.claim(out, "result").get("edited") and not out.samefile(arguments.folder):
-        raise InputError(f"{out} holds corrections or additions, which would be lost. Choose another --out.")
+    claim(out, out.resolve() == arguments.folder.resolve())
     result = old.add(_read(arguments, as_tags=old.triples is not None))
     labels = result.labels[len(old.labels) :].tolist()
     placed, left = sum(label in old.names for label in labels), labels.count(-1)

@@ -10,6 +10,7 @@ from webclust import InputError, cluster
 def table():
     site = pages(each=40)
     site.loc[[3, 50], "url"] = ["https://example.org/blog/part2/a.html", "https://example.org/blog/part0/b.html"]
+    site.loc[7, "url"] = "https://shop.example.org/c.html"
     copies = site[10:15].assign(id=lambda t: "copy-" + t["id"], text=lambda t: t["text"].str[:-30] + " Printed today")
     errors = [
         {"id": f"gone{n}", "title": "Oops", "text": f"{MENU}\nSorry, this page could not be found."} for n in range(30)

@@ -92,7 +92,8 @@ def test_any_run_of_edits_does_what_it_says_and_no_more(result, data):
 @pytest.mark.parametrize(
     ("edit", "cause"),
     [
-        (lambda result: result.rename(99, "a"), "No cluster here is 99"),
+        (lambda result: result.rename(99, "a"), "No cluster here is “99”"),
+        (lambda result: result.rename(0, result.names[1]), "is taken"),
         (lambda result: result.rename(0, " "), "some text"),
         (lambda result: result.merge(0, 0), "two or more"),
         (lambda result: result.split(0, 25), "only 24"),
@@ -130,6 +131,17 @@ def test_added_items_get_ids_of_their_own():
     first = cluster(["comet orbit", "comet tail", "yeast dough", "yeast loaf"])
     assert first.add(["comet dust", "zebra"]).to_frame()["id"].tolist() == list("012345")
     assert first.add(["comet dust", "zebra"]).labels[4:].tolist() == [first.labels[0], -1]
+
+
+def test_a_table_that_is_exported_again_adds_only_its_new_rows():
+    table = pages().drop(columns=["id", "url"])
+    assert len(cluster(table[1:]).add(table).corpus) == 72
+
+
+def test_new_results_stay_out_of_another_querys_folder():
+    first = cluster(pd.concat([pages([0, 1]).assign(query="a"), pages([2, 3]).assign(query="b")]))
+    grown = first.add(pages([0], 6, seed=1).assign(query=["a"] * 4 + ["b"] * 2))
+    assert (grown.at(0).to_frame()["label"][96:] == "a").tolist() == [True] * 4 + [False] * 2
 
 
 def test_tagged_resources_can_be_added_and_split():

@@ -71,6 +71,8 @@ def test_the_add_command_grows_a_result_that_cluster_then_leaves_alone(tmp_path,
     assert main(command) == main(command) == main(["add", out, more]) == 0
     assert "Added 16: 8 to old clusters, 8 to new, 0 to none." in capsys.readouterr().out
     assert main(command) == 2
+    with pytest.raises(InputError, match="would be lost"):
+        cluster(site).save(out)
     assert [start for start, _ in load(out).origins] == [0, 72]
 
 

@@ -22,8 +22,15 @@ def plot_cross(table: pd.DataFrame) -> Figure:
         axes.set(xlabel=f"total {name}", ylim=(len(labels) - 0.5, -0.5))
         axes.grid(visible=False, axis="y")
     else:
-        shares, counts = shown.div(shown.sum(axis=1), axis=0), shown.map("{:,}".format).mask(shown == 0, "")
-        ticks = {"xticklabels": headings, "yticklabels": labels, "cbar_kws": {"label": "share of the cluster"}}
+        shares, counts = (
+            shown.div(shown.sum(axis=1).clip(lower=10), axis=0),
+            shown.map("{:,}".format).mask(shown == 0, ""),
+        )
+        ticks = {
+            "xticklabels": headings,
+            "yticklabels": labels,
+            "cbar_kws": {"label": "share of the cluster, or of 10 if it is smaller"},
+        }
         sns.heatmap(shares, annot=counts, fmt="", cmap="Blues", vmin=0, linewidths=1, ax=axes, **ticks)
         axes.set(xlabel=name, ylabel="")
     axes.set_title(f"The first {len(labels)} rows and {len(headings)} columns" * (shown.shape != table.shape))

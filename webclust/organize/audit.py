@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from os.path import commonprefix
+from collections import Counter
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,13 +15,14 @@ from webclust.errors import InputError, unknown_name
 from webclust.nodes import NO_CLUSTER
 from webclust.organize import findings
 from webclust.organize.fit import closest
-from webclust.organize.shells import find_shells
+from webclust.organize.shells import EMPTY_LENGTH, find_shells
 from webclust.records import Corpus, Document
 
 if TYPE_CHECKING:
     from webclust.organize.result import Result
 
 _BROAD = 30  # a broad topic has this many items, and at least one item in this many
+_TRUNK = 0.9
 _MOST_VALUES = 12  # that a column of whole numbers may have and still be a set of categories
 _MOST_PERIODS, _MOST_COLUMNS = 36, 200
 _DATE = r"\s*(?:\d{4}[-/]\d\d?(?:[-/]\d|$)|\d\d?[-/.]\d\d?[-/.]\d\d|.{0,12}\b[A-Za-z]{3,9}\.?,? (?:\d\d?,? )?\d{4}\b)"
@@ -30,7 +31,8 @@ _DATE = r"\s*(?:\d{4}[-/]\d\d?(?:[-/]\d|$)|\d\d?[-/.]\d\d?[-/.]\d\d|.{0,12}\b[A-
 def audit(result: Result) -> pd.DataFrame:
     """The table that `Result.audit` documents."""
     corpus, names = result.corpus, {node.id: node.name for node in result.root.walk()}
-    shells, sections = find_shells(result.own), sections_of(corpus)
+    is_only_menus = [len(own.text) < EMPTY_LENGTH < len(menus.text) for own, menus in result.parts]
+    shells, sections = find_shells(result.own) | np.array(is_only_menus), sections_of(corpus)
     copies = findings.find_copies(corpus.items, result.own, result.vectors)
     if result.triples is not None:  # resources with the same tags are not the same resource
         copies[:] = -1
@@ -71,8 +73,15 @@ def sections_of(corpus: Corpus[Document]) -> list[str | None]:
         return [None if value is None else str(value) for value in given]
     paths = [item.url.split("://")[-1].partition("?")[0].removeprefix("www.").split("/") for item in corpus]
     folders = [path[:-2] if not path[-1] and len(path) > 3 else path[:-1] for path in paths]
-    depth = len(commonprefix([folder for folder in folders if folder]))  # noqa: RUF071 (these are lists of names)
-    return [folder[depth] if len(folder) > depth else None for folder in folders]
+    trunk: list[str] = []  # the folders that nearly all the addresses begin with
+    while onward := Counter(f[len(trunk)] for f in folders if len(f) > len(trunk) and f[: len(trunk)] == trunk):
+        ((name, n),) = onward.most_common(1)
+        if n < _TRUNK * sum(map(bool, folders)):
+            break
+        trunk.append(name)
+    return [
+        next((name for name, usual in zip(f, [*trunk, None], strict=False) if name != usual), None) for f in folders
+    ]
 
 
 def cross(result: Result, column: str) -> pd.DataFrame:

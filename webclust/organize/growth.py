@@ -49,8 +49,8 @@ def joined(result: Result, data: Corpus[Document] | pd.DataFrame) -> tuple[Corpu
         titles = {item.id: item.title for item in old if item.title} | data.attrs.get("titles", {})
         triples.attrs = {"titles": titles, "skipped": [*old.skipped, *data.attrs.get("skipped", [])]}
         return resources_of(triples), triples, ()
-    held = {(item.id, item.title, item.text) for item in old}
-    is_new = [(item.id, item.title, item.text) not in held for item in data]
+    held = set(map(_identity, old))
+    is_new = [_identity(item) not in held for item in data]
     again = [Skipped(data[n].id, "already in the result") for n in range(len(data)) if not is_new[n]]
     new = data.select(n for n in range(len(data)) if is_new[n])
 
@@ -73,6 +73,11 @@ def extended(grown: Result, old_ids: np.ndarray, found: np.ndarray) -> np.ndarra
     """The table of ids with a column for each new item, given the old cluster that each fits, or -1."""
     ids, level, vectors = np.pad(old_ids, [(0, 0), (0, len(found))], constant_values=-1), grown.level, grown.vectors
     newcomers = np.arange(old_ids.shape[1], ids.shape[1])
+    queries = np.array(grown.corpus.groups or [None] * ids.shape[1], dtype=object)
+    homes = pd.DataFrame({"top": old_ids[0], "cluster": old_ids[level], "query": queries[: old_ids.shape[1]]})
+    if level and homes["query"].nunique() == homes["top"].nunique() == len(homes[["top", "query"]].drop_duplicates()):
+        wanted = homes.groupby("cluster")["query"].first().reindex(found).to_numpy()  # each query has a folder
+        found = np.where((wanted == queries[newcomers]) | pd.isna(queries[newcomers]), found, -1)
     has_topic = ~find_shells(grown.own)[newcomers]
     left = newcomers[has_topic & (found < 0)]
     if len(left) >= _FEWEST_FOR_A_TOPIC:
@@ -91,6 +96,11 @@ def extended(grown: Result, old_ids: np.ndarray, found: np.ndarray) -> np.ndarra
     for cluster in np.unique(targets):
         edits.move(ids, level, placed[targets == cluster], cluster, vectors)
     return ids
+
+
+def _identity(item: Document) -> tuple[str, str, str]:
+    """A row's number says nothing of it, since it changes whenever a table is exported again."""
+    return item.url or ("" if item.id.isdecimal() else item.id), item.title, item.text
 
 
 def _with_free_ids(new: Corpus[Document], old: Corpus[Document]) -> list[Document]:

@@ -53,7 +53,7 @@ def name_nodes(
 ) -> Node:
     """The tree with a name of its own for every node that has none. The documents are without their template."""
     room = int(np.clip(CHARACTERS_READ / max(len(documents), 1), SHORTEST_EXCERPT, LONGEST_EXCERPT))
-    pairs = [(shorten(item.title, SHORTEST_EXCERPT), _excerpt(item.text, room)) for item in documents]
+    pairs = [(shorten(item.title, SHORTEST_EXCERPT), excerpt(item.text, room)) for item in documents]
     # A site with too few pages for a template, or in a list of bare titles, still signs them.
     signatures = [found[0] if (found := _SIGNATURE.search(title or text)) else "" for title, text in pairs]
     signed = Counter(signatures)
@@ -79,7 +79,7 @@ def _numbered(words: Iterable[str]) -> np.ndarray:
     return np.unique(np.array(list(words), dtype=object), return_inverse=True)[1]
 
 
-def _excerpt(text: str, room: int) -> str:
+def excerpt(text: str, room: int) -> str:
     """The opening of a text, with its prose before its other lines."""
     if len(text) > room:
         text = "\n".join(sorted(text[:8000].split("\n"), key=lambda line: len(line) < PROSE_LINE))

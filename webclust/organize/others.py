@@ -9,13 +9,14 @@ from webclust.clustering.levels import find_levels
 from webclust.clustering.matrices import distinct_rows, unit_rows
 from webclust.errors import InputError
 from webclust.nodes import Node, disjoint
+from webclust.organize.names import excerpt
 from webclust.records import Document
 from webclust.text import count_terms
 from webclust.vectors import Vectorizer
 from webclust.weighting import weigh
 
 MERGES = {"stc": "overlap", "stcc": "chameleon"}
-_DENSE_COLUMNS = 100
+_DENSE_COLUMNS, _SNIPPET = 100, 300
 
 
 def by_weighting(documents: list[Document], weighting: str, k: int | None, seed: int, words: Vectorizer) -> np.ndarray:
@@ -45,6 +46,10 @@ def by_phrases(documents: list[Document], method: str, k: int | None, words: Vec
     """Paper 3: STC or STCC, with each text in the best cluster that holds it."""
     from webclust.phrases import SuffixTreeClustering
 
+    # Whole pages share so many phrases that they all chain, so each gives a snippet, as a search engine would.
+    documents = [
+        Document(d.id, d.title, excerpt(d.text, _SNIPPET)) if len(d.text) > 2 * _SNIPPET else d for d in documents
+    ]
     model = SuffixTreeClustering(MERGES[method], query=words.query, language=words.language_)
     best = model.set_params(max_clusters=None if k else model.max_clusters).fit(documents).labels_
     return disjoint([model.clusters_[number] for number in np.unique(best[best >= 0])[:k]], len(documents))

@@ -173,7 +173,9 @@ class Result:
         if not isinstance(name, str) or not name.strip():
             raise InputError(f"A cluster's name must be some text, not {name!r}.")
         number = self._number(cluster)
-        return replace(self, root=self.root.named({number: name}), given=self.given | {number}, edited=True)
+        if name == NO_CLUSTER or any(name == taken for other, taken in self.names.items() if other != number):
+            raise InputError(f"The name {name!r} is taken. Choose another, or merge the two clusters.")
+        return self._named(number, name)
 
     def merge(self, *clusters: int | str) -> Self:
         """Join clusters under the first one's number. They keep the first name that you gave, or are named anew."""
@@ -181,7 +183,7 @@ class Result:
             raise InputError("Give two or more different clusters to merge.")
         edits.merge(ids := self._ids.copy(), self.level, numbers)
         named = [self._names[number] for number in numbers if number in self.given]
-        return (self.rename(numbers[0], named[0]) if named else self)._with(ids, changed=numbers[0])
+        return (self._named(numbers[0], named[0]) if named else self)._with(ids, changed=numbers[0])
 
     def split(self, cluster: int | str, k: int | None = None) -> Self:
         """Divide a cluster into k, or into as many as it shows. The largest part keeps the number and a given name."""
@@ -189,7 +191,9 @@ class Result:
         rows = self.rows(members)
         check_value("The number of parts", k, Between(2, optional=True))
         if (k or 2) > (n_different := len({(row.indices.tobytes(), row.data.tobytes()) for row in rows})):
-            raise InputError(f"Cannot split cluster {number} in {k or 2}: its items have only {n_different} wordings.")
+            raise InputError(
+                f"Cannot split cluster {number} in {k or 2}: too few of its items differ, only {n_different}."
+            )
         levels, suggested = find_levels(rows, k, self.random_state)
         if levels[suggested].max() < 1 and not k:
             return self.split(number, 2)
@@ -207,7 +211,7 @@ class Result:
     def add(self, new: Any) -> Self:
         """Place new items without moving the old. Those that fit nothing form new clusters, or stay in none.
 
-        An item that is already here, with the same id and text, is listed as skipped. An id that is taken is numbered.
+        An item that is here already is listed as skipped, and an id that is taken is numbered.
         """
         if not len(data := self._read(new)):
             return self
@@ -265,7 +269,7 @@ class Result:
         found = [number for number, name in self.names.items() if cluster in (number, name)]
         if len(found) != 1:
             where = "Numbers and names are in summary(); for another level's, use at(level) first"
-            raise InputError(f"{'More than one cluster' if found else 'No cluster here'} is {cluster!r}. {where}.")
+            raise InputError(f"{'More than one cluster' if found else 'No cluster here'} is “{cluster}”. {where}.")
         return found[0]
 
     def _positions(self, ids: Iterable[object]) -> np.ndarray:
@@ -287,6 +291,9 @@ class Result:
 
     def _embed(self, items: Iterable[Document]) -> np.ndarray:
         return embed([self.vectorizer.template_.strip(item) for item in items], self.meaning)
+
+    def _named(self, number: int, name: str) -> Self:
+        return replace(self, root=self.root.named({number: name}), given=self.given | {number}, edited=True)
 
     def _with(self, ids: np.ndarray, changed: int = -1) -> Self:
         """The result with this table of ids. New nodes are named, and so is the changed one if its name is ours."""

@@ -8,7 +8,7 @@ import numpy as np
 from webclust.records import Document
 
 _PAGE_LENGTH = 400  # where three texts in four are shorter, they are snippets, for which a few words are normal
-_EMPTY_LENGTH = 30
+EMPTY_LENGTH = 30
 _NOTICE_LENGTH = 500  # a longer page may be about the error that it names
 _NOTICE = re.compile(
     r"\b(?:(?:error|http) [45]\d\d|[45]\d\d\W+(?:error|not found|forbidden|bad |service|internal|unauthori|page|file))"
@@ -35,6 +35,6 @@ def find_shells(documents: Sequence[Document]) -> np.ndarray:
     titles = [documents[n].title for n in short]
     _, which, bearers = np.unique(titles, return_inverse=True, return_counts=True)
     for n, title, n_bearers in zip(short, titles, bearers[which], strict=True):
-        is_blank = lengths[n] < _EMPTY_LENGTH and (n_bearers > 2 or not title)
+        is_blank = lengths[n] < EMPTY_LENGTH and (n_bearers > 2 or not title)
         shells[n] = is_blank or bool(_NOTICE.search(f"{title[:200]}\n{documents[n].text}"))
     return shells

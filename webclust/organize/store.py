@@ -31,10 +31,16 @@ _FIELDS = ("level", "method", "random_state", "edited", "embeddings", "meaning")
 _LISTS = ("labels", "groups", "columns", "files")
 
 
+def claim(folder: Path, is_edited: bool = False) -> None:
+    """Refuse a folder whose files were edited, or whose corrections a fresh result would wipe out."""
+    if folders.claim(folder, "result", ["result.zip", "originals.js"]).get("edited") and not is_edited:
+        raise InputError(f"{folder} holds corrections or additions, which would be lost. Choose another folder.")
+
+
 def save(result: Result, folder: str | os.PathLike[str]) -> None:
     """Write the folder whole, or leave it as it was."""
     place = Path(folder).expanduser()
-    folders.claim(place, "result")
+    claim(place, result.edited)
     with ThreadPoolExecutor(1) as background:  # compression runs beside the audit
         packed = background.submit(_pack, result)
         files = {"assignments.csv": csv_bytes(result.audit()), "report.html": explorer.page(result).encode()}

@@ -18,6 +18,7 @@ from webclust.text.strings import shorten, without_addresses
 BREAK = ""  # the term that stands between two sentences
 LONGEST_SPELLING = 60  # characters
 
+_REST_OF_ACRONYM = re.compile("(?<=[A-Z])[A-Z][a-z]+")  # "SQLite" has the terms "sq" and "lite"
 _JOINERS = frozenset(["", "-", "‑", "'", "’", "_", "&", "·", "/", "%"])  # marks that do not end a sentence
 
 
@@ -51,6 +52,7 @@ class Sentences:
         span, whole = self.spans.item, self.text
         for at in starts.tolist():
             start, end = span(at, 0), span(at + length - 1, 1)
+            end = rest.end() if (rest := _REST_OF_ACRONYM.match(whole, end)) else end
             counts[whole[start : end if end - start <= LONGEST_SPELLING else start + LONGEST_SPELLING + 1]] += 1
         ranked = [(len(text) < 2, text.lower() in avoid, -times, len(text), text) for text, times in counts.items()]
         return shorten(min(ranked)[-1], LONGEST_SPELLING, mark="")

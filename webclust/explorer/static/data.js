@@ -24,13 +24,13 @@ export function readTopics() {
 
 export const lineage = (topic) => topic ? [...lineage(topic.parent), ...(topic.name ? [topic] : [])] : [];
 
-/** Lower case without accents, and as long as before, so that a match's place holds in the original. */
-export const fold = (text) => text.replace(ACCENTED, (letter) => letter.normalize("NFD")[0]).toLowerCase();
+/** Lower case without accents or hyphens, and as long as before, so that a match's place holds in the original. */
+export const fold = (text) => text.replace(ACCENTED, (letter) => letter.normalize("NFD")[0]).toLowerCase().replace(/[-\n]/g, " ");
 
 /** A query's words and "quoted phrases". An address is found with or without its scheme. */
 export const wordsOf = (query) =>
-  [...fold(query.normalize()).matchAll(/"([^"]+)"|[^\s"]+/g)]
-    .map(([word, phrase]) => phrase ?? word.replace(/^https?:\/\/(?:www\.)?(.+?)\/?$/, "$1"));
+  [...query.normalize().matchAll(/"([^"]+)"|[^\s"]+/g)]
+    .map(([word, phrase]) => fold(phrase ?? word.replace(/^(?:https?:\/\/)?(?:www\.)?(.+?)\/?$/i, "$1")));
 
 /** Where a word begins in folded text, or -1. "art" finds "artist" but not "start". */
 export function find(text, word) {

@@ -123,7 +123,7 @@ export class TopicMap {
         const text = topic.name.length > NAME_LENGTH ? `${topic.name.slice(0, NAME_LENGTH - 1)}…` : topic.name;
         const isRim = isOpen || k > TITLES_FROM || (topic === scene.topic && r > 90);
         const size = isRim ? 13 : Math.min(Math.max(r / 5, 12), 18);
-        if (isNamed && topic.count && r > 9) names.push({ text, x, y: isRim ? y - r - 10 : y, r: isRim ? 0 : r, size, isRim });
+        if (isNamed && topic.count && r > 9) names.push({ text, x, y: isRim ? y - r - 10 : r < 20 ? y + r + 6 : y, r: isRim ? 0 : r, size, isRim });
       }
       for (const child of topic.children) visit(child, isNamed && isOpen);
     };

@@ -83,6 +83,7 @@ function show(isMoved) {
   for (const each of topics.slice(1).reverse()) each.parent.count += each.count;
   const isInside = (n) => topics[items.topic[n]].isChosen;
 
+  document.body.classList.toggle("reading", Boolean(state.q || state.finding || state.item));
   showFindings(searched.filter(isInside));
   $("tree").replaceChildren(make("ul", {}, branch(topics[0], lineage(topic), item >= 0 ? homeOf(item) : [])));
   $("panel").replaceChildren(...(item >= 0 ? itemPanel(item) : listPanel(topic, matches.filter(isInside))).filter(Boolean));
@@ -141,21 +142,30 @@ function listPanel(topic, members) {
       make("button", { "data-key": `item${n}`, onclick: () => inspect(n) }, ...marked(caption(n))),
       make("p", { class: "address" }, items.url[n] || items.id[n]),
       texts && (items.title[n] || words.length) && make("p", {}, ...marked(excerpt(texts[n], words, 160))),
+      Object.hasOwn(FINDINGS, state.finding) && make("p", {}, make("em", {}, FINDINGS[state.finding](n))),
       ...Object.keys(FINDINGS).filter((name) => FINDINGS[name](n)).map((name) => make("span", { class: "flag" }, name)),
     );
   const more = () => (listed += 5 * LISTED, show(false));
   const summary = state.q || state.finding ? `${counted(members.length)} found` : counted(members.length);
   return [
     make("h2", {}, topic.name),
-    make("p", { class: "faint", id: "found" }, isWaiting ? "Searching…" : summary, topic.cluster && ` in cluster ${topic.id}`, !isWaiting && members.length > 1 && ", most typical first"),
+    make("p", { class: "faint", id: "found" }, isWaiting ? "Searching…" : summary, topic.cluster && ` in cluster ${topic.id}`, !isWaiting && members.length > 1 && `, ${words.length ? "titles" : "most typical"} first`),
     topic.parent && topics[0].count > topic.count && state.q &&
     make("p", {}, make("button", { class: "link", "data-key": "all", onclick: () => open(topics[0]) }, `${counted(topics[0].count)} in all topics`)),
-    make("ul", {}, ...(isWaiting ? [] : members.sort(typicalFirst).slice(0, listed).map(entry))),
+    make("ul", {}, ...(isWaiting ? [] : ranked(members, words).slice(0, listed).map(entry))),
     members.length > listed && make("button", { class: "link", "data-key": "more", onclick: more }, "Show more"),
   ];
 }
-const isCopy = (n) => Number(items.duplicate_of[n] !== null);
-const typicalFirst = (a, b) => isCopy(a) - isCopy(b) || items.fit[b] - items.fit[a];
+
+/** Matches in the title first and copies last, and otherwise by fit. */
+function ranked(members, words) {
+  const merit = new Float32Array(items.id.length);
+  for (const n of members) {
+    const inTitle = words.filter((word) => find(fold(items.title[n]), word) >= 0).length;
+    merit[n] = items.fit[n] + inTitle - (items.duplicate_of[n] !== null);
+  }
+  return members.sort((a, b) => merit[b] - merit[a]);
+}
 
 function itemPanel(n) {
   const home = homeOf(n).slice(1), cluster = home.find((topic) => topic.cluster);
@@ -259,6 +269,6 @@ if (items.file && location.protocol !== "about:") {
 await new Promise((resolve) => setTimeout(resolve, 50));
 texts = (await unpack("texts")).map((text) => text.normalize());
 const cells = (n) => [items.title, items.id, items.url, ...items.columns.map(([, values]) => values)].map((values) => values[n]);
-searchable = texts.map((text, n) => fold(`${cells(n).join("\t").normalize()}\t${text.replaceAll("\n", " ")}`));
+searchable = texts.map((text, n) => fold(`${cells(n).join("\t").normalize()}\t${text}`));
 show(false);
 document.body.dataset.ready = "true";
