@@ -91,7 +91,7 @@ def test_pattern_counts_of_zakis_example(zaki, support, embedded, n_patterns):
 
 def test_the_scope_list_of_one_label(zaki):
     forest = Forest(zaki, embedded=True)
-    nodes = next(forest.single_nodes()).nodes
+    nodes = next(forest.single_nodes()).paths[:, 0]
     first = forest.trees.searchsorted(forest.trees[nodes])
     entries = zip(forest.trees[nodes], nodes - first, forest.ends[nodes] - first, strict=True)
     assert list(entries) == [(0, 0, 3), (1, 1, 3), (2, 0, 7), (2, 4, 7)]

@@ -3,7 +3,5 @@
 from webclust.structure.features import StructureVectorizer
 from webclust.structure.mining import TreeMiner
 from webclust.structure.rough_sets import RoughSetClassifier
+from webclust.structure.scopes import Subtree
 from webclust.structure.similarity import InnerProductClassifier
-from webclust.structure.subtrees import Subtree
-
-__all__ = ["InnerProductClassifier", "RoughSetClassifier", "StructureVectorizer", "Subtree", "TreeMiner"]

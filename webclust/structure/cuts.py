@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from webclust.compiled import compiled
-from webclust.structure.discernibility import Codes, johnson, refined, row_kinds, undiscerned
+from webclust.structure.reducts import Codes, johnson, refined, row_kinds, undiscerned
 from webclust.structure.scopes import distinct
 
 Discretisation = Literal["auto", "mdl", "boolean", "presence", "none"]
@@ -43,19 +43,32 @@ def find_cuts(table: sparse.csc_matrix, classes: Codes, method: Discretisation) 
     naming = np.log2(len(columns))
     pairs = list(zip(columns, cuts, strict=True))
     trusted = [_mdl_cuts(column, classes, sizes, naming) if len(own) else own for column, own in pairs]
-    if _discerns_nearly_all(table, trusted, classes):
+    left = undiscerned(row_kinds(apply_cuts(table, trusted)), classes)
+    if left <= TOLERATED_PAIRS * undiscerned(np.zeros_like(classes), classes):
         return cuts
     return [own if len(own) else _any_cut(column, classes, sizes) for column, own in pairs]
 
 
 def apply_cuts(table: sparse.csc_matrix, cuts: list[Cuts]) -> NDArray[np.unsignedinteger]:
-    """The number of the interval that each value is in."""
+    """The number of the interval that each value is in, for the columns that have cuts."""
+    table, cuts = table[:, np.flatnonzero(list(map(len, cuts)))], list(filter(len, cuts))
     codes = np.empty(table.shape, dtype=np.min_scalar_type(max(map(len, cuts), default=0)))
     codes[:] = [column.searchsorted(0, side="right") for column in cuts]
     for number, column in enumerate(cuts):
         stored = slice(*table.indptr[number : number + 2])
         codes[table.indices[stored], number] = column.searchsorted(table.data[stored], side="right")
     return codes
+
+
+def describe_intervals(name: str, cuts: Cuts) -> list[str]:
+    """Each interval of an attribute as a condition."""
+    if cuts[-1] == ABOVE_ZERO:
+        return [f"{name} < 0", f"{name} = 0", f"{name} > 0"][-len(cuts) - 1 :]
+    digits = next(digits for digits in range(3, 18) if len({f"{cut:.{digits}g}" for cut in cuts}) == len(cuts))
+    digits = max(digits, len(f"{abs(cuts).max():.0f}") + 1)  # 1999.5 must not print as 2e+03
+    edges = [f"{cut:.{digits}g}" for cut in cuts]
+    middle = (f"{low} ≤ {name} < {high}" for low, high in pairwise(edges))
+    return [f"{name} < {edges[0]}", *middle, f"{name} ≥ {edges[-1]}"]
 
 
 def _columns(table: sparse.csc_matrix) -> Iterator[_Column]:
@@ -65,12 +78,6 @@ def _columns(table: sparse.csc_matrix) -> Iterator[_Column]:
         values = distinct(stored if stop - start == table.shape[0] else np.sort(np.append(stored, 0)))
         zero = min(int(values.searchsorted(0)), len(values) - 1)
         yield _Column(values, table.indices[order], values.searchsorted(stored), zero)
-
-
-def _discerns_nearly_all(table: sparse.csc_matrix, cuts: list[Cuts], classes: Codes) -> bool:
-    used = np.flatnonzero([len(column) for column in cuts])
-    kinds = row_kinds(apply_cuts(table[:, used], [cuts[column] for column in used]))
-    return undiscerned(kinds, classes) <= TOLERATED_PAIRS * undiscerned(np.zeros_like(classes), classes)
 
 
 def _presence_cuts(column: _Column) -> Cuts:

@@ -1,11 +1,12 @@
 """Trees as rows: by the paper's formulas, or by a variant that classifies better."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import KW_ONLY, dataclass
+from itertools import chain, repeat
 from math import ceil
-from typing import Any, ClassVar, Literal
+from sys import intern
+from typing import Any, ClassVar, Literal, Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -18,13 +19,15 @@ from webclust.clustering.matrices import unit_rows
 from webclust.errors import InputError
 from webclust.records import Tree
 from webclust.structure import formulas
-from webclust.structure.keywords import count_in_nodes, find_words
-from webclust.structure.mining import TreeMiner, check_classes, check_trees, count_roots, to_matrix
+from webclust.structure.mining import TreeMiner, check_classes, check_trees, count_roots, find_roots
 from webclust.structure.scopes import Forest, Numbers
 from webclust.text import Language, get_language
 
 Use = Literal["structure", "content", "joint"]
 NO_WORDS = "These trees hold no words, so only their structure can classify them."
+
+# Finding terms is the slow step, and cross-validation meets each tree many times. An entry goes when its tree does.
+_known_words: WeakKeyDictionary[Tree, dict[Language, tuple[list[str], list[int]]]] = WeakKeyDictionary()
 
 
 class NothingFrequentError(InputError):
@@ -88,12 +91,12 @@ class StructureVectorizer(TransformerMixin, BaseEstimator):
     language: str | Language | None = None
 
     @classmethod
-    def paper(cls, use: Use = "joint", **changes: Any) -> StructureVectorizer:
+    def paper(cls, use: Use = "joint", **changes: Any) -> Self:
         """A reconstruction of the paper's settings: its formulas, embedded subtrees at 0.7, and 232 keywords."""
         paper = cls(use, weighting="paper", structure_weight=0.5, n_structures=None, n_keywords=232, terms="lemmas")
         return paper.set_params(embedded=True, min_support=0.7, min_count=1).set_params(**changes)
 
-    def fit(self, trees: Iterable[Tree], y: ArrayLike | None = None) -> StructureVectorizer:
+    def fit(self, trees: Iterable[Tree], y: ArrayLike | None = None) -> Self:
         self._choose_columns(check_trees(trees), y)
         return self
 
@@ -124,7 +127,7 @@ class StructureVectorizer(TransformerMixin, BaseEstimator):
         check_parameters(self, self._legal)
         membership, mix = check_classes(y, len(trees))[1], self._mix
         self.miner_ = TreeMiner(**{name: getattr(self, name) for name in TreeMiner().get_params()})
-        self.structures_, self.keywords_, subtrees = [], [], to_matrix([], len(trees))
+        self.structures_, self.keywords_, subtrees = [], [], sparse.csr_matrix((len(trees), 0))
         if mix > 0:
             counts = self.miner_.fit_transform(trees, y if self.per_class else None)
             kept = _choose(counts, membership, self.n_structures, mix / max(mix, 1 - mix))
@@ -136,7 +139,7 @@ class StructureVectorizer(TransformerMixin, BaseEstimator):
             self.language_ = get_language(
                 self.language, texts, stop_words=stock, extra_stop_words=self.stop_words, lemmatise=lemmas
             )
-            vocabulary = sorted({term for tree in trees for term in find_words(tree, self.language_).terms})
+            vocabulary = sorted(set().union(*(_words(tree, self.language_)[0] for tree in trees)))
             counts = self._count_keywords(trees, vocabulary)
             kept = _choose(counts, membership, self.n_keywords, (1 - mix) / max(mix, 1 - mix))
             self.keywords_ = [vocabulary[column] for column in kept]
@@ -151,7 +154,7 @@ class StructureVectorizer(TransformerMixin, BaseEstimator):
         if subtrees is None or self._is_formula_4:
             forest = Forest(trees, embedded=self.embedded)
             found = self.miner_.find(self.structures_, forest)
-            subtrees = to_matrix(list(map(count_roots, found)), len(trees))
+            subtrees = count_roots(map(find_roots, found), forest)
         match self.weighting, self.use:
             case "paper", "structure":
                 return formulas.structure_weights(subtrees, self.structure_support_)
@@ -160,16 +163,16 @@ class StructureVectorizer(TransformerMixin, BaseEstimator):
                 return formulas.content_weights(frequencies, self.keyword_support_)
             case "paper", "joint":
                 covers = formulas.cover(forest, found, formulas.structure_weights(subtrees, self.structure_support_))
-                in_nodes = count_in_nodes(trees, self.language_, self.keywords_)
+                in_nodes = _count_in_nodes(trees, self.language_, self.keywords_)
                 return formulas.joint_weights(trees, in_nodes, self._positions(trees), covers)
         positions = self._positions(trees) if self.weighting == "position" else None
-        words = self._count_keywords(trees, self.keywords_, positions) if self.keywords_ else to_matrix([], len(trees))
+        words = self._count_keywords(trees, self.keywords_, positions) if self.keywords_ else subtrees[:, :0]
         if self.weighting == "log":
             subtrees, words = _log_rows(subtrees) * self._mix**0.5, _log_rows(words) * (1 - self._mix) ** 0.5
         return sparse.hstack([subtrees, words], format="csr")
 
     def _count_keywords(self, trees: list[Tree], words: list[str], weights: NDArray | None = None) -> sparse.csr_matrix:
-        in_nodes = count_in_nodes(trees, self.language_, words)
+        in_nodes = _count_in_nodes(trees, self.language_, words)
         return formulas.keyword_frequencies(trees, in_nodes, np.ones(in_nodes.shape[0]) if weights is None else weights)
 
     def _positions(self, trees: list[Tree]) -> formulas.Weights:
@@ -177,6 +180,24 @@ class StructureVectorizer(TransformerMixin, BaseEstimator):
         if any(own.shape != (len(tree.labels),) for own, tree in zip(weights, trees, strict=True)):
             raise ValueError("`positions` must give one weight for each node of a tree.")
         return np.hstack([[], *weights])
+
+
+def _words(tree: Tree, language: Language) -> tuple[list[str], list[int]]:
+    """A tree's terms in order, and how many of them each node has."""
+    known = _known_words.setdefault(tree, {})
+    if language not in known:
+        by_node = [language.terms(text) if text else [] for text in tree.texts]
+        known[language] = list(map(intern, chain.from_iterable(by_node))), list(map(len, by_node))
+    return known[language]
+
+
+def _count_in_nodes(trees: list[Tree], language: Language, keywords: list[str]) -> sparse.csr_matrix:
+    """A row for each node of each tree in turn, and a column for each keyword."""
+    column_of, words = {term: column for column, term in enumerate(keywords)}, [_words(t, language) for t in trees]
+    columns = np.fromiter(map(column_of.get, chain.from_iterable(terms for terms, _ in words), repeat(-1)), np.int32)
+    sizes = np.fromiter(chain.from_iterable(sizes for _, sizes in words), int)
+    cells = np.repeat(np.arange(len(sizes)), sizes)[columns >= 0], columns[columns >= 0]
+    return sparse.csr_matrix((np.ones(len(cells[0])), cells), shape=(len(sizes), len(keywords)))
 
 
 def _log_rows(counts: sparse.csr_matrix) -> sparse.csr_matrix:

@@ -1,11 +1,9 @@
 """Frequent subtrees of a collection of trees."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -17,10 +15,7 @@ from webclust import limits
 from webclust.checks import Between, Legal, check_parameters
 from webclust.errors import InputError
 from webclust.records import Tree
-from webclust.structure.scopes import Forest, Numbers, ScopeList, distinct, run_starts
-from webclust.structure.subtrees import Subtree
-
-Column = tuple[Numbers, Numbers]  # the trees that hold a pattern, and how often each does
+from webclust.structure.scopes import Forest, Numbers, ScopeList, Subtree, distinct, run_starts
 
 
 @dataclass(eq=False, repr=False)
@@ -60,7 +55,7 @@ class TreeMiner(TransformerMixin, BaseEstimator):
     ordered: bool = True
     max_size: int = 3
 
-    def fit(self, trees: Iterable[Tree], y: ArrayLike | None = None) -> TreeMiner:
+    def fit(self, trees: Iterable[Tree], y: ArrayLike | None = None) -> Self:
         self.fit_transform(trees, y)
         return self
 
@@ -70,9 +65,9 @@ class TreeMiner(TransformerMixin, BaseEstimator):
         forest = Forest(check_trees(trees), embedded=self.embedded)
         self.classes_, membership = check_classes(y, forest.n_trees)
         search = _Search(self, forest, membership)
-        columns = {pattern: count_roots(lists) for pattern, lists in search.frequent_patterns()}
-        self.patterns_ = sorted(columns, key=lambda pattern: (len(pattern), pattern.nodes))
-        counts = to_matrix([columns[pattern] for pattern in self.patterns_], forest.n_trees)
+        roots = {pattern: find_roots(lists) for pattern, lists in search.frequent_patterns()}
+        self.patterns_ = sorted(roots, key=lambda pattern: (len(pattern), pattern.nodes))
+        counts = count_roots(map(roots.__getitem__, self.patterns_), forest)
         self.class_support_ = (counts.T.astype(bool) @ membership).toarray()
         self.support_ = self.class_support_.sum(axis=1)
         return counts
@@ -81,7 +76,7 @@ class TreeMiner(TransformerMixin, BaseEstimator):
         """One row per tree and one column per pattern."""
         check_is_fitted(self)
         forest = Forest(check_trees(trees), embedded=self.embedded)
-        return to_matrix([count_roots(lists) for lists in self.find(self.patterns_, forest)], forest.n_trees)
+        return count_roots(map(find_roots, self.find(self.patterns_, forest)), forest)
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
         return np.array([str(pattern) for pattern in self.patterns_], dtype=object)
@@ -115,23 +110,21 @@ class _Search:
         self.matches, self.held = len(forest.labels), 0
 
     def frequent_patterns(self) -> Iterator[tuple[Subtree, list[ScopeList]]]:
-        level = [[scopes] for scopes in self.forest.single_nodes() if self._is_frequent([scopes])]
-        self.forest.use_labels(lists[0].pattern.labels[0] for lists in level)
+        level = [scopes for scopes in self.forest.single_nodes() if self._is_frequent([scopes])]
+        self.forest.use_labels(scopes.pattern.labels[0] for scopes in level)
         self._hold(len(level))
-        yield from ((lists[0].pattern, lists) for lists in level)
-        for size in range(2, self.miner.max_size + 1):
-            prefixes, level = [scopes for lists in level for scopes in lists], []
+        yield from ((scopes.pattern, [scopes]) for scopes in level)
+        while level and self.miner.max_size > 1:
+            prefixes, level = level, []
             for pattern, lists in self._grow(prefixes):
                 yield pattern, lists
-                if size < self.miner.max_size:
-                    level.append(lists)
-            if not level:
-                break
+                if len(pattern) < self.miner.max_size:
+                    level += lists
 
     def _grow(self, prefixes: list[ScopeList]) -> Iterator[tuple[Subtree, list[ScopeList]]]:
         unordered = defaultdict(list)
         for prefix in prefixes:
-            for depth in range(1, prefix.depth + 2):
+            for depth in range(1, prefix.paths.shape[1] + 1):
                 for scopes in prefix.grow(depth, self._promising_labels, self._spend):
                     self._hold(1)
                     if self.miner.ordered:
@@ -153,7 +146,7 @@ class _Search:
         return distinct(pairs[support >= self.needed[pairs % len(self.needed)]] // len(self.needed))
 
     def _is_frequent(self, lists: list[ScopeList]) -> bool:
-        trees = count_roots(lists)[0]
+        trees = distinct(self.forest.trees[find_roots(lists)])
         return bool((np.bincount(self.classes[trees], minlength=len(self.needed)) >= self.needed).any())
 
     def _spend(self, matches: int) -> None:
@@ -196,20 +189,16 @@ def check_classes(y: ArrayLike | None, n_trees: int) -> tuple[NDArray, sparse.cs
     return classes, sparse.csr_matrix((np.ones(n_trees, dtype=np.int64), codes, np.arange(n_trees + 1)))
 
 
-def count_roots(lists: list[ScopeList]) -> Column:
-    """The trees that a pattern occurs in, and how many nodes of each its root matches."""
-    if not lists:
-        return np.empty(0, np.int32), np.empty(0, np.int32)
-    roots = distinct(lists[0].roots) if len(lists) == 1 else np.unique(np.hstack([scopes.roots for scopes in lists]))
-    trees = lists[0].forest.trees[roots]
-    starts = run_starts(trees)
-    return trees[starts], np.diff(np.append(starts, len(trees)))
+def find_roots(lists: list[ScopeList]) -> Numbers:
+    """The nodes that a pattern's root matches, in any of its orderings."""
+    roots = np.concatenate([scopes.paths[:, 0] for scopes in lists] or [np.empty(0, np.int32)])
+    return distinct(roots if len(lists) == 1 else np.sort(roots))
 
 
-def to_matrix(columns: Sequence[Column], n_trees: int) -> sparse.csr_matrix:
-    """The columns side by side."""
-    if not columns:
-        return sparse.csr_matrix((n_trees, 0))
-    trees, counts = zip(*columns, strict=True)
-    layout = np.concatenate(counts, dtype=float), np.concatenate(trees), np.cumsum([0, *map(len, trees)])
-    return sparse.csc_matrix(layout, shape=(n_trees, len(columns))).tocsr()
+def count_roots(roots: Iterable[Numbers], forest: Forest) -> sparse.csr_matrix:
+    """A column for each pattern, with the number of its roots in each tree."""
+    trees = [np.empty(0, np.int32), *(forest.trees[nodes] for nodes in roots)]
+    ends = np.cumsum(list(map(len, trees)))
+    counts = sparse.csc_matrix((np.ones(ends[-1]), np.concatenate(trees), ends), shape=(forest.n_trees, len(ends) - 1))
+    counts.sum_duplicates()
+    return counts.tocsr()

@@ -1,12 +1,10 @@
 """A rule classifier built on rough sets, with the steps of Øhrn's ROSETTA."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from math import ceil
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -19,17 +17,44 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from webclust.checks import Between, Legal, check_parameters
 from webclust.errors import InputError
-from webclust.structure.cuts import Discretisation, apply_cuts, find_cuts
-from webclust.structure.discernibility import Codes, full_reduct
-from webclust.structure.object_reducts import object_reducts, to_bits
-from webclust.structure.rules import Explanation, Rule, describe_intervals
+from webclust.structure.cuts import Discretisation, apply_cuts, describe_intervals, find_cuts
+from webclust.structure.reducts import Codes, full_reduct, object_reduct, row_kinds, to_bits
 
 PSEUDO_OBJECTS = 2  # added to each rule's support in the classes' own proportions, so that no class is impossible
 LEAST_PRIOR_WEIGHT = 0.4  # the say of the classes' sizes in a vote by evidence, which falls from 1 towards this
 PRIOR_HALVED_AT = 100  # training objects, at which it has fallen half way
 MAX_CONDITION_BITS = 8 * 10**9
+SHOWN_RULES = 5
 _CELLS_AT_ONCE = 4_000_000
 _TABLE: dict[str, Any] = {"accept_sparse": "csc", "dtype": np.float64}
+
+
+@dataclass(frozen=True, repr=False)
+class Rule:
+    """Conditions, and how many training objects of each class meet them all."""
+
+    conditions: tuple[str, ...]
+    support: dict[Any, int]
+
+    def __repr__(self) -> str:
+        classes = sorted(self.support, key=lambda name: -self.support[name])
+        outcome = " or ".join(f"{name} ({self.support[name]})" for name in classes)
+        return f"if {' and '.join(self.conditions)} then {outcome}"
+
+
+@dataclass(frozen=True, repr=False)
+class Explanation:
+    """A prediction and the rules that fired, those that did most for it first. With no rules it is the fallback."""
+
+    prediction: Any
+    certainty: float
+    rules: list[Rule]
+
+    def __repr__(self) -> str:
+        if not self.rules:
+            return f"{self.prediction}, the fallback: no rule fired"
+        heading = f"{self.prediction}, with certainty {self.certainty:.2f}; rules fired: {len(self.rules):,}"
+        return "\n  ".join([heading, *map(repr, self.rules[:SHOWN_RULES]), *["..."] * (len(self.rules) > SHOWN_RULES)])
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -78,7 +103,7 @@ class RoughSetClassifier(ClassifierMixin, BaseEstimator):
     random_state: int | np.random.RandomState | None = 0
 
     @classmethod
-    def paper(cls, **changes: Any) -> RoughSetClassifier:
+    def paper(cls, **changes: Any) -> Self:
         """Boolean reasoning, one exact Johnson reduct for each object, and standard voting.
 
         The paper names ROSETTA's steps but no algorithm for any of them, so this is a reconstruction.
@@ -86,7 +111,7 @@ class RoughSetClassifier(ClassifierMixin, BaseEstimator):
         exact = cls(n_reducts=None, candidates=1.0, max_conditions=None)
         return exact.set_params(discretisation="boolean", voting="support").set_params(**changes)
 
-    def fit(self, X: Any, y: ArrayLike) -> RoughSetClassifier:
+    def fit(self, X: Any, y: ArrayLike) -> Self:
         check_parameters(self, self._legal)
         table, given = validate_data(self, X, y, **_TABLE)
         check_classification_targets(given)
@@ -102,7 +127,7 @@ class RoughSetClassifier(ClassifierMixin, BaseEstimator):
             raise InputError(
                 f"{self._offsets[-1]:,} intervals are too many. Use discretisation='presence', or fewer columns."
             )
-        self._find_rules(self._codes(table), classes)
+        self._find_rules(apply_cuts(table, self.cuts_), classes)
         return self
 
     def predict(self, X: Any) -> NDArray:
@@ -136,12 +161,10 @@ class RoughSetClassifier(ClassifierMixin, BaseEstimator):
         """Each row's prediction, with the rules that fired."""
         rules, certainty = self.rules(names), self.predict_proba(X)
         fired = (np.flatnonzero(row) for _, matches in self._fire(self._read(X)) for row in matches)
-        explanations = []
+        explanations, classes = [], self.classes_.tolist()
         for numbers, row in zip(fired, certainty, strict=True):
             ranked = numbers[np.argsort(-self.votes_[numbers, row.argmax()], kind="stable")]
-            explanations.append(
-                Explanation(self.classes_.tolist()[row.argmax()], row.max(), [rules[i] for i in ranked])
-            )
+            explanations.append(Explanation(classes[row.argmax()], row.max(), [rules[i] for i in ranked]))
         return explanations
 
     def __sklearn_tags__(self) -> Tags:
@@ -154,15 +177,7 @@ class RoughSetClassifier(ClassifierMixin, BaseEstimator):
             reduct = full_reduct(codes, classes)
             found = set(map(tuple, (codes[:, reduct] + self._offsets[reduct]).tolist()))
         else:
-            found = object_reducts(
-                codes,
-                self._offsets,
-                classes,
-                n_reducts=self.n_reducts,
-                n_candidates=ceil(self.candidates * codes.shape[1]),
-                max_conditions=self.max_conditions or codes.shape[1],
-                random=check_random_state(self.random_state),
-            )
+            found = set(self._object_reducts(codes, classes))
         self._rules = sorted(found - {()})
         membership, support = np.eye(len(self.classes_)), np.zeros((len(self._rules), len(self.classes_)))
         for rows, matches in self._fire(codes):
@@ -179,6 +194,21 @@ class RoughSetClassifier(ClassifierMixin, BaseEstimator):
         else:
             self.votes_, self._weights = self.support_.astype(float), objects[:, 0]
 
+    def _object_reducts(self, codes: Codes, classes: Codes) -> Iterator[tuple[int, ...]]:
+        """Reducts as tuples of conditions. Attribute a in interval v is condition _offsets[a] + v."""
+        n_classes, kinds, random = len(self.classes_), row_kinds(codes), check_random_state(self.random_state)
+        n_candidates, most = ceil(self.candidates * codes.shape[1]), self.max_conditions or codes.shape[1]
+        _, firsts, twins, n_twins = np.unique(kinds * n_classes + classes, True, True, True)
+        hopeless = np.bincount(kinds)[kinds] - n_twins[twins]  # of another class, yet equal in every attribute
+        objects = np.resize(random.permutation(len(classes)), self.n_reducts) if self.n_reducts else firsts
+        if n_candidates >= codes.shape[1]:  # nothing is left to chance, so an object has one reduct
+            objects = np.unique(firsts[twins[objects]])
+        holders, members = to_bits(codes, self._offsets), to_bits(classes[:, None], np.array([0, n_classes]))
+        rivals = np.bitwise_or.reduce(members) ^ members
+        for one, seed in zip(objects, random.randint(1, 2**31 - 1, len(objects)).tolist(), strict=True):
+            own, start = self._offsets[:-1] + codes[one], rivals[classes[one]]
+            yield tuple(sorted(object_reduct(holders, own, start, hopeless[one], n_candidates, most, seed)))
+
     def _fire(self, codes: Codes) -> Iterator[tuple[slice, NDArray[np.uint8]]]:
         """For a few rows at a time, which rules each matches."""
         conditions = np.fromiter(chain.from_iterable(self._rules), np.int64)
@@ -191,10 +221,7 @@ class RoughSetClassifier(ClassifierMixin, BaseEstimator):
 
     def _read(self, X: Any) -> Codes:
         check_is_fitted(self)
-        return self._codes(_columns(validate_data(self, X, reset=False, **_TABLE)))
-
-    def _codes(self, table: sparse.csc_matrix) -> Codes:
-        return apply_cuts(table[:, self._attributes], [self.cuts_[column] for column in self._attributes])
+        return apply_cuts(_columns(validate_data(self, X, reset=False, **_TABLE)), self.cuts_)
 
 
 def _columns(table: Any) -> sparse.csc_matrix:

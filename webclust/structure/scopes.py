@@ -1,4 +1,4 @@
-"""Scope lists (Zaki 2002): where a pattern occurs, in a form that tells where it can grow.
+"""Patterns and their scope lists (Zaki 2002): where each occurs, in a form that tells where it can grow.
 
 Nodes are numbered in preorder, so the descendants of node l are the numbers after it up to some u. [l, u] is its scope.
 TreeMiner lists every embedding, and 50 equal siblings have two million embeddings of five. Here, as in Zaki's
@@ -8,17 +8,57 @@ TreeMinerD, an entry holds only the nodes that match the pattern's rightmost pat
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import chain
+from dataclasses import dataclass
+from itertools import chain, permutations, product
 
 import numpy as np
 from numpy.typing import NDArray
 
 from webclust.records import TEXT_LABEL, Tree
-from webclust.structure.subtrees import Subtree
 
 Numbers = NDArray[np.integer]
+
+
+@dataclass(frozen=True, slots=True, order=True, repr=False)
+class Subtree:
+    """Nodes in preorder, each as (depth, label). It prints as `root(child child(grandchild))`."""
+
+    nodes: tuple[tuple[int, str], ...]
+
+    def __len__(self) -> int:
+        return len(self.nodes)
+
+    def __repr__(self) -> str:
+        inside = " ".join(map(repr, self._branches()))
+        return self.nodes[0][1] + (f"({inside})" if inside else "")
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(label for _, label in self.nodes)
+
+    @property
+    def parents(self) -> tuple[int, ...]:
+        """Each node's parent, as in a Tree."""
+        latest, parents = {-1: -1}, []
+        for node, (depth, _) in enumerate(self.nodes):
+            parents.append(latest[depth - 1])
+            latest[depth] = node
+        return tuple(parents)
+
+    def canonical(self) -> Subtree:
+        """The ordering that stands for all orderings of this pattern: every node's branches sorted."""
+        branches = sorted(branch.canonical().nodes for branch in self._branches())
+        return Subtree(self.nodes[:1] + tuple(chain(*branches)))
+
+    def orderings(self) -> set[Subtree]:
+        """Every pattern that differs from this one only in the order of siblings."""
+        choices = product(*(branch.orderings() for branch in self._branches()))
+        orders = {order for choice in choices for order in permutations(branch.nodes for branch in choice)}
+        return {Subtree(self.nodes[:1] + tuple(chain(*order))) for order in orders}
+
+    def _branches(self) -> Iterator[Subtree]:
+        starts = [node for node, (depth, _) in enumerate(self.nodes) if depth == self.nodes[0][0] + 1]
+        return (Subtree(self.nodes[start:end]) for start, end in zip(starts, [*starts[1:], len(self)], strict=False))
 
 
 class Forest:
@@ -50,7 +90,7 @@ class Forest:
         nodes = np.sort(self._nodes)
         nodes = nodes[np.argsort(self.labels[nodes], kind="stable")]
         for own in np.split(nodes, run_starts(self.labels[nodes]))[1:]:
-            yield ScopeList(self, Subtree(((0, self.names[self.labels[own[0]]]),)), own)
+            yield ScopeList(self, Subtree(((0, self.names[self.labels[own[0]]]),)), own[:, None])
 
     def below(self, tops: Numbers, after: Numbers, spend: Callable[[int], None]) -> tuple[Numbers, Numbers]:
         """Every (i, node) where the node comes after after[i] and can hang under tops[i]."""
@@ -71,30 +111,8 @@ class ScopeList:
 
     forest: Forest
     pattern: Subtree
-    nodes: Numbers  # what the pattern's last node matches
-    prefix: ScopeList | None = None  # the list of the pattern without its last node
-    sources: Numbers = field(default_factory=lambda: np.empty(0, np.int32))  # the run of `prefix` that each grew from
-    _known_runs: dict[int, tuple[Numbers, Numbers, Numbers]] = field(default_factory=dict)
-
-    @property
-    def depth(self) -> int:
-        """The depth of the last node."""
-        return self.pattern.nodes[-1][0]
-
-    @cached_property
-    def paths(self) -> Numbers:
-        """One row per entry, from the root's match down to the last node's."""
-        if self.prefix is None:
-            return self.nodes[:, None]
-        starts = self.prefix._runs(self.depth)[0]
-        return np.column_stack([self.prefix.paths[starts[self.sources], : self.depth], self.nodes])
-
-    @property
-    def roots(self) -> Numbers:
-        """What the pattern's root matches, in each entry."""
-        if self.prefix is None:
-            return self.nodes
-        return self.prefix.paths[self.prefix._runs(self.depth)[0][self.sources], 0]
+    paths: Numbers  # a row for each entry, from the root's match down to the last node's
+    origin: tuple[ScopeList, Numbers] | None = None  # the list without the last node, and each entry's run in it
 
     def grow(
         self, depth: int, keep: Callable[[Numbers, Numbers], Numbers], spend: Callable[[int], None] = lambda _: None
@@ -104,11 +122,9 @@ class ScopeList:
         `keep` is given the label and tree of each new entry, sorted, and returns the labels worth a list.
         """
         forest = self.forest
-        starts, _, after = self._runs(depth)
+        starts, after = self._runs(depth)
         # Of entries that agree down to the new node's parent, the one that ends first leaves the most room.
         sources, nodes = forest.below(self.paths[starts, depth - 1], np.minimum.reduceat(after, starts), spend)
-        if not len(nodes):
-            return
         order = np.argsort(forest.labels[nodes], kind="stable")
         sources, nodes = sources[order], nodes[order]
         labels = forest.labels[nodes]
@@ -116,29 +132,28 @@ class ScopeList:
         for code, start, stop in zip(kept, labels.searchsorted(kept), labels.searchsorted(kept, "right"), strict=True):
             if start < stop:
                 pattern = Subtree((*self.pattern.nodes, (depth, forest.names[code])))
-                yield ScopeList(forest, pattern, nodes[start:stop], self, sources[start:stop])
+                paths = np.column_stack([self.paths[starts[sources[start:stop]], :depth], nodes[start:stop]])
+                yield ScopeList(forest, pattern, paths, (self, sources[start:stop]))
 
     def matched(self) -> Iterator[Numbers]:
         """For each node of the pattern, last to first, what it matches in some embedding of the whole pattern."""
-        step, live = self, np.ones(len(self.nodes), dtype=bool)
-        while step.prefix is not None:
-            yield step.nodes[live]
-            starts, runs, after = step.prefix._runs(step.depth)
-            latest = np.full(len(starts), -1, dtype=step.nodes.dtype)
-            np.maximum.at(latest, step.sources[live], step.nodes[live])
-            step, live = step.prefix, after < latest[runs]
-        yield step.nodes[live]
+        step, live = self, np.ones(len(self.paths), dtype=bool)
+        while step.origin:
+            yield (nodes := step.paths[live, -1])
+            prefix, sources = step.origin
+            starts, after = prefix._runs(step.paths.shape[1] - 1)
+            latest = np.full(len(starts), -1, dtype=nodes.dtype)
+            np.maximum.at(latest, sources[live], nodes)
+            step, live = prefix, after < np.repeat(latest, np.diff(starts, append=len(after)))
+        yield step.paths[live, -1]
 
-    def _runs(self, depth: int) -> tuple[Numbers, Numbers, Numbers]:
-        """Entries that agree above `depth` form a run. Gives the runs' starts, and each entry's run and last node used.
+    def _runs(self, depth: int) -> tuple[Numbers, Numbers]:
+        """Entries that agree above `depth` form a run. Gives the runs' starts, and the last node that each entry uses.
 
         A new sibling must come after the scope of the node now at that depth; a first child, after its parent.
         """
-        if depth not in self._known_runs:
-            is_start = np.append(True, (self.paths[1:, :depth] != self.paths[:-1, :depth]).any(axis=1))
-            after = self.nodes if depth > self.depth else self.forest.ends[self.paths[:, depth]]
-            self._known_runs[depth] = np.flatnonzero(is_start), is_start.cumsum(dtype=np.int32) - 1, after
-        return self._known_runs[depth]
+        after = self.forest.ends[self.paths[:, depth]] if depth < self.paths.shape[1] else self.paths[:, -1]
+        return run_starts(*self.paths[:, :depth].T), after
 
 
 def distinct(ascending: NDArray) -> NDArray:

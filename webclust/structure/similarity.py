@@ -1,8 +1,6 @@
 """The inner product of two documents' rows, which the paper's last paragraph gives as their similarity."""
 
-from __future__ import annotations
-
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,7 +14,7 @@ class InnerProductClassifier(ClassifierMixin, BaseEstimator):
     Trees of one schema often have the very same row, so equally similar rows vote, and a tie goes to the larger class.
     """
 
-    def fit(self, X: Any, y: ArrayLike) -> InnerProductClassifier:
+    def fit(self, X: Any, y: ArrayLike) -> Self:
         self.classes_, classes = np.unique(y, return_inverse=True)
         self.rows_, self.membership_ = X, np.eye(len(self.classes_))[classes]
         return self
