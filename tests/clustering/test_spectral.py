@@ -11,7 +11,6 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.estimator_checks import check_estimator
 
 from webclust.clustering import KernelSpectralClustering, spectral, spectral_model
-from webclust.clustering import spectral_tuning as tuning
 from webclust.clustering.furs import furs
 from webclust.clustering.spectral_model import KernelModel
 from webclust.errors import InputError
@@ -90,19 +89,19 @@ def test_batches_and_the_table_change_nothing(monkeypatch):
     [([10, 10, 10], 1.6083), ([20, 10], 0.8938), ([10, 10, 7], 1.5347), ([10, 10, 5, 5], 1.8426), ([30], 0), ([], 0)],
 )
 def test_block_scores(sizes, expected):
-    assert tuning.block_score(sizes, 30) == pytest.approx(expected, abs=1e-4)
+    assert spectral_model.block_score(sizes, 30) == pytest.approx(expected, abs=1e-4)
 
 
-@given(st.integers(1, 40), st.sampled_from(tuning.THRESHOLDS), st.integers(1, 5))
+@given(st.integers(1, 40), st.sampled_from(spectral_model.THRESHOLDS), st.integers(1, 5))
 def test_blocks_agree_with_a_plain_loop(n, threshold, min_size):
-    distances = tuning.cosine_distances(np.random.default_rng(n).normal(size=(n, 3)))
+    distances = spectral_model.cosine_distances(np.random.default_rng(n).normal(size=(n, 3)))
     left, expected = list(range(n)), np.full(n, -1)
     while left:
         block = max(([j for j in left if distances[i, j] <= threshold] for i in left), key=len)
         left = [node for node in left if node not in block]
         if len(block) >= min_size:
             expected[block] = expected.max() + 1
-    assert (tuning.find_blocks(distances, threshold, min_size) == expected).all()
+    assert (spectral_model.find_blocks(distances, threshold, min_size) == expected).all()
 
 
 @pytest.mark.parametrize("k", [2, 3, 5, 9, 14, 20])
@@ -112,7 +111,6 @@ def test_it_finds_planted_communities_unaided(k):
     assert model.n_clusters_ == k
     assert adjusted_rand_score(classes, model.labels_) >= 0.95
     assert not set(model.training_) & set(model.validation_)
-    assert (model.predict(graph) == model.labels_).all()
 
 
 def test_the_published_rule_cuts_up_two_communities():
@@ -133,12 +131,15 @@ def test_college_football(reference, given, k):
     assert adjusted_rand_score([graph.nodes[node]["value"] for node in sorted(graph)], model.labels_) >= 0.85
 
 
-def test_new_nodes_are_placed_by_their_links():
+def test_new_nodes_project_beside_their_communities():
     graph, classes = planted_graph([250] * 5)
     model = KernelSpectralClustering(5).fit(graph[:1000, :1000])
-    assert model.project(graph[1000:, :1000]).shape == (250, 4)
-    assert adjusted_rand_score(classes, np.r_[model.labels_, model.predict(graph[1000:, :1000])]) > 0.95
-    assert model.predict(np.zeros((1, 1000))).tolist() == [-1]
+    points = model.project(graph[:, :1000])
+    assert points.shape == (1250, 4)
+    placed = (points[1000:] @ spectral_model.prototypes(model.labels_, points[:1000]).T).argmax(axis=1)
+    assert adjusted_rand_score(classes, np.r_[model.labels_, placed]) > 0.95
+    with pytest.raises(InputError, match="1000 columns"):
+        model.project(graph)
 
 
 @pytest.mark.parametrize("sizes", [(20,), (3, 3), (200, 300, 400), (3,) * 100, (6,) * 200, (10, 20, 30, 3)])
@@ -174,7 +175,6 @@ def test_any_graph_gets_consecutive_repeatable_labels(n, density, k, merge, max_
     assert model.n_clusters_ <= (k or n)
     assert (labels[graph.sum(axis=1) == 0] == -1).all()
     assert (labels == scaled).all()
-    assert set(model.predict(graph)) <= set(labels) | {-1}
 
 
 @pytest.mark.parametrize(

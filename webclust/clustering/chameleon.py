@@ -3,7 +3,7 @@
 import heapq
 from bisect import bisect_left
 from collections.abc import Callable
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -165,7 +165,6 @@ class Chameleon(ClusterMixin, BaseEstimator):
     Attributes
     ----------
     labels_ : each point's cluster, numbered from the largest.
-    dendrogram_ : the parts and the order in which they merge.
     """
 
     _legal: ClassVar[Legal] = {
@@ -204,15 +203,11 @@ class Chameleon(ClusterMixin, BaseEstimator):
             X = X[order]
             graph = _euclidean_graph(X, self.n_neighbours)
         largest_part = min(max(5, int(np.ceil(self.part_share * n))), n // self.n_clusters)
-        tree = build_dendrogram(
-            graph, largest_part, partial(merge_score, alpha=self.alpha), lone_first=True
-        )
+        tree = build_dendrogram(graph, largest_part, partial(merge_score, alpha=self.alpha), lone_first=True)
         labels = by_size(tree.cut(self.n_clusters, _STRAY_SHARE * n))
         if labels.max() + 1 < self.n_clusters:  # the strays are needed after all
             labels = by_size(tree.cut(self.n_clusters))
-        back = np.argsort(order)
-        self.labels_ = self._adopt_islands(X, labels)[back]
-        self.dendrogram_ = replace(tree, parts=tree.parts[back])
+        self.labels_ = self._adopt_islands(X, labels)[np.argsort(order)]
         return self
 
     def _adopt_islands(self, X: Any, labels: np.ndarray) -> np.ndarray:

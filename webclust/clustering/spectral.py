@@ -1,6 +1,7 @@
 """Self-tuned kernel spectral clustering of large graphs (Mall, Langone and Suykens, 2013)."""
 
 from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass
 from math import ceil
 from typing import Any, ClassVar, Self
 
@@ -12,19 +13,18 @@ from sklearn.utils.validation import check_array, check_is_fitted, check_non_neg
 from threadpoolctl import threadpool_limits
 
 from webclust.checks import Between, Legal, check_enough_rows, check_parameters
+from webclust.clustering import spectral_model as steps
 from webclust.clustering import spectral_repairs as repairs
-from webclust.clustering import spectral_tuning as tuning
 from webclust.clustering.direct import DirectClustering
 from webclust.clustering.furs import furs
-from webclust.clustering.labels import centroids, nearest
 from webclust.clustering.matrices import adjacency, canonical, unit_rows
-from webclust.clustering.spectral_model import KernelModel
 from webclust.errors import InputError
 
 LEAST_SAMPLE = 250
 MOST_SAMPLE = 5_000
 
 
+@dataclass(eq=False, repr=False)
 class KernelSpectralClustering(ClusterMixin, BaseEstimator):
     """Cluster the nodes of a graph by the cosines between their rows of links, learning from a sample of them.
 
@@ -50,20 +50,12 @@ class KernelSpectralClustering(ClusterMixin, BaseEstimator):
 
     _legal: ClassVar[Legal] = {"n_clusters": Between(1, optional=True), "sample_share": Between(0.0, 1.0, above=True)}
 
-    def __init__(
-        self,
-        n_clusters: int | None = None,
-        *,
-        block_score: Callable[[np.ndarray, int], float] | None = None,
-        merge_blocks: bool = True,
-        sample_share: float = 0.15,
-        random_state: int | np.random.RandomState | None = 0,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.block_score = block_score
-        self.merge_blocks = merge_blocks
-        self.sample_share = sample_share
-        self.random_state = random_state
+    n_clusters: int | None = None
+    _: KW_ONLY
+    block_score: Callable[[np.ndarray, int], float] | None = None
+    merge_blocks: bool = True
+    sample_share: float = 0.15
+    random_state: int | np.random.RandomState | None = 0
 
     def fit(self, X: Any, y: Any = None, *, features: Any = None) -> Self:
         """Cluster an adjacency matrix. The kernel compares its rows, or those of `features` if given."""
@@ -80,34 +72,29 @@ class KernelSpectralClustering(ClusterMixin, BaseEstimator):
         min_size = min(max(len(self.validation_) // 8, 2), 5)
         most = self.n_clusters or ceil(len(self.training_) / min_size)
         with threadpool_limits(1):  # rounding, and so a close call, must not depend on the number of threads
-            self.model_ = model = KernelModel(rows[self.training_], most)
+            self.model_ = model = steps.KernelModel(rows[self.training_], most)
             model.truncate(most - 1 if self.n_clusters else repairs.untied_count(model.eigenvalues, most))
             points, reached = model.project(rows[self.validation_]), model.reaches(rows[self.validation_])
             self.blocks_ = np.full(len(points), -1)
             self.blocks_[reached] = self._blocks(points[reached], min_size)
-            prototypes = tuning.prototypes(self.blocks_, points)
-            labels = model.nearest(rows, prototypes)
+            labels = model.nearest(rows, steps.prototypes(self.blocks_, points))
 
         # Our repairs, for the nodes that those steps miss.
         components, in_blocks = connected_components(graph, directed=False)[1], self.validation_[self.blocks_ >= 0]
         unlike_blocks = features is None or rows @ rows[in_blocks].sum(axis=0) == 0
         labels[repairs.astray(components, in_blocks, 1 if self.n_clusters else min_size) & unlike_blocks] = -1
-        used, labels[labels >= 0] = np.unique(labels[labels >= 0], return_inverse=True)
+        labels[labels >= 0] = np.unique(labels[labels >= 0], return_inverse=True)[1]
         labels = repairs.place_by_neighbours(labels, rows, graph)
         self.labels_ = repairs.place_components(labels, components, min(min_size, 3), self.n_clusters)
         self.n_clusters_ = int(self.labels_.max()) + 1
-        self._prototypes, self._centres = prototypes[used], centroids(rows, self.labels_)
         return self
 
-    def predict(self, X: Any) -> np.ndarray:
-        """The clusters of new nodes, given as rows of links to the fitted nodes, or as rows of features."""
-        rows = self._new_rows(X)
-        labels, by_overlap = self.model_.nearest(rows, self._prototypes), nearest(rows, self._centres)
-        return np.where((labels < 0) | (by_overlap < 0) | (by_overlap >= len(self._prototypes)), by_overlap, labels)
-
     def project(self, X: Any) -> np.ndarray:
-        """The projections of nodes, given as for `predict`, on the eigenvectors."""
-        rows = self._new_rows(X)
+        """The projections on the eigenvectors of nodes, given as rows of links to the fitted nodes or of features."""
+        check_is_fitted(self)
+        rows, expected = _kernel_rows(X), self.model_.columns.shape[0]
+        if rows.shape[1] != expected:
+            raise InputError(f"Give rows of {expected} columns, as in fitting, not of {rows.shape[1]}.")
         return self.model_.project(rows)
 
     def __sklearn_tags__(self) -> Any:
@@ -130,21 +117,14 @@ class KernelSpectralClustering(ClusterMixin, BaseEstimator):
             return np.full(len(points), -1)
         if self.n_clusters:
             groups = DirectClustering(min(self.n_clusters, len(points)), random_state=self.random_state)
-            return groups.fit_predict(tuning.directions(points))
-        distances, score = tuning.cosine_distances(points), self.block_score or tuning.block_score
-        found = {t: tuning.find_blocks(distances, t, min_size) for t in tuning.THRESHOLDS}
+            return groups.fit_predict(steps.directions(points))
+        distances, score = steps.cosine_distances(points), self.block_score or steps.block_score
+        found = {t: steps.find_blocks(distances, t, min_size) for t in steps.THRESHOLDS}
         if self.merge_blocks:
             found = {t: repairs.merge_blocks(blocks, points, t) for t, blocks in found.items()}
         self.scores_ = {t: score(np.bincount(b[b >= 0]), len(b)) if b.max() >= 0 else 0 for t, b in found.items()}
         self.threshold_ = max(self.scores_, key=self.scores_.__getitem__)
         return found[self.threshold_]
-
-    def _new_rows(self, X: Any) -> sparse.csr_array:
-        check_is_fitted(self)
-        rows, name = _kernel_rows(X), type(self).__name__
-        if rows.shape[1] != (expected := self._centres.shape[1]):
-            raise InputError(f"X has {rows.shape[1]} features, but {name} is expecting {expected} features as input.")
-        return rows
 
 
 def _kernel_rows(matrix: Any) -> sparse.csr_array:

@@ -5,7 +5,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
 from webclust.clustering.labels import centroids, nearest
-from webclust.clustering.spectral_tuning import cosine_distances, find_blocks, prototypes
+from webclust.clustering.spectral_model import cosine_distances, find_blocks, prototypes
 
 
 def untied_count(eigenvalues: np.ndarray, most: int) -> int:

@@ -2,5 +2,3 @@
 
 from webclust.tagging.generators import generate_folksonomy, planted_graph
 from webclust.tagging.graph import Folksonomy
-
-__all__ = ["Folksonomy", "generate_folksonomy", "planted_graph"]
