@@ -120,10 +120,8 @@ def test_scikit_learn_conventions():
     [
         ({"merge": "chameleons"}, [], "Did you mean 'chameleon'"),
         ({"max_clusters": 0}, [], "max_clusters"),
-        ({"max_base_clusters": 10**6}, [], "from 1 to 5,000"),
         ({"threshold": 2}, [], "threshold"),
         ({"threshold": "0.5"}, [], "threshold must be a number"),
-        ({"max_share": None}, [], "max_share must be a number"),
         ({}, "one text", "list of texts"),
         ({}, pd.DataFrame({"text": ["a"]}), "one column"),
         ({}, ["a", np.nan], "Text 1 is nan"),

@@ -19,7 +19,6 @@ def sentences(text, language="zh", **options):
         ("下载MP3音乐2008", {}, ["下载 mp3 音乐"]),
         ("下载MP3音乐2008", {"chinese_only": True}, ["下载 音乐"]),
         ("點擊下載ＭＰ３音樂！", {}, ["下载 mp3 音乐"]),
-        ("北京天气 上海天气", {"boilerplate": "上海"}, ["北京 天气", "天气"]),
         ("The cats of Rome - well-fed.\r\nOld\xa0town", {"language": "en"}, ["cat rome", "well feed", "old town"]),
         ("¿Las canciones de España? Música", {"language": "es"}, ["canción españa", "música"]),
         ("", {}, []),

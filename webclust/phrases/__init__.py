@@ -4,14 +4,3 @@ from webclust.phrases.base_clusters import BaseClusters, find_base_clusters
 from webclust.phrases.estimator import SuffixTreeClustering
 from webclust.phrases.merging import join_weak_links, merge_by_chameleon, merge_by_overlap
 from webclust.phrases.preparation import prepare, scoreless_terms
-
-__all__ = [
-    "BaseClusters",
-    "SuffixTreeClustering",
-    "find_base_clusters",
-    "join_weak_links",
-    "merge_by_chameleon",
-    "merge_by_overlap",
-    "prepare",
-    "scoreless_terms",
-]

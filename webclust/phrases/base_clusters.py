@@ -3,13 +3,12 @@
 from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
 
 from webclust.phrases.preparation import COMMON_CHARACTERS
-from webclust.phrases.suffixes import find_nodes, first_occurrences
+from webclust.phrases.suffixes import find_nodes
 from webclust.text.sentences import Sentences
 
 
@@ -109,9 +108,8 @@ def find_base_clusters(
         kept = kept[np.unique(nodes.signature[kept], return_index=True)[1]]
     kept = kept[np.lexsort((nodes.length[kept], nodes.first[kept], -scores[kept]))][:limit]
 
-    pointers = np.concatenate([[0], np.cumsum(nodes.size[kept])])
-    firsts = first_occurrences(nodes.suffixes, sentences.documents, nodes.first[kept], nodes.last[kept], pointers)
-    cells = np.ones(len(firsts)), sentences.documents[firsts], pointers
-    places = [firsts[start:end] for start, end in pairwise(pointers.tolist())]
+    places = [nodes.first_occurrences(node, sentences.documents) for node in kept.tolist()]
+    holders = sentences.documents[np.concatenate([nodes.suffixes[:0], *places])]
+    cells = np.ones(len(holders)), holders, np.cumsum([0, *map(len, places)])
     members = sparse.csr_array(cells, shape=(len(kept), n_documents))
     return BaseClusters(sentences, places, nodes.length[kept], scores[kept], members)

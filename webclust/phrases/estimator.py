@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
 from itertools import islice
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClusterMixin
@@ -15,10 +15,10 @@ from webclust.phrases.merging import join_weak_links, merge_by_chameleon, merge_
 from webclust.phrases.preparation import prepare, scoreless_terms
 from webclust.records import Document
 from webclust.text import Language, get_language
-from webclust.text.filler import BOILERPLATE
 from webclust.text.sentences import Sentences
 
-MOST_BASE_CLUSTERS = 5_000  # every pair of them is compared
+_MERGED_BASES = 500  # the best base clusters, of which every pair is compared
+_MAX_SHARE = 0.6  # a word in a greater share of the texts, as a query is, adds nothing to a phrase's score
 _MERGED_SHARE = 0.2  # of the merges that Chameleon could make
 _SUBFOLDERS = 4  # in a folder, on average: folders in twos would nest too deeply to browse
 _FEW_TEXTS = 10  # below this, a word that most texts hold need not be a query
@@ -43,14 +43,9 @@ class SuffixTreeClustering(ClusterMixin, BaseEstimator):
     n_groups : for STCC, merging stops when this many groups are left. None makes a fifth of the possible merges;
         with many more, one group tends to swallow the rest.
     part_size : for STCC, the most base clusters in one of the parts that merging starts from.
-    max_base_clusters : how many of the best base clusters are merged; up to 5,000, since all pairs are compared.
-    min_documents : the size of the smallest base cluster. None means 4, or fewer below 60 texts.
-    max_share : a word in a greater share of the texts, as a query is, adds nothing to a phrase's score. This limit and
-        the automatic `min_documents` are lifted if they leave no phrase.
+    min_documents : the size of the smallest base cluster. None means 4, or fewer below 60 texts or if none is found.
     query : words that add nothing to a score, however few texts hold them.
     tokens : "characters" or "words", for Chinese. Other scripts always give words, and labels are always whole words.
-    chinese_only : remove all text that is not Chinese.
-    boilerplate : strings to remove.
     language : a code such as "zh", a Language, or None to detect it.
 
     Attributes
@@ -68,9 +63,7 @@ class SuffixTreeClustering(ClusterMixin, BaseEstimator):
         "threshold": Between(0.0, 1.0),
         "n_groups": Between(1, optional=True),
         "part_size": Between(1),
-        "max_base_clusters": Between(1, MOST_BASE_CLUSTERS),
         "min_documents": Between(2, optional=True),
-        "max_share": Between(0.0, 1.0),
     }
 
     merge: str = "overlap"
@@ -80,13 +73,9 @@ class SuffixTreeClustering(ClusterMixin, BaseEstimator):
     weak_links: bool = True
     n_groups: int | None = None
     part_size: int = 5
-    max_base_clusters: int = 500
     min_documents: int | None = None
-    max_share: float = 0.6
     query: str | None = None
     tokens: str = "characters"
-    chinese_only: bool = False
-    boilerplate: Iterable[str] = BOILERPLATE
     language: str | Language | None = None
 
     def fit(self, X: Iterable[str | Document], y: None = None) -> Self:
@@ -94,9 +83,8 @@ class SuffixTreeClustering(ClusterMixin, BaseEstimator):
         check_parameters(self, self._legal)
         texts = _texts(X)
         language = get_language(self.language, sorted(texts)[:: min(max(len(texts) // 25, 1), 4)])  # a sample will do
-        options: dict[str, Any] = {name: getattr(self, name) for name in ("tokens", "chinese_only", "boilerplate")}
         ignored = scoreless_terms(self.query, language, self.tokens)
-        bases = self.base_clusters_ = self._base_clusters(prepare(texts, language, **options), ignored)
+        bases = self.base_clusters_ = self._base_clusters(prepare(texts, language, tokens=self.tokens), ignored)
 
         self.dendrogram_ = None
         if self.merge == "overlap":
@@ -115,15 +103,10 @@ class SuffixTreeClustering(ClusterMixin, BaseEstimator):
 
     def _base_clusters(self, sentences: Sentences, ignored: frozenset[str]) -> BaseClusters:
         n = sentences.n_documents
-        usual = self.min_documents or min(max(n // 15, 2), 4), self.max_share if n >= _FEW_TEXTS else 1.0
+        usual = self.min_documents or min(max(n // 15, 2), 4), _MAX_SHARE if n >= _FEW_TEXTS else 1.0
         for least, share in (usual, (self.min_documents or 2, 1.0)):
             bases = find_base_clusters(
-                sentences,
-                min_documents=least,
-                max_share=share,
-                ignored=ignored,
-                longest_only=True,
-                limit=self.max_base_clusters,
+                sentences, min_documents=least, max_share=share, ignored=ignored, longest_only=True, limit=_MERGED_BASES
             )
             if len(bases):
                 break

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from webclust.checks import check_value
 from webclust.text import Language, sentences
 from webclust.text.chinese import HAS_HAN
-from webclust.text.filler import BOILERPLATE, VAGUE_WORDS, WEB_WORDS
+from webclust.text.filler import VAGUE_WORDS, WEB_WORDS
 
 # The 250 commonest characters by the counts in jieba's dictionary. Each is in too many words to be a phrase by itself.
 COMMON_CHARACTERS = frozenset(
@@ -18,12 +18,7 @@ COMMON_CHARACTERS = frozenset(
 
 
 def prepare(
-    texts: Sequence[str],
-    language: Language,
-    *,
-    tokens: str = "words",
-    chinese_only: bool = False,
-    boilerplate: Iterable[str] = BOILERPLATE,
+    texts: Sequence[str], language: Language, *, tokens: str = "words", chinese_only: bool = False
 ) -> sentences.Sentences:
     """Split texts at punctuation and line ends, and drop boilerplate and function words.
 
@@ -36,7 +31,7 @@ def prepare(
             return [] if chinese_only else [term]
         return term if tokens == "characters" else [term]
 
-    return sentences.prepare(texts, language, tokens_of=tokens_of, boilerplate=boilerplate)
+    return sentences.prepare(texts, language, tokens_of=tokens_of)
 
 
 def scoreless_terms(query: str | None, language: Language, tokens: str = "words") -> frozenset[str]:

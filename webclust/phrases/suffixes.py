@@ -18,6 +18,12 @@ class Nodes(NamedTuple):
     size: np.ndarray  # how many documents hold the phrase
     signature: np.ndarray  # equal for equal sets of documents
 
+    def first_occurrences(self, node: int, documents: np.ndarray) -> np.ndarray:
+        """The earliest position of a node's phrase in each of its documents, in order."""
+        places = np.sort(self.suffixes[self.first[node] : self.last[node]])
+        owners = documents.take(places)
+        return places[np.append(True, owners[1:] != owners[:-1])]
+
 
 def find_nodes(tokens: np.ndarray, documents: np.ndarray) -> Nodes:
     """Every phrase with two different continuations. Token 0 ends a sentence, and no two such ends are alike.
@@ -66,22 +72,3 @@ def _walk(shared: np.ndarray, documents: np.ndarray, keys: np.ndarray) -> np.nda
         size[top] += count
         signature[top] += total
     return nodes[:, :found]
-
-
-@compiled
-def first_occurrences(
-    suffixes: np.ndarray, documents: np.ndarray, first: np.ndarray, last: np.ndarray, pointers: np.ndarray
-) -> np.ndarray:
-    """The earliest position of node i's phrase in each of its documents, in order, at pointers[i] : pointers[i + 1]."""
-    found, owners = np.empty(pointers[-1], np.int64), documents[suffixes]
-    slots = np.full(documents[-1] + 1 if len(documents) else 0, -1)
-    for node in range(len(first)):
-        free = pointers[node]
-        for leaf in range(first[node], last[node]):
-            slot = slots[owners[leaf]]
-            if slot < pointers[node]:
-                slots[owners[leaf]], found[free], free = free, suffixes[leaf], free + 1
-            elif suffixes[leaf] < found[slot]:
-                found[slot] = suffixes[leaf]
-        found[pointers[node] : free].sort()
-    return found
