@@ -59,9 +59,7 @@ def measure_stc_quality() -> Iterator[Finding]:
         "STCC": SuffixTreeClustering("chameleon"),
     }
     for name, lists, carrot2 in [("AMBIENT", ambient_lists(), 0.428), ("ten Chinese lists", headline_lists(), 0.053)]:
-        beside = (
-            f"TF-IDF + average link {mean_ari(average_link, lists):.3f}; Carrot2's STC (elsewhere) {carrot2}"
-        )
+        beside = f"TF-IDF + average link {mean_ari(average_link, lists):.3f}; Carrot2's STC (elsewhere) {carrot2}"
         for number, (method, model) in enumerate(models.items()):
             value = f"{mean_ari(model.fit_predict, lists):.3f}"
             yield Finding(f"{method}, ARI on {name}", value, "" if number else beside, headline=not number)

@@ -29,7 +29,7 @@ METHOD = """## Method
 
 `make benchmarks` writes this page, and `make benchmarks ARGS=pages` measures one section again. It needs the
 [corpora](corpora.md) and an idle machine. Settings are the defaults unless a row says otherwise. F and ARI compare
-clusters with known classes: 1 is perfect, and an item in no cluster counts as a cluster of its own. A speed is the ratio
+clusters with known classes: 1 is perfect, and an item in no cluster is a cluster of its own. A speed is the ratio
 of two times from one run, after numba's one-off compilation. The defaults were chosen on most of these sets, so expect
 somewhat less on new data.
 

@@ -22,7 +22,7 @@ INTRODUCTION = """# Which claims replicate
 
 `make replication` writes this page. [Notebook 06](../notebooks/06_what_replicates.ipynb) plots it and explains the
 verdicts. Each cell has the verdict, then the effect and its interval over samples of the corpus, corrected for the
-number of the paper's claims. Parts of each method are reconstructions, and most of the papers' own data could not be had.
+number of the paper's claims. Parts of each method are reconstructions, and the data is not the papers' own.
 """
 
 

@@ -133,7 +133,7 @@ def _parse(path: Path, kind: str | None = None) -> dict[str, Any]:
     if version != FORMAT_VERSION:
         cause = f"is in format {version!r}, and this webclust knows format {FORMAT_VERSION}. Upgrade webclust, or use"
     else:
-        cause = f"is not the folder of a webclust {kind or 'run, sweep or result'}, so it is left alone. Choose"
+        cause = f"is not the folder of a webclust {kind or 'run, sweep or result'}, and was left alone. Give"
     raise InputError(f"{path.parent} {cause} another folder.")
 
 

@@ -46,6 +46,11 @@ def test_a_site_gives_its_pages_and_lists_the_rest(pack, form, rest):
     assert (ids(corpus), [id for id, _ in corpus.skipped]) == (sorted(PAGES), sorted(rest))
 
 
+def test_pages_with_their_sources_beside_them_are_a_site(pack):
+    files = {f"{name}.{kind}": "kilns" for name in "ab" for kind in ("html", "txt")} | {"notes.txt": "glazes"}
+    assert ids(read_documents(pack("manual", files))) == ["a.html", "b.html"]
+
+
 def test_texts_and_tables_are_read_where_there_is_no_site(pack):
     notes = {f"{n}.md": "A note" for n in range(5)}
     assert len(read_documents(pack("notes", notes | {"index.html": "a", "404.html": "b"}))) == 7

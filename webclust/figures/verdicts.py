@@ -30,8 +30,8 @@ def answer(notebook: str) -> None:
     say("\n".join(f"- {sentence(own)}" for _, own in rows.groupby("claim", sort=False)))
     show(plot_forest(rows), "answer", "Each claim's effect, interval and verdict, for each corpus and reading")
     say(
-        "A line is an interval on one corpus under one *reading*, which is a way to fill in what the paper leaves open. "
-        "*Inconclusive* means that it crosses the dashed threshold: there is too little data to tell. "
+        "A line is an interval on one corpus under one *reading*, a way to fill in what the paper leaves open. "
+        "*Inconclusive* means that it crosses the dashed threshold: the data cannot tell. "
         "[Notebook 06](06_what_replicates.ipynb) has the details."
     )
 

@@ -98,7 +98,7 @@ class Result:
     @cached_property
     def parts(self) -> list[tuple[Document, Document]]:
         """Each item as what is its own, and what its site repeats: menus, footers and the site's name in a title."""
-        return [self.vectorizer.template_.split(item) for item in self.corpus]
+        return self.vectorizer.parts_ or list(map(self.vectorizer.template_.split, self.corpus))
 
     @cached_property
     def own(self) -> list[Document]:

@@ -30,7 +30,10 @@ def join(
     """A corpus or triples. Only now are all paths known, and with them the ids and classes."""
     is_excluded, names, kept = matcher(exclude), {part.name for part in parts}, []
     n = Counter(part.format for part in parts if not is_excluded(part.name) and suffix(part.name) != ".svg")
-    is_site = n[PAGE] >= max(2, n[TEXT]) and any(map(_SIGN_OF_A_SITE.search, [*names, *dict(skipped)]))
+    stems = {part.name.rpartition(".")[0] for part in parts if part.format == PAGE}
+    n_sources = sum(part.format == TEXT and part.name.rpartition(".")[0] in stems for part in parts)
+    has_sign = n_sources > n[PAGE] / 2 or any(map(_SIGN_OF_A_SITE.search, [*names, *dict(skipped)]))
+    is_site = has_sign and n[PAGE] >= max(2, n[TEXT] - n_sources)
     kind = request.kind or ("documents" if is_site else _commonest_kind(n, parts))
     only_pages = is_site and kind == "documents" and not request.tables[0].chosen
     # HetRec ships its triples twice, the second time with timestamps.

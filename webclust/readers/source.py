@@ -87,7 +87,7 @@ def read(source: Any, kind: Kind | None = None, *, exclude: Sequence[str] = (), 
     beside = [pair for part in companions if isinstance(part.found, Triples) for pair in part.found.classes if pair[1]]
     for option, format in {"columns": TABLE, "selector": PAGE}.items():
         if options.get(option) and all(part.format != format for part in parts):
-            raise InputError(f"`{option}` is for {format}, and the input is none and holds none. Leave it out.")
+            raise InputError(f"`{option}` is for {format}, and the input has none. Leave it out.")
     if len(paths) == 1:
         parts.sort(key=lambda part: part.name)
     data = join(parts, skipped, request, root, exclude, _given_classes(options.get("classes"), skipped) or beside)

@@ -57,7 +57,7 @@ def slider(draw: Callable[..., Figure], name: str, description: str, **ranges: t
 
 
 def show_tree(nodes: Iterable[Node], captions: Sequence[str], most: int = 5) -> None:
-    """Display clusters as folders that open. Each lists the captions of `most` of its own members, and counts the rest."""
+    """Display clusters as folders that open. Each lists `most` of its own members by caption, and counts the rest."""
 
     def folder(node: Node) -> str:
         held = {member for child in node.children for member in child.members}

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from webclust.progress import progress
 from webclust.records import Document
-from webclust.text import Language, Template, count_terms
+from webclust.text import Language, count_terms
 from webclust.text.chinese import HAS_HAN
 
 USER = "user: "  # marks the terms that stand for a user rather than a tag
@@ -31,11 +31,14 @@ class Fields(NamedTuple):
         return Fields(terms, self.main @ move, self.side @ move, self.languages)
 
 
-def count_words(documents: Sequence[Document], template: Template, language: Language) -> Fields:
-    """The words of bodies and titles, with the template's muted. A Chinese word also counts for its characters."""
+def count_words(pairs: Sequence[tuple[Document, Document]], language: Language) -> Fields:
+    """The words of bodies and titles, from each item's own part and its template's, which is muted.
+
+    A Chinese word also counts for its characters.
+    """
     batches = []
-    for start in progress(range(0, len(documents) or 1, _BATCH), "Counting words"):
-        parts = [part for document in documents[start : start + _BATCH] for part in template.split(document)]
+    for start in progress(range(0, len(pairs) or 1, _BATCH), "Counting words"):
+        parts = [part for pair in pairs[start : start + _BATCH] for part in pair]
         counts = count_terms(parts, language)
         features = [features_of(term) for term in counts.terms]
         columns, terms = pd.factorize(np.array([part for parts in features for part in parts], dtype=object))

@@ -1,7 +1,7 @@
 """The one TF-IDF behind cluster(), for pages, short texts and tags alike."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, asdict, dataclass
 from typing import Any, Literal, Self
 
@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from webclust.clustering.matrices import unit_rows
+from webclust.records import Document
 from webclust.text import Language, Template, find_template, get_language
 from webclust.text.filler import WEB_WORDS
 from webclust.vectors.fields import USER, Fields, count_tags, count_words, features_of
@@ -36,7 +37,7 @@ class Vectorizer:
     terms_, weights_ : each column's word and its rarity. For tags, `n_tags_` tags and then users, as "user: name".
     template_, language_ : what sites repeat, and how words become terms.
     languages_ : how many documents were in each language, commonest first.
-    item_languages_ : the language of each document that was fitted. It is no part of `state()`.
+    parts_, item_languages_ : each fitted document's own and template parts, and its language. Not in `state()`.
     """
 
     kind: Literal["words", "tags"] = "words"
@@ -54,9 +55,10 @@ class Vectorizer:
         """Fit, and give the items' rows."""
         documents = items if self.kind == "words" else []
         self.template_ = find_template(documents)
-        texts = (f"{own.title} {own.text}" for own, _ in map(self.template_.split, documents))
+        self.parts_ = list(map(self.template_.split, documents))
+        texts = (f"{own.title} {own.text}" for own, _ in self.parts_)
         self.language_ = get_language(self.language, texts, extra_stop_words=self.stop_words)
-        fields = self._count(items)
+        fields = self._count(items, self.parts_)
         self.item_languages_, self.languages_ = fields.languages, dict(Counter(sorted(fields.languages)).most_common())
         held = (fields.main + fields.side).sign()
         holders = held.sum(axis=0)
@@ -76,7 +78,7 @@ class Vectorizer:
 
     def transform(self, items: Any) -> sparse.csr_array:
         """The rows of any items, in the columns of `terms_`. An item with none of those terms gets an empty row."""
-        return self._weigh(self._count(items))
+        return self._weigh(self._count(items, map(self.template_.split, items)))
 
     @property
     def n_tags_(self) -> int:
@@ -94,8 +96,8 @@ class Vectorizer:
             "languages": self.languages_,
         }
 
-    def _count(self, items: Any) -> Fields:
-        return count_tags(items) if self.kind == "tags" else count_words(items, self.template_, self.language_)
+    def _count(self, items: Any, parts: Iterable[tuple[Document, Document]]) -> Fields:
+        return count_tags(items) if self.kind == "tags" else count_words(list(parts), self.language_)
 
     def _telling(self, terms: np.ndarray, holders: np.ndarray, n_items: int) -> np.ndarray:
         """Which terms can tell a topic: all but the query's, the ignored tags and the web's filler."""
@@ -133,4 +135,5 @@ def restore(state: Mapping[str, Any]) -> Vectorizer:
     fitted.terms_, fitted.weights_ = np.array(state["terms"], dtype=object), np.asarray(state["weights"])
     fitted.template_, fitted.side_share_ = Template.restore(state["template"]), state["side_share"]
     fitted.languages_ = dict(state["languages"])
+    fitted.parts_ = []
     return fitted
