@@ -7,8 +7,7 @@ from scipy import sparse
 
 from webclust.checks import check_value
 from webclust.text import TermCounts
-from webclust.weighting.fuzzy import FuzzySystem
-from webclust.weighting.rules import fuzzy_system
+from webclust.weighting.fuzzy import FuzzySystem, fuzzy_system
 
 ACC_COEFFICIENTS = {"frequency": 0.30, "title": 0.15, "emphasis": 0.25, "position": 0.30}
 CRITERIA = tuple(ACC_COEFFICIENTS)
