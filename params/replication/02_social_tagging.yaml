@@ -6,5 +6,5 @@ grid:
   corpus: [hetrec-lastfm, hetrec-movielens]
   n_samples: [15]
   kmeans_starts: [10]
-  n_graphs: [1]
   kmeans_seeds: [3]
+  n_orders: [8]

@@ -48,8 +48,8 @@ def generated(n_pages=400, n_topics=4, **options):
     return triples
 
 
-def verdicts(names, reading=""):
-    return [str(claim.verdict) for claim in names["claims"] if claim.primary and claim.reading.startswith(reading)]
+def verdicts(names, reading=None):
+    return [str(claim.verdict) for claim in names["claims"] if claim.primary and reading in (None, claim.reading)]
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -59,15 +59,24 @@ def test_shuffled_classes_give_no_claim_a_side(run, seed):
     assert set(verdicts(run(triples, seed=seed)[0])) == {"not testable here"}
 
 
+def test_an_oracle_that_is_no_better_than_one_cluster_tests_nothing(run):
+    """A third of one topic is a class, and all the other pages are another."""
+    triples = generated(400)
+    first = triples["class"] == triples["class"].iloc[0]
+    triples["class"] = np.where(first & (triples["resource"].cat.codes % 3 == 0), "few", "many")
+    assert set(verdicts(run(triples)[0])) == {"not testable here"}
+
+
 def test_both_claims_hold_where_topics_are_plain_and_fail_under_a_ruined_block_score(run):
     triples, settings = generated(900, 10, mixing=0.05), {"max_k": 20, "kmeans_starts": 2, "n_samples": 6}
     names, said = run(triples, **settings)
-    assert verdicts(names, "pages view") == ["held", "held"]
+    assert verdicts(names, "pages view, TF-IDF") == ["held", "held"]
     assert "✗" not in said
 
-    ruined = {"return 2 * entropy * balance / (entropy + balance)": "return shares.max()"}
+    ruined = {"(entropy + balance)": "(entropy + balance) if other else shares.max()"}
     names, said = run(triples, ONE_WEIGHTING | ruined, **settings)
-    assert verdicts(names, "pages view") == ["not held", "not held"]
+    assert verdicts(names, "pages view, TF-IDF") == ["not held", "not held"]
+    assert verdicts(names, "pages view, TF-IDF, other balance") == ["held", "held"]
     assert "differ on each threshold's score" in said
 
 
@@ -103,4 +112,4 @@ def test_the_exercises_need_only_the_method_and_their_checks_tell_stubs_from_sol
         for cell in CELLS:
             if set(cell.metadata.get("tags", [])) & ({"stub", "solution", "check"} - {dropped}):
                 exec(cell.source, names)
-    assert [line[0] for line in said if line[0] in "✓✗"] == [sign] * 6
+    assert [line[0] for line in said if line[0] in "✓✗"] == [sign] * 5
