@@ -17,9 +17,10 @@ SMALL = {"max_size": 1, "supports": [0.9, 0.3], "n_splits": 4, "bibliographic": 
 
 
 def planted(number, kind):
-    """Every page has both words, and its class says which is in a frequent tag. Each class has two rare marks."""
+    """Every page has both words, and its class says which is in a frequent tag. Each class has two rare marks,
+    on three fifths and two fifths of its pages."""
     kept, lost = ("alpha", "beta") if kind == "a" else ("beta", "alpha")
-    return f"<page><main>{kept}</main><own{number}>{lost}</own{number}><{kind}{number // 2 % 2}/></page>"
+    return f"<page><main>{kept}</main><own{number}>{lost}</own{number}><{kind}{number // 2 % 5 // 3}/></page>"
 
 
 def obvious(number, kind):
@@ -72,12 +73,22 @@ def test_shuffled_classes_give_no_claim_a_side(run, shuffle):
 
 
 def test_planted_effects_are_found_and_an_added_method_appears_everywhere(run):
-    names = run(planted, edits={"methods = {": 'methods = {"mine": LinearSVC(),'})
+    edits = {"methods = {": 'methods = {"mine": LinearSVC(),'}
+    names = run(planted, edits=edits, supports=[0.9, 0.5, 0.25], n_splits=8)
     assert list(verdicts(names, JOINT).values()) == [Verdict.HELD] * 8
     assert verdicts(names, RISES)["Boolean cuts, support within each class"] == Verdict.HELD
+    assert next(claim.basis for claim in names["claims"] if claim.claim == RISES).endswith("0.5 to 0.25")
     assert all("mine" in names["figures"][name] for name in ("accuracy", "joint-gain", "minimum-support"))
     assert "mine" in names["means"]
     assert "mine" in names["leads"]
+
+
+def test_a_rise_from_guessing_and_a_gain_that_could_not_be_seen_give_no_verdict(run):
+    names = run(planted)
+    assert set(verdicts(names, RISES).values()) == {Verdict.NOT_TESTABLE}
+    perfect, near, far = (names["guess"] * 0 + each for each in (1, [1, 1, 1, 0.85], [0.7, 0.9, 0.8, 0.95]))
+    assert names["contest"]("", perfect, near, "").basis.startswith("a ceiling")
+    assert names["contest"]("", perfect - 0.4, far - 0.3, "").verdict == Verdict.INCONCLUSIVE
 
 
 @pytest.mark.parametrize(

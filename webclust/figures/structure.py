@@ -56,7 +56,7 @@ def draw_telling(miner: TreeMiner, labels: Sequence[str]) -> Figure:
         held = miner.class_support_[:, miner.classes_.searchsorted(name)]
         inside, outside = held / size, (miner.support_ - held) / (len(labels) - size)
         best = (inside - outside).argmax()
-        title = f"{shorten(name, 28)}\n{inside[best]:.0%} of it, {outside[best]:.0%} of the rest"
+        title = f"{shorten(name, 28)}\nin {inside[best]:.0%} of these, {outside[best]:.0%} of others"
         titled.append((title, miner.patterns_[best]))
     figure = draw_subtrees(titled, columns=4)
     figure.suptitle(f"A minimum support of {miner.min_support:g} lets in {counted(len(miner.patterns_), 'subtree')}")
