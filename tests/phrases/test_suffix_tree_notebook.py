@@ -12,7 +12,8 @@ from webclust.figures.phrases import draw_curves
 from webclust.report import commentary, teaching
 from webclust.runner.library import SHIPPED
 
-PRECISE, CHAINS = "STCC is more precise than STC at equal coverage", "STCC chains less than STC"
+PRECISE = "STCC is more precise than STC at equal coverage"
+CHAINS = "STCC chains less than STC loosened to the same coverage"
 SIDES = {"held", "not held"}
 
 
