@@ -9,5 +9,6 @@ top_n: [1, 4]
 column_model: idf
 trials: 10
 repeats: 10
+n_seeds: 2
 meaning: false
 seed: 0

@@ -4,3 +4,4 @@ dimensions: [100, 200, 500, 1000, 2000, 5000]
 top_n: [1, 2, 3, 5, 8, 12, 20]
 trials: 10
 repeats: 20
+n_seeds: 5

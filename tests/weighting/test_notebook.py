@@ -1,6 +1,7 @@
 """Notebook 01 on generated pages whose markup is known to help, to mislead, or not to matter."""
 
 import random
+from dataclasses import replace
 from types import SimpleNamespace
 
 import matplotlib.pyplot as plt
@@ -83,27 +84,29 @@ def test_a_planted_effect_is_found_and_a_readers_lines_appear_everywhere(tmp_pat
         '# "root TF-IDF"': '"root TF-IDF"',
         '    "one cluster": l': '    "in turn": lambda pages, k, s: np.arange(len(pages)) % k,\n    "one cluster": l',
     }
-    shown = run(added)
+    shown = run(added, repeats=8)
 
     assert verdicts(shown, "FCC beats TF-IDF") == {"held"}
-    assert len(shown.primary) == 6
+    assert len(shown.primary) == 10
     assert not [text for text in shown.said if "differ on" in text]
     assert all("root TF-IDF" in shown.figures[name] for name in ("shaded-page", "f-pf", "f-min-max", "leads"))
     assert all("in turn" in shown.figures[name] for name in ("f-pf", "f-min-max", "leads"))
     assert [("root TF-IDF" in table) for table in shown.tables if "WIDF" in table] == [True] * 3
     for name in ("root TF-IDF", "in turn"):
-        assert sum(text.startswith("On F") and f" {name} (difference" in text for text in shown.said) == 2
+        assert sum(text.startswith("On F") and f" {name} (difference" in text for text in shown.said) == 3
         assert name in set(shown.names["results"]["method"])
 
     runs = shown.names["runs"]
-    fair = runs[runs["reading"].isin(reading for _, reading in shown.primary) & (runs["columns"] == "idf")]
+    fair = runs[
+        runs["reading"].isin(reading.split(", ")[1] for _, reading in shown.primary) & (runs["columns"] == "idf")
+    ]
     assert set(fair["method"]) == {"B", "TF", "ACC", "FCC"}, "no primary claim gives a rival IDF twice"
     assert (runs[runs["reduction"] == "PF"].query("size == 9")["dimension"] == 9).all()
 
 
 def test_misleading_markup_loses(tmp_path, run):
     write_pages(tmp_path / "pages", stressed="site")
-    assert verdicts(run(), "FCC beats TF-IDF") == {"not held"}
+    assert verdicts(run(repeats=8), "FCC beats TF-IDF") == {"not held"}
 
 
 def test_edited_rules_and_coefficients_reach_the_verdicts(tmp_path, run):
@@ -115,7 +118,7 @@ def test_edited_rules_and_coefficients_reach_the_verdicts(tmp_path, run):
         '"frequency": 0.30': '"frequency": 0',
         '"position": 0.30': '"position": 0',
     }
-    shown = run(edits)
+    shown = run(edits, repeats=8)
     assert "held" not in verdicts(shown, "FCC beats TF-IDF")
     assert verdicts(shown, "FCC beats ACC") == {"not held"}
     assert not [text for text in shown.said if "differ on" in text]
@@ -174,7 +177,7 @@ def test_the_loop_in_view_makes_the_compiled_loops_moves(run):
 
 
 def test_stability_is_the_lines_movement_and_not_the_runs_noise():
-    names, noise = dict(vars(evaluation)), np.random.default_rng(0)
+    names, noise = vars(evaluation) | {"replace": replace}, np.random.default_rng(0)
     for cell in nbformat.read(NOTEBOOK, 4).cells:
         if cell.source.startswith(("def above_chance", "def stable")):
             exec(cell.source, names)
@@ -187,6 +190,9 @@ def test_stability_is_the_lines_movement_and_not_the_runs_noise():
         ]
         return names["stable"]("", pd.DataFrame(rows))
 
-    assert judged([0.7, 0.7, 0.7], 0.05).effect < 0.025  # best less worst within a run would be 0.085
+    noisy = judged([0.7, 0.7, 0.7], 0.05)
+    assert noisy.effect < 0.025  # best less worst within a run would be 0.085
+    assert noisy.verdict == "not testable here", "not even a level line could pass"
+    assert judged([0.4, 0.7, 0.7], 0.05).verdict == "not held"
     assert judged([0.7, 0.71, 0.7], 0.005).verdict == "held"
     assert judged([0.6, 0.7, 0.6], 0.005).verdict == "not held"

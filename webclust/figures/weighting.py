@@ -112,7 +112,7 @@ def draw_curves(runs: pd.DataFrame, methods: Sequence[str], levels: Mapping[str,
 def draw_differences(tables: Mapping[str, pd.DataFrame], what: str, share: float) -> Figure:
     """A panel for each table of paired differences, with each column's mean and 95% interval beside a line at zero."""
     names = list(next(iter(tables.values())))
-    size = 5.4 + 1.2 * len(tables), 1.1 + 0.28 * len(names)
+    size, rows = (5.8 + 0.8 * len(tables), 1.3 + 0.28 * len(names)), (len(names) - 0.5, -0.5)
     figure, panels = plt.subplots(1, len(tables), figsize=size, sharex=True, sharey=True, squeeze=False)
     for panel, (title, table) in zip(panels.flat, tables.items(), strict=True):
         mean, low, high = np.array([interval(table[name], share=share) for name in names]).T
@@ -120,6 +120,6 @@ def draw_differences(tables: Mapping[str, pd.DataFrame], what: str, share: float
         panel.hlines(range(len(names)), low, high, colors=list(colours))
         panel.scatter(mean, range(len(names)), color=colours, zorder=3)
         panel.axvline(0, color="black", lw=1)
-        panel.set(title=title, yticks=range(len(names)), yticklabels=names, ylim=(len(names) - 0.5, -0.5))
-    panels[0, len(tables) // 2].set_xlabel(what)
+        panel.set(title=title.replace(", ", ",\n"), yticks=range(len(names)), yticklabels=names, ylim=rows)
+    figure.supxlabel(what, fontsize="medium")
     return figure
