@@ -102,14 +102,14 @@ def measure_sites():
 
 
 def measure_two_languages():
-    books = [SHARE / "doc/debian-handbook/html" / language for language in ("en-US", "de-DE")]
+    books = [SHARE / "doc/debian-handbook/html" / language for language in ("en-US", "ru-RU")]
     if HAS_MEANING and books[0].exists():
-        english, german = (site(folder, 1) for folder in books)
-        languages, scores = [0] * len(english) + [1] * len(german), []
+        english, russian = (site(folder, 1) for folder in books)
+        languages, scores = [0] * len(english) + [1] * len(russian), []
         for meaning in (True, None):
-            labels = cluster([*english, *german], meaning=meaning).labels
-            scores.append(f"{ari(english.labels + german.labels, labels):.2f}; {ari(languages, labels):.2f}")
-        what = "debian-handbook in English and German, with meaning: ARI with the chapters; with the languages"
+            labels = cluster([*english, *russian], meaning=meaning).labels
+            scores.append(f"{ari(english.labels + russian.labels, labels):.2f}; {ari(languages, labels):.2f}")
+        what = "debian-handbook in English and Russian, with meaning: ARI with the chapters; with the languages"
         yield Finding(what, scores[0], f"words alone {scores[1]}")
 
 

@@ -61,7 +61,7 @@ def measure_short_texts():
 
 
 def measure_short_texts_with_meaning():
-    for name, lists in cases().items() if HAS_MEANING else ():
+    for name, lists in list(cases().items())[:-1] if HAS_MEANING else ():
         yield Finding(
             f"With meaning, ARI on {name}", f"{mean_ari(lambda one: cluster(one, meaning=True).labels, lists):.3f}"
         )

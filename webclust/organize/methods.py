@@ -24,8 +24,9 @@ from webclust.weighting.schemes import WEIGHTINGS, short_name
 
 METHODS = ("auto", *map(short_name, WEIGHTINGS), "ksc", *others.MERGES)
 MAX_CLUSTERS = 1_000
-# Short texts share words by chance, the more the longer their list, and meaning links topics that words keep apart.
-_DETAIL_OF_SHORT_TEXTS, _LONG_LIST, _DETAIL_OF_MEANING = 0.15, 500, 0.35  # so both call for a higher resolution
+# Two lengths of a list of short texts, and how the resolution changes at each. A long list has many topics that touch,
+# the more so in meaning, and a short one has a few meanings of one query.
+_DETAIL_OF_WORDS, _DETAIL_OF_MEANING = ((500, 1_000), (0, 0.15)), ((50, 500), (-0.25, 0.35))
 _SHORTEST_LIST = 8  # a search engine's first page; rows that share a keyword in smaller groups are no result list
 
 
@@ -131,9 +132,8 @@ def _tree(documents: list[Document], vectors: Any, embeddings: np.ndarray | None
         levels, level = [others.by_weighting(documents, job.method, job.k, job.seed, words)], 0
     else:
         rows = vectors if embeddings is None else blend(vectors, embeddings, words.item_languages_, job.need)
-        length = float(np.clip(len(documents) / _LONG_LIST - 1, 0, 1))
-        more = _DETAIL_OF_SHORT_TEXTS * length if embeddings is None else _DETAIL_OF_MEANING
-        levels, level = _levels(rows.multiply(~is_shell[:, None]), job, 1 + job.need * more)
+        more = np.interp(len(documents), *(_DETAIL_OF_WORDS if embeddings is None else _DETAIL_OF_MEANING))
+        levels, level = _levels(rows.multiply(~is_shell[:, None]), job, 1 + job.need * float(more))
     return name_nodes(grow(levels, level), documents, words.language_, words.query), level
 
 

@@ -25,8 +25,8 @@ MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v
 _TOKENS, _CHARACTERS = 128, 1_000  # of a text's opening, which says what it is about
 _BATCH = 256
 _ONE_LANGUAGE = 0.95  # the share of the texts that makes a corpus one of a single language
-_LANDMARKS, _CLOSE_SHARE, _FEWEST_CLOSE = 1_000, 0.12, 10
-_LEAST_NEED = 0.06
+_LANDMARKS, _CLOSE_SHARE, _FEWEST_CLOSE = 1_000, 0.12, 20
+_SHARE_OF_PAGES, _SHARE_OF_TEXTS = 0.06, 0.5  # what meaning adds to the mean cosine, beside the words' 1
 
 
 def model_for(meaning: Any, languages: Sequence[str]) -> str | None:
@@ -112,7 +112,6 @@ def blend(words: Any, embeddings: np.ndarray, languages: Sequence[str] = (), nee
         cosines = (batch @ rows[landmarks].T).round(4).clip(0)
         parts.append(unit_rows(cosines**2 * (cosines >= np.sort(cosines)[:, -n_close:][:, :1])))
     close = sparse.vstack(parts, format="csr")
-    # With a need of 1, meaning adds as much to the mean cosine as the words do.
     of_words, of_meaning = (max(np.square(part.sum(axis=0, dtype=float)).sum(), 1) for part in (words, close))
-    weight = np.sqrt(max(need, _LEAST_NEED) * of_words / of_meaning)
+    weight = np.sqrt(max(need * _SHARE_OF_TEXTS, _SHARE_OF_PAGES) * of_words / of_meaning)
     return unit_rows(sparse.hstack([words, close * np.float32(round(weight, 3))], format="csr"))
