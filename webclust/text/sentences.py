@@ -63,14 +63,13 @@ def prepare(
     language: Language,
     *,
     tokens_of: Callable[[str], Iterable[str]] = lambda term: [term],
-    boilerplate: Iterable[str] = BOILERPLATE,
 ) -> Sentences:
     """Split texts at punctuation and line ends, and drop addresses, boilerplate and function words.
 
     `tokens_of` may turn a term into several tokens, such as its characters, or into none.
     """
     numbers = defaultdict(count(1).__next__, {BREAK: 0})
-    phrases = filter(None, map(language.fold, [boilerplate] if isinstance(boilerplate, str) else boilerplate))
+    phrases = filter(None, map(language.fold, BOILERPLATE))
     is_boilerplate = re.compile("|".join(map(re.escape, sorted(phrases, key=len, reverse=True))) or "(?!)")
     reader_of, readings = cache(lambda own: _Reader(own, tokens_of, numbers)), list[bytes]()
     for text in texts:

@@ -66,10 +66,15 @@ def find_template(documents: Sequence[Document]) -> Template:
     # Near-copies count as one page, since what they share is their content. They have the same most telling line,
     # and the same start of a title or, without one, no sentence of their own.
     versions = defaultdict[tuple[str, str], set[str]](set)
-    for page, lines in zip(pages, held, strict=True):
-        own = (line for line in lines if holders[line] == 1 and len(line) > _SENTENCE)
-        name = _SEPARATOR.split(page.title[:300])[0] or max(own, default="")
-        versions[name, max([(len(line) / holders[line], line) for line in lines], default=(0, ""))[1]] |= lines
+    names = [
+        _SEPARATOR.split(page.title[:300])[0]
+        or max((line for line in lines if holders[line] == 1 and len(line) > _SENTENCE), default="")
+        for page, lines in zip(pages, held, strict=True)
+    ]
+    namesakes = Counter(names)
+    for name, lines in zip(names, held, strict=True):
+        merits = [(len(line) / holders[line], line) for line in lines] if namesakes[name] > 1 else []
+        versions[name, max(merits, default=(0, ""))[1]] |= lines
     repeated = {line for line, n in Counter(chain.from_iterable(versions.values())).items() if n >= _FEWEST_PAGES}
     # A site is known by its host or its lines.
     marks = {
