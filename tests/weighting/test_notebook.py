@@ -22,6 +22,7 @@ NOTEBOOK = SHIPPED / "notebooks" / "01_term_weighting.ipynb"
 TOPICS = ["comet orbit planet", "yeast dough flour", "goal striker referee"]
 SITES = ["login basket voucher", "forum thread reply", "menu sitemap cookie"]
 SMALL = {"repeats": 4, "dimensions": [9, 18], "top_n": [2], "trials": 3, "language": "en"}
+NEARLY_ALL = [17]  # of 18 terms; asked for fewer, Min-Max drops whole topics or sites, as each half happens to fall
 
 
 def write_pages(folder, stressed="topic", shuffle=None):
@@ -84,7 +85,7 @@ def test_a_planted_effect_is_found_and_a_readers_lines_appear_everywhere(tmp_pat
         '# "root TF-IDF"': '"root TF-IDF"',
         '    "one cluster": l': '    "in turn": lambda pages, k, s: np.arange(len(pages)) % k,\n    "one cluster": l',
     }
-    shown = run(added, repeats=8)
+    shown = run(added, dimensions=NEARLY_ALL)
 
     assert verdicts(shown, "FCC beats TF-IDF") == {"held"}
     assert len(shown.primary) == 10
@@ -101,12 +102,12 @@ def test_a_planted_effect_is_found_and_a_readers_lines_appear_everywhere(tmp_pat
         runs["reading"].isin(reading.split(", ")[1] for _, reading in shown.primary) & (runs["columns"] == "idf")
     ]
     assert set(fair["method"]) == {"B", "TF", "ACC", "FCC"}, "no primary claim gives a rival IDF twice"
-    assert (runs[runs["reduction"] == "PF"].query("size == 9")["dimension"] == 9).all()
+    assert (runs[runs["reduction"] == "PF"].query("size == 17")["dimension"] == 17).all()
 
 
 def test_misleading_markup_loses(tmp_path, run):
     write_pages(tmp_path / "pages", stressed="site")
-    assert verdicts(run(repeats=8), "FCC beats TF-IDF") == {"not held"}
+    assert verdicts(run(dimensions=NEARLY_ALL), "FCC beats TF-IDF") == {"not held"}
 
 
 def test_edited_rules_and_coefficients_reach_the_verdicts(tmp_path, run):
@@ -118,7 +119,7 @@ def test_edited_rules_and_coefficients_reach_the_verdicts(tmp_path, run):
         '"frequency": 0.30': '"frequency": 0',
         '"position": 0.30': '"position": 0',
     }
-    shown = run(edits, repeats=8)
+    shown = run(edits)
     assert "held" not in verdicts(shown, "FCC beats TF-IDF")
     assert verdicts(shown, "FCC beats ACC") == {"not held"}
     assert not [text for text in shown.said if "differ on" in text]
