@@ -17,7 +17,7 @@ COLOURS = {
     Verdict.NOT_HELD: PALETTE[1],
     Verdict.NO_DIFFERENCE: PALETTE[2],
     Verdict.INCONCLUSIVE: "#777777",
-    Verdict.NOT_TESTABLE: "#d5d5d5",
+    Verdict.NOT_TESTABLE: "#c8c8c8",
 }
 _MOST_NAMED = 20
 # These hold between minus and plus their thresholds, and the others above them.
@@ -31,7 +31,8 @@ def answer(notebook: str) -> None:
     show(plot_forest(rows), "answer", "Each claim's effect, interval and verdict, for each corpus and reading")
     say(
         "A line is an interval on one corpus under one *reading*, a way to fill in what the paper leaves open. "
-        "*Inconclusive* means that it crosses the dashed threshold: the data cannot tell. "
+        "A claim holds if the line is wholly right of the dashes, or within a shaded band. "
+        "It is *inconclusive* if the line crosses them: the data cannot tell. "
         "[Notebook 06](06_what_replicates.ipynb) has the details."
     )
 
@@ -55,7 +56,8 @@ def plot_forest(rows: pd.DataFrame) -> Figure:
             panel.annotate("not testable", (0.03, y), xycoords=panel.get_yaxis_transform(), va="center", size=8)
         threshold = own["threshold"].max()
         panel.axvspan(-threshold if claim in _TWO_SIDED else threshold, threshold, color="#0001", lw=0)
-        panel.axvline(threshold, color="black", lw=0.8, ls="--")
+        for edge in {threshold, -threshold if claim in _TWO_SIDED else threshold}:
+            panel.axvline(edge, color="black", lw=0.8, ls="--")
         panel.set_title(fill(claim, 78 // len(claims)), size=9, weight="bold")
         panel.set_xlabel(fill(measure(own), 110 // len(claims)), size=7.5)
         panel.grid(visible=False, axis="y")

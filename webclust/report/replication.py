@@ -50,11 +50,12 @@ def sentence(rows: pd.DataFrame) -> str:
     text, low, high = f"{outcome(rows)}.", rows["effect"].min(), rows["effect"].max()
     text += f" The effect ({plain(measure(rows))}) runs from {low:.3f} to {high:.3f}." * bool(low < high)
     mixed = rows[rows.groupby("corpus")["verdict"].transform(overall) == Verdict.DEPENDS]
+    choices, limits = mixed["reading"].map(lambda reading: set(reading.split(", "))), []
     for verdict in (Verdict.HELD, Verdict.NOT_HELD):
-        choices = [set(reading.split(", ")) for reading in mixed.loc[mixed["verdict"] == verdict, "reading"]]
-        if choices and (common := sorted(set.intersection(*choices))):
-            text += f" Where readings differ, it {_PHRASES[verdict]} only with {listing(f'“{c}”' for c in common)}."
-    return text
+        own = choices[mixed["verdict"] == verdict]
+        if len(own) and (common := sorted(set.intersection(*own) - set.intersection(*choices))):
+            limits.append(f"{_PHRASES[verdict]} only with {listing(f'“{choice}”' for choice in common)}")
+    return text + f" Where readings differ, it {', and '.join(limits)}." * bool(limits)
 
 
 def paper_sentence(rows: pd.DataFrame) -> str:
