@@ -119,7 +119,7 @@ def test_edited_rules_and_coefficients_reach_the_verdicts(tmp_path, run):
         '"frequency": 0.30': '"frequency": 0',
         '"position": 0.30': '"position": 0',
     }
-    shown = run(edits)
+    shown = run(edits, dimensions=NEARLY_ALL)
     assert "held" not in verdicts(shown, "FCC beats TF-IDF")
     assert verdicts(shown, "FCC beats ACC") == {"not held"}
     assert not [text for text in shown.said if "differ on" in text]
