@@ -53,7 +53,7 @@ def plot_forest(rows: pd.DataFrame) -> Figure:
         for row in own.dropna(subset="effect").itertuples():
             panel.plot([row.low, row.effect, row.high], [row.y] * 3, "-o", markevery=[1], ms=4, c=COLOURS[row.verdict])
         for y in ticks[own.groupby("label")["effect"].count().reindex(ticks.index) == 0]:
-            panel.annotate("not testable", (0.03, y), xycoords=panel.get_yaxis_transform(), va="center", size=8)
+            panel.annotate("not testable", (0.55, y), xycoords=panel.get_yaxis_transform(), va="center", size=8)
         threshold = own["threshold"].max()
         panel.axvspan(-threshold if claim in _TWO_SIDED else threshold, threshold, color="#0001", lw=0)
         for edge in {threshold, -threshold if claim in _TWO_SIDED else threshold}:

@@ -1,9 +1,6 @@
 """What may be amiss with an item: it copies another, sits in the wrong section, or has nothing to do with the rest."""
 
-import re
 from collections.abc import Sequence
-from functools import lru_cache
-from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -12,11 +9,12 @@ from scipy import sparse
 from webclust.clustering.labels import membership
 from webclust.organize.fit import closest, shares
 from webclust.records import Document
+from webclust.text.chinese import HAS_HAN
 
 _BANDS, _HASHES_A_BAND = 16, 3  # two rows that share 70% of their terms meet in some band 999 times in 1,000
-_COPY_COSINE, _COPY_WORDING = 0.6, 0.75  # of their rows, and the share of each one's own word pairs that the other has
-_COMPARED = 200_000  # characters
-_WORD = re.compile(r"[\n\u2e80-\u9fff]|[^\W\u2e80-\u9fff]+")
+_COPY_COSINE, _CANDIDATES = 0.6, 3
+_SNIPPETS, _COPIED = 100, 0.72  # how many are taken from each text, and the share that the other must have
+_SNIPPET_LENGTH, _IN_CHINESE = 12, 4  # characters, or about two words
 _VOTERS, COMPANIONS = 10, 15
 _MISFILED, _TOPICAL = 0.4, 0.8  # how much a page is at home, where 1 is as much as in the best other section
 _OFF_TOPIC = 0.42  # of the median row's likeness
@@ -31,26 +29,29 @@ def find_copies(items: Sequence[Document], own: Sequence[Document], rows: sparse
     originals = np.array(
         [firsts.setdefault((d.title, d.text), n) if d.title or d.text else n for n, d in enumerate(items)]
     )
-    filled, random, pairs = np.flatnonzero(np.diff(rows.indptr)), np.random.default_rng(0), [np.zeros((2, 0), int)]
+    filled, random = np.flatnonzero(np.diff(rows.indptr)), np.random.default_rng(0)
+    cosines = sparse.csr_array((len(items), len(items)))  # of each item with some earlier ones
     for _ in range(_BANDS if len(filled) else 0):
         hashes = random.integers(2**31, size=(_HASHES_A_BAND, rows.shape[1]), dtype=np.int32)
         keys = sum(np.minimum.reduceat(row[rows.indices], rows.indptr[filled]).astype(np.int64) for row in hashes)
         order = np.argsort(keys, kind="stable")
-        meeting = np.array([filled[order[1:]], filled[order[:-1]]])[:, np.diff(np.take(keys, order)) == 0]
-        pairs.append(meeting[:, rows[meeting[0]].multiply(rows[meeting[1]]).sum(axis=1) >= _COPY_COSINE])
-
-    @lru_cache(1_000)
-    def wording(document: Document) -> set[tuple[str, str]]:
-        return set(pairwise(_WORD.findall(f"{document.title}\n{document.text[:_COMPARED]}\n".lower())))
-
-    def is_within(first: int, second: int) -> bool:
-        return len(wording(own[first]) & wording(items[second])) > _COPY_WORDING * len(wording(own[first]))
-
-    for later, earlier in np.unique(np.hstack(pairs), axis=1).T.tolist():
-        if originals[later] == later and is_within(later, earlier) and is_within(earlier, later):
+        pairs = np.array([filled[order[1:]], filled[order[:-1]]])[:, np.diff(np.take(keys, order)) == 0]
+        products = rows[pairs[0]].multiply(rows[pairs[1]]).sum(axis=1)
+        cosines = cosines.maximum(sparse.csr_array((products * (products >= _COPY_COSINE), pairs), cosines.shape))
+    for later, earlier in zip(*nearest_only(cosines, _CANDIDATES).nonzero(), strict=True):
+        if originals[later] == later and _has(items[earlier], own[later]) and _has(items[later], own[earlier]):
             originals[later] = originals[earlier]
     originals = originals[originals]
     return np.where(originals == np.arange(len(items)), -1, originals)
+
+
+def _has(page: Document, other: Document) -> bool:
+    """Whether a page has most of the wording of another, going by snippets from all through that."""
+    whole, text = (f"{document.title}\n{document.text}".lower() for document in (page, other))
+    length = _IN_CHINESE if len(HAS_HAN.findall(text[:200])) > len(text[:200]) / 4 else _SNIPPET_LENGTH
+    starts = range(0, max(len(text) - length, 1), 1 + len(text) // _SNIPPETS)
+    n_found = sum(max(text[at : at + length].split("\n"), key=len) in whole for at in starts)
+    return bool(other.text or page.title == other.title) and n_found > _COPIED * len(starts)
 
 
 def nearest_only(graph: sparse.csr_array, n: int) -> sparse.csr_array:
