@@ -6,6 +6,7 @@ WEBCLUST_DEBIAN_ROOT. A site that is not there is left out.
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -16,6 +17,7 @@ from itertools import combinations
 from pathlib import Path
 
 import numpy as np
+from playwright.sync_api import sync_playwright
 
 from benchmarks.harness import Finding, in_new_process, peak_gigabytes, seconds, unpacked
 from benchmarks.snippets import HAS_MEANING, best_f, node_f, sample
@@ -158,20 +160,45 @@ def recombine(source, target, n_pages):
         (target / first.parent.name / f"{n}.html").write_bytes(page)
 
 
-def time_and_memory(folder):
+def time_and_memory(folder, out):
     start = time.perf_counter()
-    with tempfile.TemporaryDirectory() as out:
-        cluster(folder).save(out)
+    cluster(folder).save(out)
     return time.perf_counter() - start, peak_gigabytes()
+
+
+def in_browser(report):
+    """Seconds until the map is drawn and until the search is ready, and the median milliseconds a frame of zoom."""
+    zoom = """async () => {
+      const map = document.getElementById("map"), times = [], frame = () => new Promise(requestAnimationFrame);
+      for (let n = 0; n < 20; n++) {
+        const start = performance.now();
+        map.dispatchEvent(new WheelEvent("wheel", { deltaY: -40, clientX: 640, clientY: 400 }));
+        await frame();
+        times.push(performance.now() - start);
+      }
+      return times;
+    }"""
+    with sync_playwright() as playwright:
+        page, times = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(), []
+        start = time.perf_counter()
+        page.goto(report.as_uri(), wait_until="commit")
+        for sign in ("#tree button", "body[data-ready]"):
+            page.wait_for_selector(sign)
+            times.append(time.perf_counter() - start)
+        return *times, np.median(page.evaluate(zoom))
 
 
 def measure_scale():
     costs = []
-    with unpacked("news2013.tar.xz") as source:
+    with unpacked("news2013.tar.xz") as source, tempfile.TemporaryDirectory() as out:
         for n_pages in (10_000, 100_000):  # the larger takes 6 GB of disk
             with tempfile.TemporaryDirectory() as folder:
                 recombine(source, Path(folder), n_pages)
-                costs.append(in_new_process(time_and_memory, folder))
-    (short, small), (long, large) = costs
-    what, beside = "100,000 recombined pages to a report", f"10,000 pages: {small:.1f} GB"
-    yield Finding(what, f"{large:.1f} GB", f"{beside}, in 1/{long / short:.1f} of the time", headline=True)
+                costs.append(in_new_process(time_and_memory, folder, out))
+        (short, small), (long, large), report = *costs, Path(out, "report.html")
+        what, beside = "100,000 recombined pages to a report", f"10,000 pages: {small:.1f} GB"
+        yield Finding(what, f"{large:.1f} GB", f"{beside}, in 1/{long / short:.1f} of the time", headline=True)
+        yield Finding("That report's size", f"{report.stat().st_size / 1e6:.1f} MB")
+        if shutil.which("chromium"):
+            what = "In Chromium without a graphics card: its map is up; its search is ready; a frame of zoom"
+            yield Finding(what, "{:.1f} s; {:.1f} s; {:.0f} ms".format(*in_browser(report)))

@@ -17,8 +17,9 @@ FINDINGS = Path(__file__).with_name("findings.json")
 SECTIONS = {
     "pages": "Whole pages",
     "snippets": "Short texts and tags",
+    "peers": "Beside BERTopic",
     "words": "Names and languages",
-    "results": "Adding, auditing and exploring",
+    "results": "Adding and auditing",
     "weighting": "Paper 1: term weighting",
     "tagging": "Paper 2: social tagging",
     "phrases": "Paper 3: suffix trees",

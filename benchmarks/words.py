@@ -20,7 +20,7 @@ from webclust.text.languages import WORD
 
 JUDGE = "sentence-transformers/all-MiniLM-L12-v2"  # a model that the product does not use
 JUDGED = 150  # items of each corpus
-HANDBOOK = Path(os.environ.get("WEBCLUST_DEBIAN_HANDBOOK", "/usr/share/doc/debian-handbook/html"))
+HANDBOOK = Path(os.environ.get("WEBCLUST_DEBIAN_ROOT", "/"), "usr/share/doc/debian-handbook/html")
 TRANSLATIONS = {"German": "de-DE", "French": "fr-FR", "Russian": "ru-RU", "Japanese": "ja-JP"}
 
 
@@ -74,7 +74,7 @@ def measure_naming_time():
 def measure_languages():
     what = "The Debian Administrator's Handbook"
     if not HANDBOOK.exists():
-        yield Finding(what, "not measured: it needs Debian's package debian-handbook, or WEBCLUST_DEBIAN_HANDBOOK")
+        yield Finding(what, "not measured: it needs Debian's package debian-handbook, or WEBCLUST_DEBIAN_ROOT")
         return
     numbers = {page.id: re.search(r"\b(\d+|[AB])\.", page.title) for page in read_documents(HANDBOOK / "en-US")}
     chapters = {id: number[1] for id, number in numbers.items() if number}

@@ -10,7 +10,7 @@ from matplotlib.patches import Patch
 
 from webclust.evaluation import Verdict
 from webclust.report import PALETTE, say, show, use_style
-from webclust.report.replication import measure, replication_table, sentence
+from webclust.report.replication import in_short, measure, replication_table, sentence
 
 COLOURS = {
     Verdict.HELD: PALETTE[0],
@@ -27,6 +27,7 @@ _TWO_SIDED = {"FCC is stable across dimensions", "KSC finds about the right numb
 def answer(notebook: str) -> None:
     """Display a paper's answer from the published table: what became of each primary claim, and their forest plot."""
     rows = replication_table().query("notebook == @notebook")
+    say(f"**In short, our reruns of the paper {in_short(rows)}.**")
     say("\n".join(f"- {sentence(own)}" for _, own in rows.groupby("claim", sort=False)))
     show(plot_forest(rows), "answer", "Each claim's effect, interval and verdict, for each corpus and reading")
     say(

@@ -58,5 +58,13 @@ def sentence(rows: pd.DataFrame) -> str:
     return text + f" Where readings differ, it {', and '.join(limits)}." * bool(limits)
 
 
+def in_short(rows: pd.DataFrame) -> str:
+    """A plain answer on one paper: what its first claim, which is its main one, comes to on all the corpora."""
+    found = set(rows.loc[rows["claim"] == rows["claim"].iloc[0], "verdict"]) - {Verdict.NOT_TESTABLE}
+    if Verdict.HELD in found:
+        return "bear out its main claim" + (" only on some data or readings" if len(found) > 1 else "")
+    return "do not bear out its main claim" if Verdict.NOT_HELD in found else "leave its main claim open"
+
+
 def paper_sentence(rows: pd.DataFrame) -> str:
     return f"{'; '.join(outcome(own) for _, own in rows.groupby('claim', sort=False))}."
