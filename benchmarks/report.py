@@ -80,8 +80,8 @@ def main() -> None:
     chosen = parser.parse_args().sections or list(SECTIONS)
     if unknown := set(chosen).difference(SECTIONS):
         parser.error(f"unknown section {min(unknown)!r}")
-    sections = json.loads(FINDINGS.read_text(encoding="utf-8")) if FINDINGS.exists() else {}
     for module in chosen:
-        sections[module] = section(module)
+        measured = {module: section(module)}
+        sections = (json.loads(FINDINGS.read_text(encoding="utf-8")) if FINDINGS.exists() else {}) | measured
         FINDINGS.write_text(json.dumps(sections, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
         PAGE.write_text(page(sections), encoding="utf-8")

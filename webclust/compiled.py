@@ -14,6 +14,6 @@ def compiled(loop: Callable[..., Any]) -> Any:
     with suppress(RuntimeError):
         return numba.njit(loop, cache=True, nogil=True)
     with suppress(RuntimeError, OSError):
-        numba.config.CACHE_DIR = str(cache_folder("numba"))
+        numba.config.CACHE_DIR = str(cache_folder("numba"))  # type: ignore[attr-defined]
         return numba.njit(loop, cache=True, nogil=True)
     return numba.njit(loop, nogil=True)

@@ -86,7 +86,7 @@ def grow(levels: Sequence[np.ndarray], suggested: int = 0) -> Node:
 
 def disjoint(clusters: Sequence[Node], n_items: int) -> Node:
     """The named tree in which each item is in the first of these overlapping clusters to hold it, at every level."""
-    levels, found = [], [(cluster, np.arange(n_items)) for cluster in clusters]
+    levels, found = list[np.ndarray](), [(cluster, np.arange(n_items)) for cluster in clusters]
     names: list[list[str]] = []
     while found or not levels:
         labels = np.full(n_items, -1)

@@ -134,7 +134,8 @@ class Corpus(Sequence[Item], Generic[Item]):
         for position, item in enumerate(items):
             if isinstance(item, Document) and public(item.url) != item.url:
                 items[position] = replace(item, id=item.id.replace(item.url, public(item.url)), url="")
-        ids, is_excluded = numbered([item.id for item in items]), matcher(exclude)
+        ids: list[str] = numbered([item.id for item in items])
+        is_excluded: Callable[[str], object] = matcher(exclude)
         tidy = replace(
             self,
             items=[item if item.id == id else replace(item, id=id) for item, id in zip(items, ids, strict=True)],

@@ -17,7 +17,8 @@ _SNIPPETS, _COPIED = 100, 0.72  # how many are taken from each text, and the sha
 _SNIPPET_LENGTH, _IN_CHINESE = 12, 4  # characters, or about two words
 _VOTERS, COMPANIONS = 10, 15
 _MISFILED, _TOPICAL = 0.4, 0.8  # how much a page is at home, where 1 is as much as in the best other section
-_OFF_TOPIC = 0.42  # of the median row's likeness
+_OFF_TOPIC, _VARIETY = 0.52, 2.6  # of the median row's likeness, or the lower quartile's share of it to this power
+_OWN_TIE = 0.25
 
 
 def find_copies(items: Sequence[Document], own: Sequence[Document], rows: sparse.csr_array) -> np.ndarray:
@@ -88,5 +89,8 @@ def find_off_topic(topics: sparse.csr_array, rows: sparse.csr_array, graph: spar
     companions = nearest_only(graph, min(COMPANIONS, rows.shape[0] // 5)) + sparse.eye_array(rows.shape[0])
     products = (rows @ sums.T - companions @ topics.T).toarray()
     likeness = (products / np.sqrt(sums.power(2).sum(axis=1) + 1e-9)).max(axis=1).round(5).clip(0)
+    # A row that is close to others shares their standing, so an odd page in a sound section is spared.
+    ties = nearest_only(graph, _VOTERS).power(2) + _OWN_TIE * sparse.eye_array(rows.shape[0])
+    likeness = ties @ likeness / ties.sum(axis=1)
     low, middle = np.quantile(likeness, [0.25, 0.5])
-    return likeness < middle * min(_OFF_TOPIC, (low / max(middle, 1e-9)) ** 3)  # a varied site allows more
+    return likeness < middle * min(_OFF_TOPIC, (low / max(middle, 1e-9)) ** _VARIETY)  # a varied site allows more

@@ -31,7 +31,7 @@ def publish(
     first = ["method", "metric", "value", "seed"]
     results, verdicts = results[first + [name for name in results if name not in first]], with_overall(claims)
     tables = {"results": results, "claims": claims_frame(verdicts)}
-    headline = {"method": method, "metric": metric, "where": dict(where or {}), "share": share}
+    headline: dict[str, object] = {"method": method, "metric": metric, "where": dict(where or {}), "share": share}
     headline |= {"ablations": list(ablations), "lower_is_better": list(lower_is_better)}
     payload = {name: json.loads(table.to_json(orient="split", index=False)) for name, table in tables.items()}
     payload["headline"] = json.loads(pd.Series(headline).to_json())
