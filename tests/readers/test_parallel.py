@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 
 from webclust import limits, read_documents
 from webclust.readers import parallel
@@ -19,3 +21,19 @@ def test_workers_read_what_one_process_reads(tmp_path, monkeypatch):
     assert (len(alone), len(alone.skipped)) == (20, 10)
     files = (File(str(n), b"x" * 200) for n in range(9))
     assert list(parallel.parse_files(lambda file: os.getpid(), files))[-1] != os.getpid()
+
+
+def test_a_child_process_that_reads_with_workers_ends_when_it_is_done(tmp_path):
+    for n in range(8):
+        (tmp_path / f"{n}.html").write_text("<p>kilns")
+    script = f"""
+import multiprocessing, webclust
+webclust.readers.parallel._WORTH_WORKERS = 0
+def read():
+    webclust.read_documents({str(tmp_path)!r})
+    print(len(multiprocessing.active_children()))
+if __name__ == "__main__":
+    multiprocessing.get_context("spawn").Process(target=read).start()
+"""
+    (file := tmp_path / "read.py").write_text(script)
+    assert subprocess.run([sys.executable, file], capture_output=True, text=True, timeout=200).stdout == "0\n"

@@ -29,7 +29,7 @@ def table(tmp_path):
 
 def test_the_sentence_follows_the_primary_claims_of_a_folder_of_sweeps(table, tmp_path):
     assert sentence(table) == (
-        "“A beats B” **held** on cats, **depended on the reading** on dogs. "
+        "“A beats B” **held** on cats, and **depended on the reading** on dogs. "
         "The effect (gain in F) runs from -0.110 to 0.110. "
         "Where readings differ, it held only with “words”, and failed only with “letters”."
     )

@@ -79,7 +79,7 @@ def plot_overview(table: pd.DataFrame) -> Figure:
             axes.barh(y, 0.9, 0.45, x + np.arange(len(own)), color=own["verdict"].map(COLOURS), linewidth=0)
             axes.text(x, y - 0.26, corpus, size=7.5, color="#444444")
             x += max(len(own), 5) + 0.6
-    axes.set_yticks(range(len(claims)), [fill(f"{claim} ({name[:2]})", 48) for (name, claim), _ in claims])
+    axes.set_yticks(range(len(claims)), [fill(f"Paper {name[1]}: {claim}", 44) for (name, claim), _ in claims])
     axes.set(xticks=[], frame_on=False, ylim=(len(claims) - 0.6, -0.6))
     axes.grid(visible=False)
     _legend(figure, table)

@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Iterator
+from multiprocessing import parent_process
 from typing import TypeVar
 
 from webclust import limits
@@ -22,11 +23,14 @@ def parse_files(read: Callable[[File], Parsed], files: Iterator[File]) -> Iterat
         yield read(file)
         if (size := size + len(file.data)) > _WORTH_WORKERS and count > 2:  # a few huge ones cost too much to send
             from joblib import Parallel, cpu_count, delayed
+            from joblib.externals.loky import get_reusable_executor
 
             start = {"initializer": _exit_with, "initargs": (os.getpid(),)}
             workers = Parallel(min(cpu_count(), _MOST_WORKERS), return_as="generator", batch_size=1, **start)
             for batch in workers(delayed(_parse)(read, batch, limits.in_force()) for batch in _batches(files)):
                 yield from batch
+            if parent_process():  # a child process waits for its own children, which would idle for five minutes
+                get_reusable_executor(reuse=True).shutdown()
 
 
 def _exit_with(parent: int) -> None:

@@ -42,7 +42,7 @@ def outcome(rows: pd.DataFrame) -> str:
     verdicts = rows.groupby("corpus", sort=False)["verdict"].agg(overall)
     corpora = {phrase: verdicts.index[verdicts == verdict] for verdict, phrase in _PHRASES.items()}
     parts = [f"**{phrase}** on {listing(names)}" for phrase, names in corpora.items() if len(names)]
-    return f"“{plain(rows['claim'].iloc[0])}” {', '.join(parts) or 'could not be tested on any corpus'}"
+    return f"“{plain(rows['claim'].iloc[0])}” {', and '.join(parts) or 'could not be tested on any corpus'}"
 
 
 def sentence(rows: pd.DataFrame) -> str:
