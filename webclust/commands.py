@@ -1,6 +1,7 @@
 """The commands that cluster a user's own data."""
 
 import argparse
+import atexit
 import gc
 from collections.abc import Callable
 from pathlib import Path
@@ -42,9 +43,10 @@ def _add_input(add: Callable[..., object]) -> None:
 
 
 def _cluster(arguments: argparse.Namespace) -> int:
+    gc.set_threshold(100_000)  # the default would spend a tenth of the time on objects that hold no cycles
+    atexit.register(gc.freeze)
     from webclust.organize.store import claim
 
-    gc.set_threshold(100_000)  # the default would spend a tenth of the time on lists that hold no cycles
     claim(arguments.out)
     options = {name: getattr(arguments, name) for name in ("query", "method", "language", "stop_words", "meaning")}
     data = _read(arguments, as_tags=arguments.method.lower() == "ksc")
