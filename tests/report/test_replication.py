@@ -7,7 +7,7 @@ import yaml
 from tools.publish_verdicts import ROOT, merged, page
 from webclust.errors import InputError
 from webclust.evaluation import claims_frame, judge, with_overall
-from webclust.report.replication import paper_sentence, replication_table, sentence
+from webclust.report.replication import in_short, paper_sentence, replication_table, sentence
 
 WINS, LOSES = [0.10, 0.11, 0.12], [-0.10, -0.11, -0.12]
 
@@ -33,6 +33,7 @@ def test_the_sentence_follows_the_primary_claims_of_a_folder_of_sweeps(table, tm
         "The effect (gain in F) runs from -0.110 to 0.110. "
         "Where readings differ, it held only with “words”, and failed only with “letters”."
     )
+    assert in_short(table) == "its main claim mostly holds, sometimes fails"
     with pytest.raises(InputError, match="holds no sweeps"):
         replication_table(tmp_path / "nothing")
 

@@ -56,9 +56,19 @@ def find_levels(
     coarser = [labels := by_size(labels)]
     while FEW <= coarser[0].max() <= 2 * MANY:
         coarser.insert(0, join_clusters(unit, coarser[0], coarser[0].max() // 3 + 1))
-    return [np.append(by_size(level), -1)[copy_of] for level in [*coarser, *_finer(rows, labels, random)]], len(
-        coarser
-    ) - 1
+    levels, finer = coarser.copy(), list(_finer(rows, labels, random))
+    for parts in finer[:-1]:
+        if (shown := _unless_shavings(levels[-1], parts)).max() > levels[-1].max():
+            levels.append(shown)
+    return [np.append(by_size(level), -1)[copy_of] for level in [*levels, *finer[-1:]]], len(coarser) - 1
+
+
+def _unless_shavings(labels: np.ndarray, parts: np.ndarray) -> np.ndarray:
+    """The parts, but a cluster that only loses a few stray items stays whole until a finer level really divides it."""
+    sizes, is_large = np.bincount(labels + 1), (parts >= 0) & (np.bincount(parts + 1)[parts + 1] >= 2 * LEAST_PART)
+    n_large = np.bincount(labels[is_large][np.unique(parts[is_large], return_index=True)[1]] + 1, minlength=len(sizes))
+    is_whole = (n_large == 1) & (np.bincount(labels + 1, is_large) >= 0.9 * sizes)
+    return by_size(np.where(is_whole[labels + 1], labels + len(parts), parts))
 
 
 def _topics(rows: Rows, detail: float, evidence: float, random: Generator) -> tuple[np.ndarray, np.ndarray]:

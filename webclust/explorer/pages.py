@@ -80,7 +80,7 @@ def notebook_html(result: Result) -> str:
     for topic in sorted((t for t in topics if t["cluster"] or t in tops[-1:]), key=lambda t: -t["r"])[
         :_MOST_STILL_NAMES
     ]:
-        x, y, name = topic["x"], topic["y"], shorten(topic["name"], max(14, int(4 * topic["r"] / font)))
+        x, y, name = topic["x"], topic["y"], shorten(topic["name"], max(16, int(4 * topic["r"] / font)))
         if all(abs(y - y2) > 1.2 * font or abs(x - x2) > font * len((name + n).encode()) / 3.4 for x2, y2, n in names):
             names.append((x, y, name))
     box = left - 5 * font, top - font, width + 10 * font, height + 2 * font

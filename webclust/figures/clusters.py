@@ -29,7 +29,7 @@ def plot_cross(table: pd.DataFrame) -> Figure:
         ticks = {
             "xticklabels": headings,
             "yticklabels": labels,
-            "cbar_kws": {"label": "share of the cluster, or of 10 if it is smaller"},
+            "cbar_kws": {"label": "share of the cluster (at least 10)"},
         }
         sns.heatmap(shares, annot=counts, fmt="", cmap="Blues", vmin=0, linewidths=1, ax=axes, **ticks)
         axes.set(xlabel=name, ylabel="")

@@ -27,7 +27,7 @@ _TWO_SIDED = {"FCC is stable across dimensions", "KSC finds about the right numb
 def answer(notebook: str) -> None:
     """Display a paper's answer from the published table: what became of each primary claim, and their forest plot."""
     rows = replication_table().query("notebook == @notebook")
-    say(f"**In short, our reruns of the paper {in_short(rows)}.**")
+    say(f"**In short: over our corpora and readings of the paper, {in_short(rows)}.**")
     say("\n".join(f"- {sentence(own)}" for _, own in rows.groupby("claim", sort=False)))
     show(plot_forest(rows), "answer", "Each claim's effect, interval and verdict, for each corpus and reading")
     say(
@@ -54,7 +54,8 @@ def plot_forest(rows: pd.DataFrame) -> Figure:
         for row in own.dropna(subset="effect").itertuples():
             panel.plot([row.low, row.effect, row.high], [row.y] * 3, "-o", markevery=[1], ms=4, c=COLOURS[row.verdict])
         for y in ticks[own.groupby("label")["effect"].count().reindex(ticks.index) == 0]:
-            panel.annotate("not testable", (0.55, y), xycoords=panel.get_yaxis_transform(), va="center", size=8)
+            place = {"transform": panel.get_yaxis_transform(), "ha": "center", "va": "center"}
+            panel.text(0.5, y, "not testable", size=8, bbox={"fc": "white", "lw": 0, "pad": 1}, **place)
         threshold = own["threshold"].max()
         panel.axvspan(-threshold if claim in _TWO_SIDED else threshold, threshold, color="#0001", lw=0)
         for edge in {threshold, -threshold if claim in _TWO_SIDED else threshold}:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from webclust.errors import InputError
@@ -11,6 +12,7 @@ from webclust.report.commentary import listing, plain
 
 TABLE = Path(__file__).with_name("replication.csv")
 COLUMNS = ["notebook", "claim", "corpus", "reading", "verdict", "effect", "low", "high", "threshold", "basis"]
+_HOW_OFTEN = ["never", "seldom", "sometimes", "mostly", "always"]
 _PHRASES = {
     Verdict.HELD: "held",
     Verdict.DEPENDS: "depended on the reading",
@@ -60,10 +62,12 @@ def sentence(rows: pd.DataFrame) -> str:
 
 def in_short(rows: pd.DataFrame) -> str:
     """A plain answer on one paper: what its first claim, which is its main one, comes to on all the corpora."""
-    found = set(rows.loc[rows["claim"] == rows["claim"].iloc[0], "verdict"]) - {Verdict.NOT_TESTABLE}
-    if Verdict.HELD in found:
-        return "bear out its main claim" + (" only on some data or readings" if len(found) > 1 else "")
-    return "do not bear out its main claim" if Verdict.NOT_HELD in found else "leave its main claim open"
+    main = rows[(rows["claim"] == rows["claim"].iloc[0]) & (rows["verdict"] != Verdict.NOT_TESTABLE)]
+    shares = [np.mean(main["verdict"] == verdict) if len(main) else 0 for verdict in (Verdict.HELD, Verdict.NOT_HELD)]
+    held, failed = (_HOW_OFTEN[np.searchsorted([0, 0.2, 0.5, 0.999], share)] for share in shares)
+    return f"its main claim {held} holds, {failed} fails" + ", and is otherwise too close to call" * int(
+        sum(shares) < 1
+    )
 
 
 def paper_sentence(rows: pd.DataFrame) -> str:

@@ -82,7 +82,7 @@ export class TopicMap {
   isOpen(topic) {
     const size = topic.r * this.view.k / Math.min(this.canvas.clientWidth, this.canvas.clientHeight);
     const isReadable = topic.hue === null && topic.children[0]?.r * this.view.k > 26;
-    return !topic.parent || (topic.children.length > 0 && (size > 0.4 || isReadable));
+    return !topic.parent || (topic.children.length > 0 && (size > 0.27 || isReadable));
   }
 
   /** The item (its position) or else the named topic at a place, given in pixels from the middle. */
