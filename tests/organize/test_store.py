@@ -1,5 +1,6 @@
 import json
 import shutil
+from pathlib import Path
 from zipfile import ZipFile
 
 import numpy as np
@@ -91,3 +92,12 @@ def test_what_cannot_be_loaded_is_named_and_left(tmp_path):
     (new / "manifest.json").write_text('{"format_version": 99, "kind": "result"}')
     with pytest.raises(InputError, match="Upgrade"):
         load(new)
+
+
+def test_a_result_of_format_1_opens_whole():
+    result = load(folder := Path(__file__).parent / "format-1")
+    saved = pd.read_csv(folder / "assignments.csv")
+    for column in ("id", "cluster", "label", "url", "traffic", "date"):
+        assert result.audit()[column].tolist() == saved[column].tolist()
+    assert result.predict(pages([0, 1], 1, seed=1)).tolist() == result.labels[[0, 6]].tolist()
+    assert result.split("Mine", 2).names[0] == "Mine"
