@@ -3,9 +3,9 @@
 import json
 import os
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager, nullcontext, suppress
-from hashlib import sha256
+from hashlib import file_digest, sha256
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -25,6 +25,7 @@ _EXPECTED = {
 }
 _LITTER = {f".{MANIFEST}.incoming", ".DS_Store", "Thumbs.db", "desktop.ini"}
 
+Content = bytes | Callable[[Path], None]  # a file's bytes, or a function that writes a large one
 Folder = str | os.PathLike[str]
 
 
@@ -43,20 +44,21 @@ def claim(folder: Folder, kind: str, names: Iterable[str] = ()) -> dict[str, Any
         return _claim(folder, kind, [*_EXPECTED[kind], *names])
 
 
-def write(folder: Folder, kind: str, files: Mapping[str, bytes], facts: Mapping[str, object] | None = None) -> None:
+def write(folder: Folder, kind: str, files: Mapping[str, Content], facts: Mapping[str, object] | None = None) -> None:
     """Replace the folder's earlier files, all or none, and put the `facts` in its manifest.
 
     Files are staged first. If a kill comes while they move into place, the next read or write completes the move.
     """
-    checksums = {name: sha256(content).hexdigest() for name, content in files.items()}
-    manifest = {"format_version": FORMAT_VERSION, "kind": kind, **(facts or {}), "files": checksums}
     with lock(folder := Path(folder).expanduser()):
         _claim(folder, kind, files)
         staging = _staging(folder, _manifest_name(kind))
         try:
-            for name, content in {**files, "pending": json.dumps(manifest, indent=2, default=repr).encode()}.items():
-                (staging / name).parent.mkdir(parents=True, exist_ok=True)
-                (staging / name).write_bytes(content)
+            for name, content in {**files, "pending": b""}.items():
+                (path := staging / name).parent.mkdir(parents=True, exist_ok=True)
+                content(path) if callable(content) else path.write_bytes(content)
+            checksums = {name: checksum(staging / name) for name in files}
+            manifest = {"format_version": FORMAT_VERSION, "kind": kind, **(facts or {}), "files": checksums}
+            path.write_bytes(json.dumps(manifest, indent=2, default=repr).encode())
             (staging / "pending").replace(staging / _manifest_name(kind))
         finally:
             _settle(folder, _manifest_name(kind))
@@ -73,7 +75,10 @@ def discard(folder: Path) -> None:
 
 def checksum(path: Path) -> str | None:
     """A file's SHA-256, or None if it is no file."""
-    return sha256(path.read_bytes()).hexdigest() if path.is_file() else None
+    if not path.is_file():
+        return None
+    with path.open("rb") as file:
+        return file_digest(file, "sha256").hexdigest()
 
 
 def lock(folder: Path, purpose: str = "write", timeout: float = -1) -> AbstractContextManager[object]:

@@ -37,7 +37,7 @@ def test_rows_depend_on_neither_order_nor_batches_nor_saving(items):
     restored = restore(json.loads(json.dumps(fitted.state(), default=np.ndarray.tolist)))
     assert (restored.transform(items) != rows).nnz == 0
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(fields, "_BATCH", 5)
+        patch.setattr(fields, "BATCH", 5)
         assert (Vectorizer(stop_words=["kiwi"], query="plum").fit_transform(items[::-1])[::-1] != rows).nnz == 0
 
 

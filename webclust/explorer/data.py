@@ -61,11 +61,14 @@ def texts(result: Result, room: int) -> tuple[str, int | None]:
     An item's own text comes first, and its template's after a form feed, so that menus are the first to be cut.
     """
     lengths, allowed = np.array([len(item.text) + 1 for item in result.corpus]), _SHRINKAGE * room
-    ranked = np.sort(lengths)
+    ranked, repeated = np.sort(lengths), result.vectorizer.template_.lines
     totals = ranked.cumsum() + ranked * np.arange(len(ranked))[::-1]  # if each length in turn were the limit
     while True:
         limit = int(np.interp(allowed, np.r_[0, totals], np.r_[0, ranked]))
-        kept = [f"{own.text[:limit]}\f{menus.text[:limit]}"[: limit + 1] for own, menus in result.parts]
+        kept = []
+        for item, own in zip(result.corpus, result.own, strict=True):
+            menus = filter(repeated.__contains__, item.text.split("\n") if len(own.text) < limit else [])
+            kept.append("\f".join([own.text[:limit], "\n".join(menus)])[: limit + 1])
         if len(text := packed(kept)) <= room or not limit:
             return text, limit if limit < lengths.max() else None
         allowed = int(0.95 * min(allowed, totals[-1]) * room / len(text))

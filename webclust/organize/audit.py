@@ -31,8 +31,9 @@ _DATE = r"\s*(?:\d{4}[-/]\d\d?(?:[-/]\d|$)|\d\d?[-/.]\d\d?[-/.]\d\d|.{0,12}\b[A-
 def audit(result: Result) -> pd.DataFrame:
     """The table that `Result.audit` documents."""
     corpus, names = result.corpus, {node.id: node.name for node in result.root.walk()}
-    is_only_menus = [len(own.text) < EMPTY_LENGTH < len(menus.text) for own, menus in result.parts]
-    shells, sections = find_shells(result.own) | np.array(is_only_menus), sections_of(corpus)
+    own_lengths, lengths = (np.array([len(item.text) for item in items]) for items in (result.own, corpus))
+    is_only_menus = (own_lengths < EMPTY_LENGTH) & (lengths - own_lengths > EMPTY_LENGTH)
+    shells, sections = find_shells(result.own) | is_only_menus, sections_of(corpus)
     copies = findings.find_copies(corpus.items, result.own, result.vectors)
     if result.triples is not None:  # resources with the same tags are not the same resource
         copies[:] = -1

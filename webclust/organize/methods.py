@@ -111,7 +111,7 @@ def _of_documents(corpus: Corpus[Document], job: _Job, meaning: Any) -> Result:
     if not len(vectorizer.terms_) and meaning is None:
         raise InputError("There are no words to cluster by: the documents hold only stop words, numbers or nothing.")
     template, model = vectorizer.template_, model_for(meaning, vectorizer.item_languages_)
-    documents = [own for own, _ in vectorizer.parts_] if job.method == "auto" else list(map(template.strip, corpus))
+    documents = vectorizer.own_ if job.method == "auto" else list(map(template.strip, corpus))
     embeddings = None if meaning is None else embed(documents, model or meaning)
     job = replace(job, need=need_for_meaning(corpus, () if meaning is None else vectorizer.item_languages_))
     if 1 < len(lists) <= (job.k or len(lists)):

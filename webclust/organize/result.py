@@ -96,13 +96,9 @@ class Result:
         return score(self.corpus.labels, self.labels) if self.corpus.labels and len(self.corpus.classes) > 1 else {}
 
     @cached_property
-    def parts(self) -> list[tuple[Document, Document]]:
-        """Each item as what is its own, and what its site repeats: menus, footers and the site's name in a title."""
-        return self.vectorizer.parts_ or list(map(self.vectorizer.template_.split, self.corpus))
-
-    @cached_property
     def own(self) -> list[Document]:
-        return [own for own, _ in self.parts]
+        """The items without what their sites repeat: menus, footers and the site's name in a title."""
+        return self.vectorizer.own_ or [self.vectorizer.template_.split(item)[0] for item in self.corpus]
 
     @cached_property
     def shares(self) -> sparse.csr_array:

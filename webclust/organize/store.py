@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -41,10 +41,11 @@ def save(result: Result, folder: str | os.PathLike[str]) -> None:
     """Write the folder whole, or leave it as it was."""
     place = Path(folder).expanduser()
     claim(place, result.edited)
-    with ThreadPoolExecutor(1) as background:  # compression runs beside the audit
-        packed = background.submit(_pack, result)
-        files = {"assignments.csv": csv_bytes(result.audit()), "report.html": explorer.page(result).encode()}
-        files["result.zip"] = packed.result()
+    files: dict[str, folders.Content] = {
+        "assignments.csv": csv_bytes(result.audit()),
+        "report.html": explorer.page(result).encode(),
+        "result.zip": partial(_pack, result),
+    }
     if origins := result.origins or origins_of(result.corpus):
         where = {"folders": origins, "report": (place.absolute() / "report.html").as_uri()}
         files["originals.js"] = (_ORIGINALS + json.dumps(where)).encode()
@@ -69,8 +70,8 @@ def load(folder: str | os.PathLike[str]) -> Result:
         raise InputError(f"The result in {place} is damaged ({error}). Use another copy, or cluster again.") from error
 
 
-def _pack(result: Result) -> bytes:
-    corpus, vectors, triples, buffer = result.corpus, result.vectors, result.triples, BytesIO()
+def _pack(result: Result, path: Path) -> None:
+    corpus, vectors, triples = result.corpus, result.vectors, result.triples
     facts = {name: getattr(corpus, name) for name in (*_LISTS, "skipped")} | {
         "index": None if corpus.index is None else {"names": list(corpus.index.names), "values": list(corpus.index)},
         "ids": result.root.levels(),
@@ -81,7 +82,7 @@ def _pack(result: Result) -> bytes:
         "triples": None if triples is None else triples.astype(object).where(triples.notna(), None).to_dict("list"),
         "fields": {name: getattr(result, name) for name in _FIELDS},
     }
-    with ZipFile(buffer, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+    with ZipFile(path, "w", ZIP_DEFLATED, compresslevel=1) as archive:
 
         def plain(value: Any) -> Any:
             if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
@@ -97,7 +98,6 @@ def _pack(result: Result) -> bytes:
             for start in range(0, len(corpus), 1_000):
                 rows = ([d.id, d.title, d.text, d.url, d.emphasis] for d in corpus.items[start : start + 1_000])
                 file.write("".join(f"{json.dumps(row)}\n" for row in rows).encode())
-    return buffer.getvalue()
 
 
 def _unpack(archive: ZipFile, origins: Any) -> Result:

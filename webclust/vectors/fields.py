@@ -14,7 +14,7 @@ from webclust.text.chinese import HAS_HAN
 
 USER = "user: "  # marks the terms that stand for a user rather than a tag
 TEMPLATE_WEIGHT = 0.2
-_BATCH = 4_000  # documents that are counted at once, which bounds the memory
+BATCH = 4_000  # documents that are counted at once, which bounds the memory
 
 
 class Fields(NamedTuple):
@@ -25,10 +25,9 @@ class Fields(NamedTuple):
     side: sparse.csr_array
     languages: list[str]
 
-    def over(self, terms: np.ndarray) -> "Fields":
-        """The same counts in the columns of other terms. A term that is not among them is left out."""
-        move = _tally(np.arange(len(self.terms)), _places(self.terms, terms), (len(self.terms), len(terms)))
-        return Fields(terms, self.main @ move, self.side @ move, self.languages)
+    def move_to(self, terms: np.ndarray) -> sparse.csr_array:
+        """The matrix that puts the counts in the columns of other terms. A term that is not among them is left out."""
+        return _tally(np.arange(len(self.terms)), _places(self.terms, terms), (len(self.terms), len(terms)))
 
 
 def count_words(pairs: Sequence[tuple[Document, Document]], language: Language) -> Fields:
@@ -37,8 +36,8 @@ def count_words(pairs: Sequence[tuple[Document, Document]], language: Language) 
     A Chinese word also counts for its characters.
     """
     batches = []
-    for start in progress(range(0, len(pairs) or 1, _BATCH), "Counting words"):
-        parts = [part for pair in pairs[start : start + _BATCH] for part in pair]
+    for start in progress(range(0, len(pairs) or 1, BATCH), "Counting words"):
+        parts = [part for pair in pairs[start : start + BATCH] for part in pair]
         counts = count_terms(parts, language)
         features = [features_of(term) for term in counts.terms]
         columns, terms = pd.factorize(np.array([part for parts in features for part in parts], dtype=object))
@@ -48,8 +47,11 @@ def count_words(pairs: Sequence[tuple[Document, Document]], language: Language) 
         title = counts.title[::2].astype(np.float32)
         batches.append(Fields(terms, body @ spelling, title @ spelling, counts.languages[::2]))
     terms = np.array(sorted({term for batch in batches for term in batch.terms}), dtype=object)
-    _, bodies, titles, languages = zip(*(batch.over(terms) for batch in batches), strict=True)
-    codes = [code for batch in languages for code in batch]
+    codes, bodies, titles = [code for batch in batches for code in batch.languages], [], []
+    while batches:  # each is dropped as soon as it is moved
+        move = (batch := batches.pop(0)).move_to(terms)
+        bodies.append(batch.main @ move)
+        titles.append(batch.side @ move)
     return Fields(terms, sparse.vstack(bodies, format="csr"), sparse.vstack(titles, format="csr"), codes)
 
 

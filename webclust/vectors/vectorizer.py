@@ -12,7 +12,7 @@ from webclust.clustering.matrices import unit_rows
 from webclust.records import Document
 from webclust.text import Language, Template, find_template, get_language
 from webclust.text.filler import WEB_WORDS
-from webclust.vectors.fields import USER, Fields, count_tags, count_words, features_of
+from webclust.vectors.fields import BATCH, USER, Fields, count_tags, count_words, features_of
 
 TERMS_PER_ITEM = 80  # the rest of a long page is noise, and slow
 TITLE_SHARE = 0.3  # the least weight of a title against its body, however long that is
@@ -37,7 +37,7 @@ class Vectorizer:
     terms_, weights_ : each column's word and its rarity. For tags, `n_tags_` tags and then users, as "user: name".
     template_, language_ : what sites repeat, and how words become terms.
     languages_ : how many documents were in each language, commonest first.
-    parts_, item_languages_ : each fitted document's own and template parts, and its language. Not in `state()`.
+    own_, item_languages_ : each fitted document without its template, and its language. Not in `state()`.
     """
 
     kind: Literal["words", "tags"] = "words"
@@ -55,12 +55,15 @@ class Vectorizer:
         """Fit, and give the items' rows."""
         documents = items if self.kind == "words" else []
         self.template_ = find_template(documents)
-        self.parts_ = list(map(self.template_.split, documents))
-        texts = (f"{own.title} {own.text}" for own, _ in self.parts_)
+        parts = list(map(self.template_.split, documents))
+        self.own_ = [own for own, _ in parts]
+        texts = (f"{own.title} {own.text}" for own in self.own_)
         self.language_ = get_language(self.language, texts, extra_stop_words=self.stop_words)
-        fields = self._count(items, self.parts_)
+        fields = self._count(items, parts)
+        del parts  # the templates' text can be as much as the pages' own
         self.item_languages_, self.languages_ = fields.languages, dict(Counter(sorted(fields.languages)).most_common())
-        held = (fields.main + fields.side).sign()
+        held = fields.main + fields.side
+        held.data[:] = 1
         holders = held.sum(axis=0)
         rarity = (held.shape[0] + 1) / np.maximum(holders, 1)
         # A word that one language has everywhere is not rare, or a site would cluster by language.
@@ -113,7 +116,11 @@ class Vectorizer:
         return wanted if wanted.any() else ~wanted
 
     def _weigh(self, fields: Fields) -> sparse.csr_array:
-        _, main, side, _ = fields.over(self.terms_)
+        move, starts = fields.move_to(self.terms_), range(0, fields.main.shape[0] or 1, BATCH)
+        batches = (self._rows(fields.main[n : n + BATCH] @ move, fields.side[n : n + BATCH] @ move) for n in starts)
+        return sparse.vstack(list(batches), format="csr")
+
+    def _rows(self, main: sparse.csr_array, side: sparse.csr_array) -> sparse.csr_array:
         for field in (main, side):
             field.sort_indices()
             field.data = np.log1p(field.data) * self.weights_.astype(np.float32)[field.indices]
@@ -125,7 +132,7 @@ class Vectorizer:
         for row in np.flatnonzero(np.diff(rows.indptr) > TERMS_PER_ITEM):
             values = rows.data[rows.indptr[row] : rows.indptr[row + 1]]
             values[values < np.partition(values, -TERMS_PER_ITEM)[-TERMS_PER_ITEM]] = 0
-        return unit_rows(rows.sorted_indices())
+        return unit_rows(rows.sorted_indices()).copy()  # which lets go of the room that the dropped terms took
 
 
 def restore(state: Mapping[str, Any]) -> Vectorizer:
@@ -135,5 +142,5 @@ def restore(state: Mapping[str, Any]) -> Vectorizer:
     fitted.terms_, fitted.weights_ = np.array(state["terms"], dtype=object), np.asarray(state["weights"])
     fitted.template_, fitted.side_share_ = Template.restore(state["template"]), state["side_share"]
     fitted.languages_ = dict(state["languages"])
-    fitted.parts_ = []
+    fitted.own_ = []
     return fitted
