@@ -61,7 +61,7 @@ def measure_quality():
     suggested, best, given, agreement, cluto = np.transpose(table)
     beside = f"TF-IDF + Direct, CLUTO's method, with k given {cluto.mean():.2f}"
     yield Finding("Pages: mean F on four corpora, 3 seeds", f"{suggested.mean():.3f}", beside, headline=True)
-    yield Finding("The same for each corpus", each(suggested), each(cluto))
+    yield Finding("F of the suggested level", each(suggested), f"CLUTO's method with k given: {each(cluto)}")
     yield Finding(f"The best level, picked with the classes ({each(best)})", f"{best.mean():.3f}")
     yield Finding(f"With k given ({each(given)})", f"{given.mean():.3f}")
     yield Finding("The lowest ARI between two of the seeds", each(agreement))
