@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -64,6 +65,7 @@ class Project:
 
     def spawn(self, *arguments, **options):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True} | options
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # or in a background job it would ignore Ctrl-C
         self.processes.append(subprocess.Popen([sys.executable, "-m", *arguments], **options))
         return self.processes[-1]
 
