@@ -20,7 +20,7 @@ from webclust.runner.kernel import execute
 from webclust.runner.library import SHIPPED, find_notebook
 from webclust.runner.runs import read_notebook
 
-MAX_BYTES = 1_250_000
+MAX_BYTES = 1_000_000
 METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},
