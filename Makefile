@@ -12,7 +12,7 @@ run: $(READY)  ## run every paper's notebook; reports go to runs/
 test: $(READY)-dev  ## lint, check types and import rules, and test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/deno lint --quiet webclust/explorer
+	$(BIN)/deno lint --quiet webclust/map
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)

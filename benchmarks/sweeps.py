@@ -15,7 +15,7 @@ from nbformat.v4 import new_code_cell, new_notebook, new_output
 
 from benchmarks.harness import Finding, seconds
 from webclust.cli import main
-from webclust.outputs import TABLES_MEDIA_TYPE
+from webclust.handover import TABLES_MEDIA_TYPE
 from webclust.runner import runs
 
 GRID = "notebook: 01_term_weighting\nbase: smoke\ngrid: {seed: [0, 1, 2, 3]}\n"

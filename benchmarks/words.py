@@ -14,9 +14,9 @@ from benchmarks.harness import Finding, seconds
 from webclust import cluster, load_corpus, read_documents
 from webclust.evaluation import f_measure
 from webclust.nodes import grow
-from webclust.organize.names import name_nodes
 from webclust.text import find_template, get_language
 from webclust.text.languages import WORD
+from webclust.topics.names import name_nodes
 
 JUDGE = "sentence-transformers/all-MiniLM-L12-v2"  # a model that the product does not use
 JUDGED = 150  # items of each corpus

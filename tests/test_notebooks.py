@@ -17,7 +17,7 @@ from tools.refresh_notebooks import clean, faults
 from webclust.corpora import CORPORA
 from webclust.errors import InputError
 from webclust.evaluation import Verdict
-from webclust.outputs import TABLES_MEDIA_TYPE
+from webclust.handover import TABLES_MEDIA_TYPE
 from webclust.report import plain
 from webclust.report.sweeps import like_with_like
 from webclust.runner.grids import read_settings

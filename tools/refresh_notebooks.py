@@ -15,7 +15,7 @@ from nbformat import NotebookNode
 
 from webclust.cache import cache_folder
 from webclust.errors import InputError
-from webclust.outputs import FILES_MEDIA_TYPE, TABLES_MEDIA_TYPE
+from webclust.handover import FILES_MEDIA_TYPE, TABLES_MEDIA_TYPE
 from webclust.runner.kernel import execute
 from webclust.runner.library import SHIPPED, find_notebook
 from webclust.runner.runs import read_notebook

@@ -7,7 +7,7 @@ from webclust.errors import InputError
 from webclust.readers import read_documents, read_tags, read_trees
 
 if TYPE_CHECKING:
-    from webclust.organize import cluster, load
+    from webclust.topics import cluster, load
 
 __version__ = "0.2.0"
 __all__ = ["InputError", "cluster", "load", "load_corpus", "read_documents", "read_tags", "read_trees"]
@@ -17,9 +17,9 @@ def __getattr__(name: str) -> Any:
     """`cluster` and `load` bring in numba and pandas, which `webclust --help` and the readers' workers do without."""
     if name not in __all__:
         raise AttributeError(f"module 'webclust' has no attribute {name!r}")
-    from webclust import organize
+    from webclust import topics
 
-    return getattr(organize, name)
+    return getattr(topics, name)
 
 
 def __dir__() -> list[str]:

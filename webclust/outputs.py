@@ -1,23 +1,13 @@
-"""How a notebook hands its tables and figures to the runner, and how users' text is kept as text, and private."""
+"""Users' text, made safe to write into Markdown, HTML and spreadsheets."""
 
 from __future__ import annotations
 
-import os
 import re
-from collections.abc import Iterable
-from pathlib import Path, PurePath, PureWindowsPath
-from typing import TYPE_CHECKING, Any
+from pathlib import Path, PureWindowsPath
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     import pandas as pd
-
-# A notebook writes no files, so that it runs alike under any tool and on any machine. It displays its tables, as
-# {name: {"columns": [...], "data": [...]}}, and other forms of an output, as {suffix: Base64}, under these media types.
-TABLES_MEDIA_TYPE = "application/vnd.webclust.tables+json"
-FILES_MEDIA_TYPE = "application/vnd.webclust.files+json"
-FIGURE_NAME_KEY = "webclust_figure"  # in an output's metadata: the name of its files
-# Set in the kernels that the runner starts, to the folder that the report will be in, or to nothing.
-REPORT_FOLDER_VARIABLE = "WEBCLUST_REPORT_FOLDER"
 
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r])")
 _NUMBER = re.compile(r"-\d+(\.\d+)?(e-?\d+)?")
@@ -52,42 +42,6 @@ def own_name(path: str) -> str:
     """A file's or folder's name without the folders above it. A named corpus keeps its name."""
     name = PureWindowsPath(path).name  # it knows both kinds of separator
     return name if name not in ("", "..") else Path(path).resolve().name
-
-
-def hide_folders(content: Any, paths: Iterable[str], start: Path = Path()) -> Any:
-    """Text, or JSON that holds text, with "…/" for the folders above each path, as it is seen from `start`.
-
-    The home folder is always hidden, since warnings quote the paths of the code that raised them.
-    """
-    above = set()
-    for path in [*paths, "~/anything"]:
-        whole = start.absolute() / os.path.expanduser(path)  # noqa: PTH111 (pathlib raises on a name such as ~old)
-        spellings = [whole, Path(os.path.normpath(whole)), whole.resolve()]
-        # A top folder alone, such as /data, is as likely to be part of a user's text.
-        deep = {str(folder) for spelling in spellings for folder in spelling.parents if folder.parent.name}
-        above |= {(folder, r"(?:[/\\]+|(?![\w-]))") for folder in deep}
-        for typed in (path.rstrip("/\\"), str(PurePath(path)), *map(str, spellings)):
-            if (folders := typed.removesuffix(name := PurePath(typed).name)).strip("./\\"):
-                above.add((folders, f"(?={_however_escaped(name)})"))
-    longest_first = sorted(above, key=lambda pair: -len(pair[0]))
-    pattern = re.compile(r"(?<![\w<])(?:" + "|".join(_however_escaped(text) + end for text, end in longest_first) + ")")
-
-    def hide(part: Any) -> Any:
-        if isinstance(part, dict):
-            is_binary = {"image/png", "image/jpeg", FILES_MEDIA_TYPE}.__contains__
-            return {key: value if is_binary(key) else hide(value) for key, value in part.items()}
-        if isinstance(part, list):
-            return [hide(item) for item in part]
-        return pattern.sub("…/", part) if isinstance(part, str) else part
-
-    return hide(content)
-
-
-def _however_escaped(text: str) -> str:
-    """A pattern for the text as it is, or as Markdown, HTML or Python's repr spells it."""
-    entity = r"(?:<span>)?&#?\w+;(?:</span>)?"
-    parts = [char if char.isalnum() or char == "/" else rf"(?:\\?{re.escape(char)}|{entity})" for char in text]
-    return "".join(r"\s*" if char.isspace() else part for char, part in zip(text, parts, strict=True))
 
 
 def _guard(cell: object) -> object:

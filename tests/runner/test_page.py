@@ -7,9 +7,9 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
-from webclust.outputs import hide_folders
 from webclust.report import plain
 from webclust.runner.page import render
+from webclust.runner.privacy import hide_folders
 from webclust.runner.runs import output_files
 
 

@@ -9,7 +9,7 @@ from nbformat.v4 import new_code_cell, new_notebook
 from papermill.translators import PythonTranslator
 
 from webclust.errors import InputError
-from webclust.outputs import REPORT_FOLDER_VARIABLE
+from webclust.handover import REPORT_FOLDER_VARIABLE
 from webclust.runner import begin
 from webclust.runner.parameters import Unquoted, check, declared, read_yaml
 

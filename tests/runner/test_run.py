@@ -13,7 +13,7 @@ from bs4 import BeautifulSoup
 
 import webclust
 from webclust.corpora import fingerprint
-from webclust.outputs import REPORT_FOLDER_VARIABLE
+from webclust.handover import REPORT_FOLDER_VARIABLE
 from webclust.report import figures
 from webclust.runner import library, runs
 

@@ -14,8 +14,9 @@ from bs4 import BeautifulSoup
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 from scipy import stats
 
-from webclust import folders
-from webclust.outputs import FILES_MEDIA_TYPE, REPORT_FOLDER_VARIABLE, csv_bytes
+from webclust import saving
+from webclust.handover import FILES_MEDIA_TYPE, REPORT_FOLDER_VARIABLE
+from webclust.outputs import csv_bytes
 from webclust.report.sweeps import is_better_low
 from webclust.runner.library import SHIPPED, SUMMARY
 from webclust.runner.page import render
@@ -77,7 +78,7 @@ def summarise(project, monkeypatch):
         results = pd.DataFrame(results, columns=None if results else [*lead, "method", "metric", "value", "seed"])
         tables = {"results.csv": results, "claims.csv": pd.DataFrame(claims, columns=[*lead, *claim])}
         files = {name: csv_bytes(table) for name, table in tables.items()}
-        folders.write("sweep", "sweep", files, {"notebook": notebook, "swept": list(grid), "runs": runs})
+        saving.write("sweep", "sweep", files, {"notebook": notebook, "swept": list(grid), "runs": runs})
         return Summary(monkeypatch, **parameters)
 
     yield run

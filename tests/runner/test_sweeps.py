@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 import webclust
-from webclust import folders
+from webclust import saving
 from webclust.runner import code, runs, sweeps
 from webclust.runner.grids import read_grid
 from webclust.runner.summary import read_sweep
@@ -146,7 +146,7 @@ def test_data_that_differs_from_the_plan_fails_the_run(project):
 
 
 def test_two_sweeps_cannot_share_a_folder(project):
-    with folders.lock(Path("sweeps/grid"), "sweep"):
+    with saving.lock(Path("sweeps/grid"), "sweep"):
         assert "Another sweep" in project.webclust("sweep", grid("{seed: [0]}"))[1]
 
 
@@ -242,7 +242,7 @@ def test_a_change_in_the_users_own_code_redoes_the_runs_that_used_it(project):
     command = ["sweep", grid("{seed: [0, 1]}"), "--jobs", "1"]
     project.webclust(*command)
     assert "0 to run" in project.webclust(*command)[1]
-    recorded = [set(folders.read_manifest(run)["code"]) for run in sorted(Path("sweeps/grid/runs").iterdir())]
+    recorded = [set(saving.read_manifest(run)["code"]) for run in sorted(Path("sweeps/grid/runs").iterdir())]
     assert recorded == [{"script.py"}, {"script.py", "mymethods.py", "mine/deeper.py"}]
 
     Path("mine/deeper.py").write_text("RATE = 20")

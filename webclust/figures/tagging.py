@@ -10,7 +10,7 @@ import seaborn as sns
 from matplotlib.figure import Figure
 from scipy import sparse
 
-from webclust.report.figures import PALETTE
+from webclust.report.style import PALETTE
 from webclust.tagging import Folksonomy
 
 _GREY = "#c4c4c4"

@@ -10,8 +10,8 @@ from webclust.report.commentary import (
     show_table,
     show_verdicts,
 )
-from webclust.report.figures import PALETTE, show, use_style
 from webclust.report.publishing import publish
+from webclust.report.style import PALETTE, show, use_style
 from webclust.report.teaching import agree, check, show_tree, slider
 
 __all__ = [

@@ -9,7 +9,7 @@ from IPython.display import display
 
 from webclust.errors import counted
 from webclust.evaluation import Claim, claims_frame, with_overall
-from webclust.outputs import FIGURE_NAME_KEY, FILES_MEDIA_TYPE, TABLES_MEDIA_TYPE
+from webclust.handover import FIGURE_NAME_KEY, FILES_MEDIA_TYPE, TABLES_MEDIA_TYPE
 
 
 def publish(

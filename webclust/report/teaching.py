@@ -15,7 +15,7 @@ from webclust.nodes import Node
 from webclust.outputs import no_maths
 from webclust.progress import is_unattended
 from webclust.report.commentary import plain, say
-from webclust.report.figures import show
+from webclust.report.style import show
 
 
 def agree(what: str, ours: object, packages: object, tolerance: float = 1e-6) -> None:

@@ -13,7 +13,7 @@ from importlib import metadata
 from pathlib import Path
 
 import webclust
-from webclust.folders import checksum
+from webclust.saving import checksum
 
 UNSETTLED = "changed during the run"
 

@@ -18,7 +18,7 @@ from jupyter_client.manager import AsyncKernelManager
 from jupyter_core.utils import ensure_event_loop
 from nbformat import NotebookNode
 
-from webclust.outputs import REPORT_FOLDER_VARIABLE
+from webclust.handover import REPORT_FOLDER_VARIABLE
 from webclust.terminal import OUT_OF_MEMORY
 
 # These round differently with the number of threads, so they get one, and tables never depend on how a sweep is split.

@@ -21,7 +21,8 @@ import yaml
 
 from webclust import terminal
 from webclust.errors import InputError, unknown_name
-from webclust.outputs import REPORT_FOLDER_VARIABLE, own_name
+from webclust.handover import REPORT_FOLDER_VARIABLE
+from webclust.outputs import own_name
 from webclust.readers.decoding import decode
 from webclust.records import numbered
 

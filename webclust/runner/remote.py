@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from webclust import folders
+from webclust import saving
 from webclust.errors import InputError
 from webclust.runner import code, runs
 from webclust.runner.runs import Job, Outcome
@@ -48,7 +48,7 @@ def perform(client: Any, stop: threading.Event, job: Job) -> Outcome:
 
 def checksum(client: Any, path: Path) -> str | None:
     """The checksum of a module here or, if only the workers have it, on one of them."""
-    return folders.checksum(path) or client.submit(folders.checksum, path, pure=False).result()
+    return saving.checksum(path) or client.submit(saving.checksum, path, pure=False).result()
 
 
 def _on_worker(job: Job, folder: str, source_checksum: str) -> Outcome:

@@ -17,13 +17,15 @@ import nbformat
 import pandas as pd
 from nbformat import NotebookNode
 
-from webclust import corpora, folders
+from webclust import corpora, saving
 from webclust.errors import InputError
-from webclust.outputs import FIGURE_NAME_KEY, FILES_MEDIA_TYPE, TABLES_MEDIA_TYPE, csv_bytes, hide_folders
+from webclust.handover import FIGURE_NAME_KEY, FILES_MEDIA_TYPE, TABLES_MEDIA_TYPE
+from webclust.outputs import csv_bytes
 from webclust.runner import code
 from webclust.runner.kernel import execute
 from webclust.runner.page import render
 from webclust.runner.parameters import check, declared, names_corpus, paths_in
+from webclust.runner.privacy import hide_folders
 
 
 @dataclass(frozen=True)
@@ -122,7 +124,7 @@ def perform_if_unchanged(job: Job, folder: Path, **options: Any) -> Outcome:
 def claim(job: Job, folder: Path) -> None:
     """Refuse now a folder that `keep` would refuse."""
     for place in (folder, Path(f"{folder}.failed")):
-        folders.claim(place, "run", [f"{job.name}.ipynb"])
+        saving.claim(place, "run", [f"{job.name}.ipynb"])
 
 
 def keep(job: Job, outcome: Outcome, folder: Path) -> Path:
@@ -130,10 +132,10 @@ def keep(job: Job, outcome: Outcome, folder: Path) -> Path:
     failed = Path(f"{folder}.failed")
     facts = {"notebook": job.name, "parameters": job.parameters, "data": job.data, **outcome.facts, "key": job.key}
     if outcome.failure:
-        folders.write(failed, "run", outcome.files, facts | {"failure": outcome.failure})
+        saving.write(failed, "run", outcome.files, facts | {"failure": outcome.failure})
         return failed / f"{job.name}.ipynb"
-    folders.write(folder, "run", outcome.files, facts)
-    folders.discard(failed)
+    saving.write(folder, "run", outcome.files, facts)
+    saving.discard(failed)
     return folder / "report.html"
 
 

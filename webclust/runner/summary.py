@@ -9,9 +9,11 @@ from urllib.parse import quote
 import pandas as pd
 
 from webclust.errors import InputError
-from webclust.folders import read_manifest
-from webclust.outputs import REPORT_FOLDER_VARIABLE, hide_folders, unguarded
+from webclust.handover import REPORT_FOLDER_VARIABLE
+from webclust.outputs import unguarded
 from webclust.runner.parameters import KERNEL_START, names_corpus, own_names
+from webclust.runner.privacy import hide_folders
+from webclust.saving import read_manifest
 
 # The columns that every notebook's tables have.
 COLUMNS = {

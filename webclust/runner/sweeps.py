@@ -12,13 +12,14 @@ import pandas as pd
 from filelock import Timeout
 from joblib import cpu_count
 
-from webclust import folders
+from webclust import saving
 from webclust.errors import InputError
-from webclust.outputs import csv_bytes, hide_folders, unguarded
+from webclust.outputs import csv_bytes, unguarded
 from webclust.runner import code, remote, runs
 from webclust.runner.grids import Grid
 from webclust.runner.library import SUMMARY, find_notebook
 from webclust.runner.parameters import paths_in
+from webclust.runner.privacy import hide_folders
 from webclust.runner.runs import Job, Outcome
 from webclust.runner.summary import COLUMNS
 from webclust.terminal import tell
@@ -32,14 +33,14 @@ def sweep(
     """Do the runs that `out` lacks, or all, then write the tables and the summary. Returns each failure's cause."""
     with ExitStack() as stack:
         try:
-            stack.enter_context(folders.lock(out, "sweep", timeout=0))
+            stack.enter_context(saving.lock(out, "sweep", timeout=0))
         except Timeout:
             raise InputError(f"Another sweep is writing to {out}. Wait for it, or choose another folder.") from None
-        earlier = folders.claim(out, "sweep")
+        earlier = saving.claim(out, "sweep")
         [summary] = runs.plan(find_notebook(SUMMARY, [grid.notebook.parent]), [{"sweep": str(out)}])
         runs.claim(summary, out / "summary")
         client = stack.enter_context(remote.connect(scheduler)) if scheduler else None
-        checksum: Checksum = cache(partial(remote.checksum, client) if client else folders.checksum)
+        checksum: Checksum = cache(partial(remote.checksum, client) if client else saving.checksum)
         places = {out / "runs" / name: job for name, job in grid.jobs.items()}
         missing = {place: job for place, job in places.items() if not _is_done(job, place, checksum) or force}
         for place, job in missing.items():
@@ -49,7 +50,7 @@ def sweep(
         options = {"folder": Path.cwd(), "threads": max(1, cpu_count() // jobs), "stopped": stop.is_set, "report": out}
         perform = partial(remote.perform, client, stop) if client else partial(runs.perform_if_unchanged, **options)
         if not earlier:
-            folders.write(out, "sweep", {}, {"notebook": grid.notebook.stem})
+            saving.write(out, "sweep", {}, {"notebook": grid.notebook.stem})
         tell(f"{grid.notebook}: {len(missing)} to run, {len(grid.jobs) - len(missing)} already done.")
         pool = stack.enter_context(ThreadPoolExecutor(jobs))
         stack.callback(pool.shutdown, cancel_futures=True)
@@ -64,13 +65,13 @@ def sweep(
 def _is_done(job: Job, folder: Path, checksum: Checksum) -> bool:
     """A report or notebook that the user has edited is no reason to redo a run."""
     try:
-        manifest = folders.read_manifest(folder, "run")
+        manifest = saving.read_manifest(folder, "run")
     except InputError:  # without its manifest there is no telling whose the files are, so all are set aside
         if any(folder.glob("[!.]*")):
             folder.rename(f"{folder}.damaged-{time.time_ns()}")
         return False
     files = {folder / name: written for name, written in manifest["files"].items()}
-    is_whole = all(folders.checksum(path) == files[path] if path.suffix == ".csv" else path.exists() for path in files)
+    is_whole = all(saving.checksum(path) == files[path] if path.suffix == ".csv" else path.exists() for path in files)
     is_same_code = all(checksum(Path(name)) == then for name, then in manifest.get("code", {}).items())
     return manifest.get("key") == job.key and is_whole and is_same_code
 
@@ -101,7 +102,7 @@ def _gather(grid: Grid, out: Path, failures: Mapping[str, str]) -> None:
         if failure := failures.get(name):
             failure = hide_folders(failure, paths_in(job.parameters))
         else:
-            manifests[name] = folders.read_manifest(out / "runs" / name, "run")
+            manifests[name] = saving.read_manifest(out / "runs" / name, "run")
         headline = manifests.get(name, {}).get("headline", {})
         listed.append({"run": name, "values": grid.settings[name], "failure": failure, "headline": headline})
     files = {}
@@ -109,7 +110,7 @@ def _gather(grid: Grid, out: Path, failures: Mapping[str, str]) -> None:
         paths = {name: out / "runs" / name / file for name in manifests if file in manifests[name]["files"]}
         parts = {name: pd.read_csv(path, dtype=str, keep_default_na=False) for name, path in paths.items()}
         files[file] = csv_bytes(_stack(parts, grid, columns))
-    folders.write(out, "sweep", files, {"notebook": grid.notebook.stem, "swept": grid.swept, "runs": listed})
+    saving.write(out, "sweep", files, {"notebook": grid.notebook.stem, "swept": grid.swept, "runs": listed})
 
 
 def _stack(parts: Mapping[str, pd.DataFrame], grid: Grid, empty: list[str]) -> pd.DataFrame:

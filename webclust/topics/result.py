@@ -12,7 +12,6 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from webclust import explorer
 from webclust.checks import Between, check_value
 from webclust.clustering.labels import by_size
 from webclust.clustering.levels import find_levels
@@ -20,12 +19,13 @@ from webclust.clustering.matrices import unit_rows
 from webclust.corpora import as_data
 from webclust.errors import InputError
 from webclust.evaluation import score
+from webclust.map import headline, notebook_html, notes
 from webclust.nodes import NO_CLUSTER, Node, from_ids
-from webclust.organize import audit, edits, growth, store
-from webclust.organize.fit import Explanation, closest, place, shares
-from webclust.organize.names import name_by_terms, name_nodes
 from webclust.records import Corpus, Document
 from webclust.text import shorten
+from webclust.topics import additions, audit, edits, store
+from webclust.topics.names import name_by_terms, name_nodes
+from webclust.topics.placement import Explanation, closest, place, shares
 from webclust.vectors import Vectorizer, blend, embed, need_for_meaning
 
 
@@ -211,7 +211,7 @@ class Result:
         """
         if not len(data := self._read(new)):
             return self
-        corpus, triples, origins = growth.joined(self, data)
+        corpus, triples, origins = additions.joined(self, data)
         added, vectorizer = corpus[len(self.corpus) :], copy(self.vectorizer)
         if triples is None and not added:
             return replace(self, corpus=corpus)
@@ -220,23 +220,23 @@ class Result:
         embeddings = np.vstack([self.embeddings, self._embed(added)]) if self.meaning else None  # type: ignore[list-item]
         grown = replace(self, corpus=corpus, vectors=vectors, vectorizer=vectorizer, triples=triples)
         grown = replace(grown, embeddings=embeddings, origins=origins)
-        return grown._with(growth.extended(grown, self._ids, found))
+        return grown._with(additions.extended(grown, self._ids, found))
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write report.html, assignments.csv and all that `webclust.load` needs. No edited file is ever replaced."""
         store.save(self, folder)
 
     def __repr__(self) -> str:
-        groups, lines = self._typical_first(), [explorer.headline(self)]
+        groups, lines = self._typical_first(), [headline(self)]
         for number, items in list(groups.items())[:30]:
             example = shorten(self.own[items[0]].title or self.own[items[0]].text or self.corpus[items[0]].id, 50)
             lines.append(f"{number:>4} {len(items):>7,}  {self._names[number]}  (e.g. {example})")
         lines += [f"... and {len(groups) - 30:,} more groups"] * (len(groups) > 30)
         lines += [f"Skipped {n:,}: {reason}" for reason, n in Counter(r for _, r in self.corpus.skipped).most_common()]
-        return "\n".join([*lines, *explorer.notes(self)])
+        return "\n".join([*lines, *notes(self)])
 
     def _repr_html_(self) -> str:
-        return explorer.notebook_html(self)
+        return notebook_html(self)
 
     def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
         return type(self), tuple(getattr(self, part.name) for part in fields(self))

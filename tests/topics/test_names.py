@@ -6,8 +6,8 @@ from scipy import sparse
 
 from webclust import cluster
 from webclust.nodes import grow
-from webclust.organize.names import name_by_terms, name_nodes
 from webclust.records import Document
+from webclust.topics.names import name_by_terms, name_nodes
 
 TEXT = st.lists(st.sampled_from(["Fig", "fig", "plum", "lime", "of", "房价", "涨", "."]), max_size=4).map(" ".join)
 

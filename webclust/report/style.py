@@ -12,7 +12,7 @@ from matplotlib import font_manager
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from webclust.outputs import FIGURE_NAME_KEY, FILES_MEDIA_TYPE, REPORT_FOLDER_VARIABLE
+from webclust.handover import FIGURE_NAME_KEY, FILES_MEDIA_TYPE, REPORT_FOLDER_VARIABLE
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart, then three of Paul Tol's.
 PALETTE = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#555555", "#882255", "#999933", "#332288"]

@@ -1,5 +1,5 @@
 """A result as a map to explore: one offline page, and the same map in a notebook."""
 
-from webclust.explorer.pages import headline, notebook_html, notes, page
+from webclust.map.pages import headline, notebook_html, notes, page
 
 __all__ = ["headline", "notebook_html", "notes", "page"]

@@ -11,8 +11,8 @@ from sklearn.metrics import adjusted_rand_score
 
 from webclust import InputError, cluster, load_corpus, read_documents
 from webclust.cli import main
-from webclust.organize import METHODS
 from webclust.records import Corpus, Document
+from webclust.topics import METHODS
 
 INPUTS = Path(__file__).parents[1] / "inputs"
 TOPICS = {

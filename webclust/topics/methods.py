@@ -9,9 +9,9 @@ from webclust.clustering.levels import find_levels
 from webclust.clustering.matrices import distinct_rows, unit_rows
 from webclust.errors import InputError
 from webclust.nodes import Node, disjoint
-from webclust.organize.names import excerpt
 from webclust.records import Document
 from webclust.text import count_terms
+from webclust.topics.names import excerpt
 from webclust.vectors import Vectorizer
 from webclust.weighting import weigh
 

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from webclust.explorer.layout import GOLDEN_ANGLE, lay_out
+from webclust.map.layout import GOLDEN_ANGLE, lay_out
 from webclust.nodes import NO_CLUSTER
 from webclust.text import shorten
 
 if TYPE_CHECKING:
-    from webclust.organize.result import Result
+    from webclust.topics.result import Result
 
 _MOST_CELLS = 600_000  # of the user's own columns; assignments.csv has them all
 _SHRINKAGE = 2  # about the most that text shrinks, once compressed and then written in base 64

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Any
 from jinja2 import Environment, PackageLoader
 
 from webclust.errors import counted
-from webclust.explorer import data
+from webclust.map import data
 from webclust.progress import is_unattended
 from webclust.text import shorten
 
 if TYPE_CHECKING:
-    from webclust.organize.result import Result
+    from webclust.topics.result import Result
 
 MOST_BYTES = 24_000_000
 _MOST_BYTES_IN_A_NOTEBOOK = 4_000_000

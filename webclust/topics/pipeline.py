@@ -13,16 +13,16 @@ from webclust.clustering.levels import find_levels
 from webclust.corpora import as_data
 from webclust.errors import InputError, unknown_name
 from webclust.nodes import Node, grow
-from webclust.organize import others
-from webclust.organize.growth import resources_of
-from webclust.organize.names import name_by_terms, name_nodes
-from webclust.organize.result import Result
-from webclust.organize.shells import find_shells
 from webclust.records import Corpus, Document
+from webclust.topics import methods
+from webclust.topics.additions import resources_of
+from webclust.topics.error_pages import find_shells
+from webclust.topics.names import name_by_terms, name_nodes
+from webclust.topics.result import Result
 from webclust.vectors import Vectorizer, blend, embed, model_for, need_for_meaning
 from webclust.weighting.schemes import WEIGHTINGS, short_name
 
-METHODS = ("auto", *map(short_name, WEIGHTINGS), "ksc", *others.MERGES)
+METHODS = ("auto", *map(short_name, WEIGHTINGS), "ksc", *methods.MERGES)
 MAX_CLUSTERS = 1_000
 # Two lengths of a list of short texts, and how the resolution changes at each. A long list has many topics that touch,
 # the more so in meaning, and a short one has a few meanings of one query.
@@ -61,7 +61,7 @@ def cluster(
     meaning : adds sentence embeddings to the words: True for a small model that suits the languages, a model's name or
         folder, a function of a list of texts, or an array with a row for each item. Models need the `meaning` extra.
     """
-    if not others.is_own(method) and (method := short_name(str(method))) not in METHODS:
+    if not methods.is_own(method) and (method := short_name(str(method))) not in METHODS:
         raise unknown_name("method", method, METHODS)
     check_value("The number of clusters", n_clusters, Between(1, MAX_CLUSTERS, optional=True))
     check_value("The seed", random_state, Between(0, 2**31 - 1))
@@ -93,7 +93,7 @@ def _of_triples(triples: pd.DataFrame, job: _Job, meaning: Any) -> Result:
     _check_count(job.k, len(corpus), "resources")
     vectors = vectorizer.fit_transform(triples)
     if job.method == "ksc":
-        levels, level = [others.by_spectrum(triples, job.k, job.seed)], 0
+        levels, level = [methods.by_spectrum(triples, job.k, job.seed)], 0
     else:
         levels, level = _levels(vectors, job)
     root = name_by_terms(grow(levels, level), vectors, vectorizer.terms_[: vectorizer.n_tags_])
@@ -126,10 +126,10 @@ def _tree(documents: list[Document], vectors: Any, embeddings: np.ndarray | None
     """The named tree of documents without their templates, and its suggested level."""
     words, is_shell = job.vectorizer, find_shells(documents)
     documents = [Document(item.id) if shell else item for item, shell in zip(documents, is_shell, strict=True)]
-    if job.method in tuple(others.MERGES):
-        return others.by_phrases(documents, job.method, job.k, words), 0
+    if job.method in tuple(methods.MERGES):
+        return methods.by_phrases(documents, job.method, job.k, words), 0
     if job.method in METHODS[1:]:
-        levels, level = [others.by_weighting(documents, job.method, job.k, job.seed, words)], 0
+        levels, level = [methods.by_weighting(documents, job.method, job.k, job.seed, words)], 0
     else:
         rows = vectors if embeddings is None else blend(vectors, embeddings, words.item_languages_, job.need)
         more = np.interp(len(documents), *(_DETAIL_OF_WORDS if embeddings is None else _DETAIL_OF_MEANING))
@@ -140,7 +140,7 @@ def _tree(documents: list[Document], vectors: Any, embeddings: np.ndarray | None
 def _levels(rows: Any, job: _Job, detail: float = 1.0) -> tuple[list[np.ndarray], int]:
     if job.method == "auto":
         return find_levels(rows, job.k, job.seed, detail)
-    return [others.by_own(rows, job.method, job.k, job.seed)], 0
+    return [methods.by_own(rows, job.method, job.k, job.seed)], 0
 
 
 def _result_lists(queries: Sequence[str | None]) -> dict[str, list[int]]:

@@ -12,8 +12,9 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.site import pages
-from webclust import cluster, explorer
-from webclust.explorer.layout import lay_out
+from webclust import cluster
+from webclust.map import page as report_page
+from webclust.map.layout import lay_out
 
 HOSTILE = "</script><script>document.title='run'</script><img src=x onerror=alert(1)> $5 to $10"
 
@@ -144,9 +145,9 @@ def test_a_notebook_shows_the_same_map(visit, result, tmp_path):
 
 def test_a_page_keeps_within_its_size_and_says_what_was_cut():
     result = cluster(pd.concat([pages(seed=seed) for seed in range(8)]))
-    whole = explorer.page(result)
+    whole = report_page(result)
     assert "only the first" not in whole
-    cut = explorer.page(result, len(whole) - 30_000)
+    cut = report_page(result, len(whole) - 30_000)
     assert len(cut.encode()) < len(whole) - 30_000
     assert "only the first" in cut
 

@@ -8,7 +8,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 from scipy import sparse
 
-from webclust.organize.fit import closest
+from webclust.topics.placement import closest
 
 
 def merge(ids: np.ndarray, level: int, clusters: Sequence[int]) -> None:

@@ -13,13 +13,13 @@ from webclust.clustering.labels import membership
 from webclust.clustering.neighbours import neighbour_graph
 from webclust.errors import InputError, unknown_name
 from webclust.nodes import NO_CLUSTER
-from webclust.organize import findings
-from webclust.organize.fit import closest
-from webclust.organize.shells import EMPTY_LENGTH, find_shells
 from webclust.records import Corpus, Document
+from webclust.topics import flags
+from webclust.topics.error_pages import EMPTY_LENGTH, find_shells
+from webclust.topics.placement import closest
 
 if TYPE_CHECKING:
-    from webclust.organize.result import Result
+    from webclust.topics.result import Result
 
 _BROAD = 30  # a broad topic has this many items, and at least one item in this many
 _TRUNK = 0.9
@@ -34,17 +34,17 @@ def audit(result: Result) -> pd.DataFrame:
     own_lengths, lengths = (np.array([len(item.text) for item in items]) for items in (result.own, corpus))
     is_only_menus = (own_lengths < EMPTY_LENGTH) & (lengths - own_lengths > EMPTY_LENGTH)
     shells, sections = find_shells(result.own) | is_only_menus, sections_of(corpus)
-    copies = findings.find_copies(corpus.items, result.own, result.vectors)
+    copies = flags.find_copies(corpus.items, result.own, result.vectors)
     if result.triples is not None:  # resources with the same tags are not the same resource
         copies[:] = -1
     # Copies and shells would vouch for each other, so they are left out. A copy is judged as its original is.
     distinct, which = np.unique(np.where(copies < 0, np.arange(len(corpus)), copies), return_inverse=True)
     rows = result.vectors[distinct].multiply(~shells[distinct, None]).tocsr()
-    graph, (codes, section_names) = neighbour_graph(rows, findings.COMPANIONS), pd.factorize(np.array(sections, object))
+    graph, (codes, section_names) = neighbour_graph(rows, flags.COMPANIONS), pd.factorize(np.array(sections, object))
     topics = sparse.vstack([membership(ids[distinct]) for ids in [np.zeros(len(corpus), int), *result.levels]]).tocsr()
     broad = np.flatnonzero(topics.sum(axis=1) >= min(len(distinct), max(_BROAD, len(distinct) / _BROAD)))
-    off_topic = findings.find_off_topic(topics[broad], rows, graph)[which] | shells
-    better = findings.find_misfiled(codes[distinct], rows, graph)[which]
+    off_topic = flags.find_off_topic(topics[broad], rows, graph)[which] | shells
+    better = flags.find_misfiled(codes[distinct], rows, graph)[which]
     better[off_topic | (better == codes)] = -1
     rivals = closest(result.vectors, result.vectors, result.labels, result.labels)[0]
     ours = {

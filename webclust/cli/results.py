@@ -45,7 +45,7 @@ def _add_input(add: Callable[..., object]) -> None:
 def _cluster(arguments: argparse.Namespace) -> int:
     gc.set_threshold(100_000)  # the default would spend a tenth of the time on objects that hold no cycles
     atexit.register(gc.freeze)
-    from webclust.organize.store import claim
+    from webclust.topics.store import claim
 
     claim(arguments.out)
     options = {name: getattr(arguments, name) for name in ("query", "method", "language", "stop_words", "meaning")}
@@ -59,7 +59,7 @@ def _cluster(arguments: argparse.Namespace) -> int:
 
 
 def _add(arguments: argparse.Namespace) -> int:
-    from webclust.organize.store import claim
+    from webclust.topics.store import claim
 
     old, out = webclust.load(arguments.folder), arguments.out or arguments.folder
     claim(out, out.resolve() == arguments.folder.resolve())

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from webclust import folders
+from webclust import saving
 from webclust.errors import InputError
 from webclust.runner.summary import read_sweep
 
@@ -25,7 +25,7 @@ def test_a_fault_at_any_step_leaves_the_old_run_or_the_new(project, monkeypatch,
     real = getattr(Path, operation)
     for survived in count():
         folder = Path(f"run-{survived}")
-        folders.write(folder, "run", OLD)
+        saving.write(folder, "run", OLD)
         (folder / "notes.txt").write_bytes(b"mine")
         calls = count()
 
@@ -37,22 +37,22 @@ def test_a_fault_at_any_step_leaves_the_old_run_or_the_new(project, monkeypatch,
         with monkeypatch.context() as patch:
             patch.setattr(Path, operation, failing)
             try:
-                folders.write(folder, "run", NEW)
+                saving.write(folder, "run", NEW)
                 break
             except OSError:
                 pass
-        written = folders.read_manifest(folder)["files"]
-        assert written == {name: folders.checksum(folder / name) for name in written}
+        written = saving.read_manifest(folder)["files"]
+        assert written == {name: saving.checksum(folder / name) for name in written}
         assert contents(folder) in [files | {"notes.txt": b"mine"} for files in (OLD, NEW)]
     assert survived > 0
     assert contents(folder) == NEW | {"notes.txt": b"mine"}
 
 
 def test_a_file_that_the_user_added_is_not_replaced(project):
-    folders.write(folder := Path("run"), "run", OLD)
+    saving.write(folder := Path("run"), "run", OLD)
     (folder / "report.html").write_bytes(b"mine")
     with pytest.raises(InputError, match=r"report\.html is your own"):
-        folders.write(folder, "run", NEW)
+        saving.write(folder, "run", NEW)
     assert contents(folder) == OLD | {"report.html": b"mine"}
 
 
@@ -63,16 +63,16 @@ def test_a_file_that_the_user_added_is_not_replaced(project):
 def test_another_programs_manifest_does_not_make_a_folder_ours(project, manifest):
     Path("pages/manifest.json").write_text(manifest)
     with pytest.raises(InputError, match="left alone"):
-        folders.write(Path("pages"), "run", NEW)
+        saving.write(Path("pages"), "run", NEW)
     assert contents(Path("pages")) == {"a.txt": b"four"}
 
 
 def test_a_discarded_folder_that_jupyter_touched_can_be_used_again(project):
-    folders.write(folder := Path("run"), "run", {"toy.ipynb": b"partial"})
+    saving.write(folder := Path("run"), "run", {"toy.ipynb": b"partial"})
     (folder / ".ipynb_checkpoints").mkdir()
-    folders.discard(folder)
+    saving.discard(folder)
     assert contents(folder) == {}
-    folders.write(folder, "run", NEW)
+    saving.write(folder, "run", NEW)
     assert (folder / ".ipynb_checkpoints").is_dir()
 
 
@@ -83,7 +83,7 @@ def test_a_stored_sweep_and_run_of_format_1_open():
     assert sweep.results["value"].tolist() == [2, 3, 2, 3]
     assert sweep.claims["verdict"].tolist() == ["held"]
     assert list(sweep.failures) == [sweep.settings.index[1]]
-    assert folders.read_manifest(STORED / "run", "run")["parameters"]["rate"] == 0.5
+    assert saving.read_manifest(STORED / "run", "run")["parameters"]["rate"] == 0.5
 
 
 def test_a_later_format_is_refused_clearly(project):
@@ -96,38 +96,38 @@ def test_a_later_format_is_refused_clearly(project):
 
 @pytest.mark.parametrize("edited", OLD)
 def test_an_edited_file_is_found_before_the_work_and_never_replaced_or_removed(project, edited):
-    folders.write("saved", "result", OLD)
+    saving.write("saved", "result", OLD)
     Path("saved", edited).write_bytes(b"mine")
-    for attempt in (lambda: folders.claim("saved", "result"), lambda: folders.write("saved", "result", NEW)):
+    for attempt in (lambda: saving.claim("saved", "result"), lambda: saving.write("saved", "result", NEW)):
         with pytest.raises(InputError, match="has been edited"):
             attempt()
     assert contents(Path("saved")) == OLD | {edited: b"mine"}
     Path("saved", edited).unlink()
-    folders.write("saved", "result", NEW)
+    saving.write("saved", "result", NEW)
     assert contents(Path("saved")) == NEW
 
 
 def test_a_result_may_stand_among_other_files_but_not_over_one_of_the_first_release(project):
-    folders.write("pages", "result", NEW)
-    folders.write("pages", "index", {"index.html": b"index"})
+    saving.write("pages", "result", NEW)
+    saving.write("pages", "index", {"index.html": b"index"})
     assert contents(Path("pages")).items() > (NEW | {"a.txt": b"four"}).items()
     Path("clusters").mkdir()
     Path("clusters/assignments.csv").write_bytes(b"id,cluster")
     with pytest.raises(InputError, match=r"assignments\.csv .* webclust 0\.1"):
-        folders.claim("clusters", "result")
+        saving.claim("clusters", "result")
     with pytest.raises(InputError, match="is a file"):
-        folders.claim("toy.ipynb/deeper", "result")
+        saving.claim("toy.ipynb/deeper", "result")
     assert contents(Path("clusters")) == {"assignments.csv": b"id,cluster"}
 
 
 def test_an_edit_made_after_a_kill_survives_the_move_that_was_waiting(project, monkeypatch):
-    folders.write("saved", "result", OLD)
+    saving.write("saved", "result", OLD)
     with monkeypatch.context() as patch:
-        patch.setattr(folders, "_settle", lambda *_: None)
-        folders.write("saved", "result", NEW)
+        patch.setattr(saving, "_settle", lambda *_: None)
+        saving.write("saved", "result", NEW)
     Path("saved/results.csv").write_bytes(b"mine")
     with pytest.raises(InputError, match="has been edited"):
-        folders.read_manifest("saved")
+        saving.read_manifest("saved")
     Path("saved/results.csv").rename("mine.csv")
-    assert folders.read_manifest("saved")["files"].keys() == NEW.keys()
+    assert saving.read_manifest("saved")["files"].keys() == NEW.keys()
     assert contents(Path("saved")) == NEW

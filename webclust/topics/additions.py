@@ -11,13 +11,13 @@ import pandas as pd
 
 from webclust.clustering.levels import find_levels
 from webclust.nodes import grow
-from webclust.organize import edits
-from webclust.organize.fit import closest
-from webclust.organize.shells import find_shells
 from webclust.records import Corpus, Document, Skipped
+from webclust.topics import edits
+from webclust.topics.error_pages import find_shells
+from webclust.topics.placement import closest
 
 if TYPE_CHECKING:
-    from webclust.organize.result import Result
+    from webclust.topics.result import Result
 
 Origins = tuple[tuple[int, str], ...]
 _FEWEST_FOR_A_TOPIC, _BACKGROUND = 3, 300

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from tests.site import pages, triples
 from webclust import InputError, cluster
-from webclust.organize.fit import shares
+from webclust.topics.placement import shares
 
 
 @pytest.fixture(scope="module")

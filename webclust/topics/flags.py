@@ -7,9 +7,9 @@ import pandas as pd
 from scipy import sparse
 
 from webclust.clustering.labels import membership
-from webclust.organize.fit import closest, shares
 from webclust.records import Document
 from webclust.text.chinese import HAS_HAN
+from webclust.topics.placement import closest, shares
 
 _BANDS, _HASHES_A_BAND = 16, 3  # two rows that share 70% of their terms meet in some band 999 times in 1,000
 _COPY_COSINE, _CANDIDATES = 0.6, 3

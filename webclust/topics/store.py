@@ -15,16 +15,17 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from webclust import explorer, folders
+from webclust import saving
 from webclust.errors import InputError
+from webclust.map import page
 from webclust.nodes import from_ids
-from webclust.organize.growth import origins_of
 from webclust.outputs import csv_bytes
 from webclust.records import Corpus, Document, Skipped
+from webclust.topics.additions import origins_of
 from webclust.vectors import restore
 
 if TYPE_CHECKING:
-    from webclust.organize.result import Result
+    from webclust.topics.result import Result
 
 _ORIGINALS = "var originals = "
 _FIELDS = ("level", "method", "random_state", "edited", "embeddings", "meaning")
@@ -33,7 +34,7 @@ _LISTS = ("labels", "groups", "columns", "files")
 
 def claim(folder: Path, is_edited: bool = False) -> None:
     """Refuse a folder whose files were edited, or whose corrections a fresh result would wipe out."""
-    if folders.claim(folder, "result", ["result.zip", "originals.js"]).get("edited") and not is_edited:
+    if saving.claim(folder, "result", ["result.zip", "originals.js"]).get("edited") and not is_edited:
         raise InputError(f"{folder} holds corrections or additions, which would be lost. Choose another folder.")
 
 
@@ -41,15 +42,15 @@ def save(result: Result, folder: str | os.PathLike[str]) -> None:
     """Write the folder whole, or leave it as it was."""
     place = Path(folder).expanduser()
     claim(place, result.edited)
-    files: dict[str, folders.Content] = {
+    files: dict[str, saving.Content] = {
         "assignments.csv": csv_bytes(result.audit()),
-        "report.html": explorer.page(result).encode(),
+        "report.html": page(result).encode(),
         "result.zip": partial(_pack, result),
     }
     if origins := result.origins or origins_of(result.corpus):
         where = {"folders": origins, "report": (place.absolute() / "report.html").as_uri()}
         files["originals.js"] = (_ORIGINALS + json.dumps(where)).encode()
-    folders.write(place, "result", files, {"edited": result.edited})
+    saving.write(place, "result", files, {"edited": result.edited})
 
 
 def load(folder: str | os.PathLike[str]) -> Result:
@@ -60,7 +61,7 @@ def load(folder: str | os.PathLike[str]) -> Result:
             f"{place} has no manifest.json, so it seems to be from webclust 0.1, which saved too little to load. "
             "Its table and report still open. To edit or add, cluster the input again into another folder."
         )
-    folders.read_manifest(place, "result")
+    saving.read_manifest(place, "result")
     try:
         sidecar = place / "originals.js"
         where = json.loads(sidecar.read_text().removeprefix(_ORIGINALS))["folders"] if sidecar.is_file() else []
@@ -101,7 +102,7 @@ def _pack(result: Result, path: Path) -> None:
 
 
 def _unpack(archive: ZipFile, origins: Any) -> Result:
-    from webclust.organize.result import Result
+    from webclust.topics.result import Result
 
     def rich(value: dict[str, Any]) -> Any:
         if isinstance(name := value.get("$array"), str):
