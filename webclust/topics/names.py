@@ -50,6 +50,9 @@ def name_nodes(
     language: str | Language | None = None,
     query: str | None = None,
     stop_words: Iterable[str] = (),
+    *,
+    embeddings: np.ndarray | None = None,
+    model: str | None = None,
 ) -> Node:
     """The tree with a name of its own for every node that has none. The documents are without their template."""
     room = int(np.clip(CHARACTERS_READ / max(len(documents), 1), SHORTEST_EXCERPT, LONGEST_EXCERPT))
