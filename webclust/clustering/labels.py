@@ -8,6 +8,7 @@ from scipy import sparse
 from webclust.clustering.matrices import unit_rows
 
 _BATCH = 5_000
+_CELLS_AT_A_TIME = 10_000_000
 
 
 def by_size(labels: np.ndarray) -> np.ndarray:
@@ -52,12 +53,54 @@ def nearest(rows: sparse.csr_array, centres: sparse.csr_array, least: float = 0.
     return labels
 
 
+def closest(
+    new: sparse.csr_array, rows: sparse.csr_array, labels: np.ndarray, besides: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each new unit row, the label of the cluster of `rows` whose centre is most similar, and that cosine.
+
+    `besides` gives each new row a label that it may not take. A row that shares nothing with any centre gets -1 and 0.
+    """
+    names, codes = np.unique(np.append(labels, -1), return_inverse=True)
+    centres = centroids(rows, np.where(labels < 0, -1, codes[:-1]))  # the first is empty, and stands for no cluster
+    by_term = centres.T.tocsr()
+    best = np.zeros(new.shape[0], int)
+    cosines = np.zeros(new.shape[0])
+    if len(names) == 1:
+        return names[best], cosines
+    step = max(_CELLS_AT_A_TIME // len(names), 1)
+    for start in range(0, len(best), step):
+        batch = slice(start, start + step)
+        table = (new[batch] @ by_term).toarray()
+        if besides is not None:
+            table[names == besides[batch, None]] = 0
+        best[batch] = table.argmax(axis=1)
+        cosines[batch] = table.max(axis=1)
+    return names[best], cosines
+
+
+def fit_by_term(rows: sparse.csr_array, labels: np.ndarray) -> sparse.csr_array:
+    """Each unit row's cosine with the rest of its cluster, split among its terms: x[t] * R[t] / |R|.
+
+    R is the sum of the cluster's other members. A row in no cluster, or alone in one, gets zeros.
+    """
+    if not rows.nnz:
+        return rows.copy()
+    sums = (membership(labels + 1) @ rows).sorted_indices()
+    row_of_entry = np.repeat(np.arange(len(labels)), np.diff(rows.indptr))
+    label_of_entry = labels[row_of_entry]
+    in_cluster = sums[label_of_entry + 1, rows.indices.copy()]
+    in_rest = np.where(label_of_entry >= 0, in_cluster - rows.data, 0)
+    products = rows.data * in_rest
+    # The cluster's sum is R + x, and |x| = 1, so |R|^2 = |R + x|^2 - 2 x.R - 1.
+    squared_sums = sums.power(2).sum(axis=1)[labels + 1]
+    squared_rests = squared_sums - 2 * np.bincount(row_of_entry, products, len(labels)) - 1
+    rest_lengths = np.sqrt(np.maximum(squared_rests, 1e-6))
+    return sparse.csr_array((products / rest_lengths[row_of_entry], rows.indices, rows.indptr), rows.shape)
+
+
 def fit_to_own(rows: sparse.csr_array, labels: np.ndarray) -> np.ndarray:
-    """Each unit row's cosine with the sum of the *other* members of its cluster; 0 if it has none."""
-    sums, cells = (membership(labels + 1) @ rows).sorted_indices(), rows.tocoo()
-    products = np.bincount(cells.row, cells.data * sums[labels[cells.row] + 1, cells.col], len(labels)) - 1
-    lengths = np.sqrt(np.maximum(sums.power(2).sum(axis=1)[labels + 1] - 2 * products - 1, 1e-4))
-    return np.where((labels >= 0) & (products > 1e-5), products / lengths, 0)
+    """Each unit row's cosine with the sum of the other members of its cluster; 0 if it has none."""
+    return fit_by_term(rows, labels).sum(axis=1)
 
 
 def join_clusters(rows: sparse.csr_array, labels: np.ndarray, wanted: int) -> np.ndarray:

@@ -51,6 +51,15 @@ def neighbour_graph(rows: Any, n_neighbours: int) -> sparse.csr_array:
     return graph.maximum(graph.T).tocsr()
 
 
+def strongest_links(graph: sparse.csr_array, n: int) -> sparse.csr_array:
+    """The graph with only the n heaviest links of each row, the first stored on a tie. It need not be symmetric."""
+    row_of_link = np.repeat(np.arange(graph.shape[0]), np.diff(graph.indptr))
+    heaviest_first = np.lexsort((-graph.data, row_of_link))
+    rank_in_row = np.arange(graph.nnz) - graph.indptr[row_of_link]
+    kept = heaviest_first[rank_in_row < n]
+    return sparse.csr_array((graph.data[kept], (row_of_link[kept], graph.indices[kept])), graph.shape)
+
+
 def _index(unit: sparse.csr_array) -> tuple[np.ndarray, ...]:
     """Each column's rows and values in order of value, and the place there of each entry of the matrix."""
     order = np.argsort(unit.indices + unit.data.astype(float) / 4, kind="stable")

@@ -11,6 +11,7 @@ from webclust.progress import progress
 from webclust.records import Document
 from webclust.text import Language, count_terms
 from webclust.text.chinese import HAS_HAN
+from webclust.vectors.triples import TripleCounts, tally
 
 USER = "user: "  # marks the terms that stand for a user rather than a tag
 TEMPLATE_WEIGHT = 0.2
@@ -27,7 +28,7 @@ class Fields(NamedTuple):
 
     def move_to(self, terms: np.ndarray) -> sparse.csr_array:
         """The matrix that puts the counts in the columns of other terms. A term that is not among them is left out."""
-        return _tally(np.arange(len(self.terms)), _places(self.terms, terms), (len(self.terms), len(terms)))
+        return tally(np.arange(len(self.terms)), _places(self.terms, terms), (len(self.terms), len(terms)), np.float32)
 
 
 def count_words(pairs: Sequence[tuple[Document, Document]], language: Language) -> Fields:
@@ -42,7 +43,7 @@ def count_words(pairs: Sequence[tuple[Document, Document]], language: Language) 
         features = [features_of(term) for term in counts.terms]
         columns, terms = pd.factorize(np.array([part for parts in features for part in parts], dtype=object))
         rows = np.repeat(np.arange(len(features)), [len(parts) for parts in features])
-        spelling = _tally(rows, columns, (len(features), len(terms)))
+        spelling = tally(rows, columns, (len(features), len(terms)), np.float32)
         body = (counts.body[::2] + TEMPLATE_WEIGHT * counts.body[1::2]).astype(np.float32)
         title = counts.title[::2].astype(np.float32)
         batches.append(Fields(terms, body @ spelling, title @ spelling, counts.languages[::2]))
@@ -62,25 +63,16 @@ def features_of(term: str) -> list[str]:
 
 def count_tags(triples: pd.DataFrame) -> Fields:
     """How many users gave each resource each tag, and who they were. Resources are in order of first appearance."""
-    triples = triples.reindex(columns=["user", "resource", "tag"]).drop_duplicates()
-    rows, resources = pd.factorize(triples["resource"])
-    (tag_codes, tags), (user_codes, users) = pd.factorize(triples["tag"]), pd.factorize(triples["user"])
-    names = [np.array([str(tag) for tag in tags], object), np.array([f"{USER}{user}" for user in users], object)]
-    terms = np.array([term for part in names for term in sorted(set(part) - {"", USER})], dtype=object)
-    main, side = (
-        _tally(rows, np.append(_places(part, terms), -1)[codes], (len(resources), len(terms)))
-        for part, codes in zip(names, (tag_codes, user_codes), strict=True)
-    )
-    return Fields(terms, main, side.sign(), [])
+    counts = TripleCounts(triples)
+    order = pd.unique(counts.resource_of_row)
+    terms = np.array([*counts.tags, *(USER + user for user in counts.users)], dtype=object)
+    tags = counts.resource_tags[order]
+    users = counts.resource_users[order].sign()
+    main = sparse.hstack([tags, sparse.csr_array(users.shape)], format="csr", dtype=np.float32)
+    side = sparse.hstack([sparse.csr_array(tags.shape), users], format="csr", dtype=np.float32)
+    return Fields(terms, main, side, [])
 
 
 def _places(terms: np.ndarray, among: np.ndarray) -> np.ndarray:
     numbers = {term: number for number, term in enumerate(among)}
     return np.array([numbers.get(term, -1) for term in terms], dtype=np.int32)
-
-
-def _tally(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:
-    """How often each row meets each column. -1 is no column."""
-    known = columns >= 0
-    cells = rows[known].astype(np.int32), columns[known].astype(np.int32)
-    return sparse.csr_array((np.ones(known.sum(), np.float32), cells), shape=shape)
