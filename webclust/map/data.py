@@ -5,26 +5,27 @@ from __future__ import annotations
 import base64
 import json
 import zlib
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from webclust.map.contents import Contents
 from webclust.map.layout import GOLDEN_ANGLE, lay_out
 from webclust.nodes import NO_CLUSTER
 from webclust.text import shorten
-
-if TYPE_CHECKING:
-    from webclust.topics.result import Result
 
 _MOST_CELLS = 600_000  # of the user's own columns; assignments.csv has them all
 _SHRINKAGE = 2  # about the most that text shrinks, once compressed and then written in base 64
 
 
-def chart(result: Result) -> tuple[list[dict[str, Any]], dict[str, list[Any]]]:
+def chart(result: Contents) -> tuple[list[dict[str, Any]], dict[str, list[Any]]]:
     """The topics, parents first, and each item's place and topic. A cluster's hue goes to all that is within it."""
     discs, points = lay_out(result.root, result.vectors, result.shares.sum(axis=1))
-    hues = {number: round(210 + np.degrees(GOLDEN_ANGLE) * n) % 360 for n, number in enumerate(result.names)}
+    hues = {
+        number: round(210 + np.degrees(GOLDEN_ANGLE) * n) % 360
+        for n, number in enumerate(np.setdiff1d(result.labels, [-1]).tolist())
+    }
     topics: list[dict[str, Any]] = []
     homes = np.zeros(len(points), int)
     for position, (disc, parent) in enumerate(discs):
@@ -36,9 +37,9 @@ def chart(result: Result) -> tuple[list[dict[str, Any]], dict[str, list[Any]]]:
     return topics, {"x": points.real.round(2).tolist(), "y": points.imag.round(2).tolist(), "topic": homes.tolist()}
 
 
-def items(result: Result) -> dict[str, Any]:
+def items(result: Contents, table: pd.DataFrame) -> dict[str, Any]:
     """The audit, column by column, with each item's file and the three terms that tie it most to its cluster."""
-    table, shares = result.audit(), result.shares
+    shares = result.shares
     yours = table.iloc[:, table.columns.get_loc("belongs_in") + 1 :].iloc[:, : max(3, _MOST_CELLS // len(table))]
     terms = result.vectorizer.terms_
     reasons = []
@@ -55,7 +56,7 @@ def items(result: Result) -> dict[str, Any]:
     }
 
 
-def texts(result: Result, room: int) -> tuple[str, int | None]:
+def texts(result: Contents, room: int) -> tuple[str, int | None]:
     """The text to search, packed into `room` bytes, and how many characters of each item that kept, if not all.
 
     An item's own text comes first, and its template's after a form feed, so that menus are the first to be cut.

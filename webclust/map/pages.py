@@ -6,17 +6,15 @@ import base64
 import re
 from hashlib import sha256
 from importlib.resources import files
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import pandas as pd
 from jinja2 import Environment, PackageLoader
 
 from webclust.errors import counted
 from webclust.map import data
-from webclust.progress import is_unattended
+from webclust.map.contents import Contents
 from webclust.text import shorten
-
-if TYPE_CHECKING:
-    from webclust.topics.result import Result
 
 MOST_BYTES = 24_000_000
 _MOST_BYTES_IN_A_NOTEBOOK = 4_000_000
@@ -25,37 +23,10 @@ _TEMPLATES = Environment(loader=PackageLoader(__package__, "static"), autoescape
 _TEMPLATES.globals |= {"counted": counted}
 
 
-def headline(result: Result) -> str:
-    """How many items and clusters there are, and what was left out."""
-    outside, skipped = int((result.labels < 0).sum()), len(result.corpus.skipped)
-    parts = [f"{counted(len(result.labels), 'item')} in {counted(len(result.names), 'cluster')}, by {result.method}"]
-    return (
-        "; ".join(parts + [f"{outside:,} in no cluster"] * bool(outside) + [f"{skipped:,} skipped"] * bool(skipped))
-        + "."
-    )
-
-
-def notes(result: Result) -> list[str]:
-    """Sentences on the other levels, the languages, and last the agreement with any classes."""
-    sizes, lines = [f"{len(set(level.tolist()) - {-1}):,}" for level in result.levels], []
-    if len(sizes) > 1:
-        lines.append(f"Levels 0 to {len(sizes) - 1} have {', '.join(sizes)} clusters. These are level {result.level}.")
-    if result.languages:
-        lines.append(f"Languages: {', '.join(f'{code} ({n:,})' for code, n in result.languages.items())}.")
-    if scores := result.scores:
-        extent = "closely" if scores["F"] >= 0.8 else "in part" if scores["F"] >= 0.5 else "only loosely"
-        lines.append(
-            f"The clusters follow the input's {len(result.corpus.classes):,} folders or classes {extent}: "
-            f"{scores['purity']:.0%} of the items are in the commonest one of their cluster (F {scores['F']:.2f}, "
-            f"ARI {scores['ARI']:.2f}). Folders are one way to sort pages, not an answer key."
-        )
-    return lines
-
-
-def page(result: Result, most_bytes: int = MOST_BYTES) -> str:
+def report_html(result: Contents, audit: pd.DataFrame, most_bytes: int = MOST_BYTES) -> str:
     """The whole report. The text that it searches is cut, evenly, if the page would be larger than `most_bytes`."""
     topics, places = data.chart(result)
-    items = data.packed(data.items(result) | places)
+    items = data.packed(data.items(result, audit) | places)
     text, limit = data.texts(result, max(most_bytes - len(items) - 200 * len(topics) - 200_000, 1))
     sources = [(files(__package__) / "static" / f"{name}.js").read_text("utf-8") for name in ("data", "map", "page")]
     script = re.sub(r"(?m)^import .*\n", "", "".join(sources))
@@ -68,7 +39,7 @@ def page(result: Result, most_bytes: int = MOST_BYTES) -> str:
     return html.encode(errors="replace").decode()
 
 
-def notebook_html(result: Result) -> str:
+def cell_html(result: Contents, audit: pd.DataFrame | None) -> str:
     """The live map over a picture of it. With nobody at the notebook, as under papermill, the picture alone."""
     topics, places = data.chart(result)
     step = -(-len(result.labels) // _MOST_STILL_POINTS)
@@ -85,10 +56,10 @@ def notebook_html(result: Result) -> str:
             names.append((x, y, name))
     box = left - 5 * font, top - font, width + 10 * font, height + 2 * font
     svg = _render("still.svg", result, topics=topics[1:], points=points, names=names, box=box, font=font, step=step)
-    live = "" if is_unattended() else page(result, _MOST_BYTES_IN_A_NOTEBOOK)
+    live = "" if audit is None else report_html(result, audit, _MOST_BYTES_IN_A_NOTEBOOK)
     still = base64.b64encode(svg.encode(errors="replace")).decode()
     return _render("cell.html", result, still=still, live=live).replace("$", "&#36;")
 
 
-def _render(template: str, result: Result, **values: Any) -> str:
-    return _TEMPLATES.get_template(template).render(headline=headline(result), notes=notes(result), **values)
+def _render(template: str, result: Contents, **values: Any) -> str:
+    return _TEMPLATES.get_template(template).render(headline=result.headline, notes=result.notes, **values)

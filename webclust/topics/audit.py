@@ -3,23 +3,20 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from webclust.clustering.labels import membership
+from webclust.clustering.labels import closest, fit_to_own, membership
 from webclust.clustering.neighbours import neighbour_graph
 from webclust.errors import InputError, unknown_name
-from webclust.nodes import NO_CLUSTER
+from webclust.nodes import NO_CLUSTER, Node
 from webclust.records import Corpus, Document
 from webclust.topics import flags
 from webclust.topics.error_pages import EMPTY_LENGTH, find_shells
-from webclust.topics.placement import closest
-
-if TYPE_CHECKING:
-    from webclust.topics.result import Result
 
 _BROAD = 30  # a broad topic has this many items, and at least one item in this many
 _TRUNK = 0.9
@@ -28,43 +25,73 @@ _MOST_PERIODS, _MOST_COLUMNS = 36, 200
 _DATE = r"\s*(?:\d{4}[-/]\d\d?(?:[-/]\d|$)|\d\d?[-/.]\d\d?[-/.]\d\d|.{0,12}\b[A-Za-z]{3,9}\.?,? (?:\d\d?,? )?\d{4}\b)"
 
 
-def audit(result: Result) -> pd.DataFrame:
-    """The table that `Result.audit` documents."""
-    corpus, names = result.corpus, {node.id: node.name for node in result.root.walk()}
-    own_lengths, lengths = (np.array([len(item.text) for item in items]) for items in (result.own, corpus))
+def audit(result: Any) -> pd.DataFrame:
+    found = find_flags(result.corpus, result.own, result.vectors, are_tags=result.triples is not None)
+    return audit_table(result.corpus, result.own, result.vectors, result.root, result.level, found)
+
+
+def find_flags(
+    corpus: Corpus[Document], own: Sequence[Document], vectors: sparse.csr_array, *, are_tags: bool = False
+) -> pd.DataFrame:
+    """What may be amiss with each item. No clustering has a say in it."""
+    own_lengths, lengths = (np.array([len(item.text) for item in items]) for items in (own, corpus))
     is_only_menus = (own_lengths < EMPTY_LENGTH) & (lengths - own_lengths > EMPTY_LENGTH)
-    shells, sections = find_shells(result.own) | is_only_menus, sections_of(corpus)
-    copies = flags.find_copies(corpus.items, result.own, result.vectors)
-    if result.triples is not None:  # resources with the same tags are not the same resource
+    shells, sections = find_shells(own) | is_only_menus, sections_of(corpus)
+    copies = flags.find_copies(corpus.items, own, vectors)
+    if are_tags:  # resources with the same tags are not the same resource
         copies[:] = -1
     # Copies and shells would vouch for each other, so they are left out. A copy is judged as its original is.
     distinct, which = np.unique(np.where(copies < 0, np.arange(len(corpus)), copies), return_inverse=True)
-    rows = result.vectors[distinct].multiply(~shells[distinct, None]).tocsr()
+    rows = vectors[distinct].multiply(~shells[distinct, None]).tocsr()
     graph, (codes, section_names) = neighbour_graph(rows, flags.COMPANIONS), pd.factorize(np.array(sections, object))
-    topics = sparse.vstack([membership(ids[distinct]) for ids in [np.zeros(len(corpus), int), *result.levels]]).tocsr()
+    topics = sparse.vstack([membership(np.zeros(len(distinct), int)), membership(codes[distinct])]).tocsr()
     broad = np.flatnonzero(topics.sum(axis=1) >= min(len(distinct), max(_BROAD, len(distinct) / _BROAD)))
     off_topic = flags.find_off_topic(topics[broad], rows, graph)[which] | shells
     better = flags.find_misfiled(codes[distinct], rows, graph)[which]
     better[off_topic | (better == codes)] = -1
-    rivals = closest(result.vectors, result.vectors, result.labels, result.labels)[0]
-    ours = {
-        "title": [item.title for item in result.own],
+    return pd.DataFrame(
+        {
+            "duplicate_of": [corpus[n].id if n >= 0 else None for n in copies],
+            "misfiled": better >= 0,
+            "off_topic": off_topic,
+            "error_page": shells,
+            "section": sections,
+            "belongs_in": [section_names[code] if code >= 0 else None for code in better],
+        }
+    )
+
+
+def audit_table(
+    corpus: Corpus[Document],
+    own: Sequence[Document],
+    vectors: sparse.csr_array,
+    root: Node,
+    level: int,
+    flags: pd.DataFrame,
+) -> pd.DataFrame:
+    """A row for each item: its cluster at each level, how well it fits, its flags, and the source's own columns."""
+    names = {node.id: node.name for node in root.walk()} | {-1: NO_CLUSTER}
+    levels = root.levels()
+    labels = levels[level]
+    runners_up, _ = closest(vectors, vectors, labels, labels)
+    columns: dict[str, Any] = {
+        "id": [item.id for item in corpus],
+        "cluster": labels,
+        "label": [names[number] for number in labels.tolist()],
+        "title": [item.title for item in own],
         "url": [item.url for item in corpus],
-        **{f"level_{n}": [names.get(i, NO_CLUSTER) for i in level] for n, level in enumerate(result.levels)},
-        "fit": result.shares.sum(axis=1).astype(float).round(3),
-        "runner_up": [names.get(number) for number in rivals],
-        "duplicate_of": [corpus[n].id if n >= 0 else None for n in copies],
-        "misfiled": better >= 0,
-        "off_topic": off_topic,
-        "error_page": shells,
-        "section": sections,
-        "belongs_in": [section_names[code] if code >= 0 else None for code in better],
     }
-    table = result.to_frame().assign(**ours)
+    for depth, numbers in enumerate(levels.tolist()):
+        columns[f"level_{depth}"] = [names[number] for number in numbers]
+    columns["fit"] = fit_to_own(vectors, labels).astype(float).round(3)
+    columns["runner_up"] = [names[number] if number >= 0 else None for number in runners_up.tolist()]
+    for name in flags:
+        columns[name] = flags[name].array
     for name, values in corpus.columns.items():
-        if not (name == "section" and list(values) == sections):
-            table[f"{name} (yours)" if name in table else name] = values
-    return table
+        is_repeat = name == "section" and pd.Series(values).equals(flags["section"])
+        if not is_repeat:
+            columns[f"{name} (yours)" if name in columns else name] = values
+    return pd.DataFrame(columns, index=corpus.index)
 
 
 def sections_of(corpus: Corpus[Document]) -> list[str | None]:
@@ -85,7 +112,7 @@ def sections_of(corpus: Corpus[Document]) -> list[str | None]:
     ]
 
 
-def cross(result: Result, column: str) -> pd.DataFrame:
+def cross(result: Any, column: str) -> pd.DataFrame:
     """The table that `Result.by` documents. It has a row for each cluster, under its name."""
     table = result.audit().reset_index(drop=True)
     known = {name.casefold(): name for name in table} | {"class": "section"} | {name: name for name in table}

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from webclust.clustering.labels import membership
+from webclust.clustering.labels import closest, fit_to_own, membership
+from webclust.clustering.neighbours import strongest_links
 from webclust.records import Document
 from webclust.text.chinese import HAS_HAN
-from webclust.topics.placement import closest, shares
 
 _BANDS, _HASHES_A_BAND = 16, 3  # two rows that share 70% of their terms meet in some band 999 times in 1,000
 _COPY_COSINE, _CANDIDATES = 0.6, 3
@@ -39,7 +39,7 @@ def find_copies(items: Sequence[Document], own: Sequence[Document], rows: sparse
         pairs = np.array([filled[order[1:]], filled[order[:-1]]])[:, np.diff(np.take(keys, order)) == 0]
         products = rows[pairs[0]].multiply(rows[pairs[1]]).sum(axis=1)
         cosines = cosines.maximum(sparse.csr_array((products * (products >= _COPY_COSINE), pairs), cosines.shape))
-    for later, earlier in zip(*nearest_only(cosines, _CANDIDATES).nonzero(), strict=True):
+    for later, earlier in zip(*strongest_links(cosines, _CANDIDATES).nonzero(), strict=True):
         if originals[later] == later and _has(items[earlier], own[later]) and _has(items[later], own[earlier]):
             originals[later] = originals[earlier]
     originals = originals[originals]
@@ -55,13 +55,6 @@ def _has(page: Document, other: Document) -> bool:
     return bool(other.text or page.title == other.title) and n_found > _COPIED * len(starts)
 
 
-def nearest_only(graph: sparse.csr_array, n: int) -> sparse.csr_array:
-    """The graph with each row's n strongest links."""
-    owners = np.repeat(np.arange(graph.shape[0]), np.diff(graph.indptr))
-    kept = np.lexsort((-graph.data, owners))[np.arange(graph.nnz) - graph.indptr[owners] < n]
-    return sparse.csr_array((graph.data[kept], (owners[kept], graph.indices[kept])), graph.shape)
-
-
 def find_misfiled(sections: np.ndarray, rows: sparse.csr_array, graph: sparse.csr_array) -> np.ndarray:
     """For each row, the section that suits it far better than its own, or -1. Sections are numbers, and -1 is none.
 
@@ -70,11 +63,11 @@ def find_misfiled(sections: np.ndarray, rows: sparse.csr_array, graph: sparse.cs
     """
     if sections.max() < 1:
         return np.full(len(sections), -1)
-    votes = nearest_only(graph, _VOTERS).power(2) @ membership(sections).T
+    votes = strongest_links(graph, _VOTERS).power(2) @ membership(sections).T
     for_own = votes.multiply(membership(sections).T)
     rivals, cosines = closest(rows, rows, sections, sections)
     by_votes = (for_own.sum(axis=1) + 1e-9) / ((votes - for_own).max(axis=1).toarray().ravel() + 1e-9)
-    by_centres = (shares(rows, sections).sum(axis=1) + 1e-9) / (cosines + 1e-9)
+    by_centres = (fit_to_own(rows, sections) + 1e-9) / (cosines + 1e-9)
     at_home = pd.Series((by_votes + by_centres) / 2)
     is_topical = at_home.groupby(sections).transform("median") > _TOPICAL
     return np.where((at_home < _MISFILED) & is_topical & (sections >= 0), rivals, -1)
@@ -86,11 +79,11 @@ def find_off_topic(topics: sparse.csr_array, rows: sparse.csr_array, graph: spar
     A row's nearest few do not count, as strays come in groups.
     """
     sums = topics @ rows
-    companions = nearest_only(graph, min(COMPANIONS, rows.shape[0] // 5)) + sparse.eye_array(rows.shape[0])
+    companions = strongest_links(graph, min(COMPANIONS, rows.shape[0] // 5)) + sparse.eye_array(rows.shape[0])
     products = (rows @ sums.T - companions @ topics.T).toarray()
     likeness = (products / np.sqrt(sums.power(2).sum(axis=1) + 1e-9)).max(axis=1).round(5).clip(0)
     # A row that is close to others shares their standing, so an odd page in a sound section is spared.
-    ties = nearest_only(graph, _VOTERS).power(2) + _OWN_TIE * sparse.eye_array(rows.shape[0])
+    ties = strongest_links(graph, _VOTERS).power(2) + _OWN_TIE * sparse.eye_array(rows.shape[0])
     likeness = ties @ likeness / ties.sum(axis=1)
     low, middle = np.quantile(likeness, [0.25, 0.5])
     return likeness < middle * min(_OFF_TOPIC, (low / max(middle, 1e-9)) ** _VARIETY)  # a varied site allows more

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from webclust.clustering.labels import centroids, membership
+from webclust.clustering.labels import closest, fit_by_term
 
-_CELLS_AT_A_TIME = 10_000_000
+shares = fit_by_term
 _SAMPLE, _NEAREST = 2_000, 5
 _LOOSEST = 0.07  # the share of the members that would be refused, were they new
 _SURE = 0.25  # is enough however tight the clusters are
@@ -38,34 +38,6 @@ class Explanation:
             )
         rival = f"\nThe nearest {'other ' * (self.cluster >= 0)}cluster is {self.runner_up!r}"
         return where + (f"{rival}, at {self.runner_up_similarity:.2f}." if self.runner_up else "")
-
-
-def shares(rows: sparse.csr_array, labels: np.ndarray) -> sparse.csr_array:
-    """Each row's cosine with the sum of the other members of its cluster, split among its terms."""
-    sums = (membership(labels + 1) @ rows).sorted_indices()
-    owners = np.repeat(np.arange(len(labels)), np.diff(rows.indptr))
-    others = (sums[labels[owners] + 1, rows.indices.copy()] - rows.data if rows.nnz else np.zeros(0)) * (
-        labels[owners] >= 0
-    )
-    products = np.bincount(owners, rows.data * others, len(labels))
-    lengths = np.sqrt(np.maximum(sums.power(2).sum(axis=1)[labels + 1] - 2 * products - 1, 1e-6))
-    return sparse.csr_array((rows.data * others / lengths[owners], rows.indices, rows.indptr), rows.shape)
-
-
-def closest(
-    new: sparse.csr_array, rows: sparse.csr_array, labels: np.ndarray, besides: np.ndarray | None = None
-) -> tuple[np.ndarray, np.ndarray]:
-    """For each new row, the cluster with the nearest centre, other than its own in `besides`, and the cosine."""
-    ids, codes = np.unique(np.append(labels, -1), return_inverse=True)
-    centres = centroids(rows, np.where(labels < 0, -1, codes[:-1])).T.tocsr()  # the first is empty, and stands for none
-    best, cosines = np.zeros(new.shape[0], int), np.zeros(new.shape[0])
-    step = _CELLS_AT_A_TIME // len(ids)
-    for part in (slice(start, start + step) for start in range(0, len(best) * (len(ids) > 1), step)):
-        table = (new[part] @ centres).toarray()
-        if besides is not None:
-            table *= ids != besides[part, None]
-        best[part], cosines[part] = table.argmax(axis=1), table.max(axis=1)
-    return ids[best], cosines
 
 
 def place(new: sparse.csr_array, rows: sparse.csr_array, labels: np.ndarray, sure: float = _SURE) -> np.ndarray:
