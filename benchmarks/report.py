@@ -13,18 +13,19 @@ import psutil
 from benchmarks.harness import Finding, in_new_process
 
 PAGE = Path(__file__).parents[1] / "docs" / "performance.md"
-FINDINGS = Path(__file__).with_name("findings.json")
+FINDINGS = Path(__file__).with_name("findings")  # a file for each section
 SECTIONS = {
     "pages": "Whole pages",
     "snippets": "Short texts and tags",
+    "speed": "Speed and memory",
     "peers": "Beside BERTopic",
     "words": "Names and languages",
-    "results": "Adding and auditing",
+    "results": "Placing and auditing",
     "weighting": "Paper 1: term weighting",
     "tagging": "Paper 2: social tagging",
     "phrases": "Paper 3: suffix trees",
     "structure": "Paper 4: XML",
-    "sweeps": "Sweeps",
+    "sweeps": "Runs and sweeps",
 }
 METHOD = """## Method
 
@@ -42,16 +43,30 @@ def measure(module: str, function: str) -> list[Finding]:
     return list(getattr(import_module(f"benchmarks.{module}"), function)())
 
 
-def section(module: str) -> dict:
-    findings = []
-    for function in vars(import_module(f"benchmarks.{module}")):
-        if function.startswith("measure"):
-            found = [asdict(finding) for finding in in_new_process(measure, module, function)]
-            print(*map(row, found), sep="\n", flush=True)
-            findings += found
+def machine() -> str:
     memory = f"{psutil.virtual_memory().total / 2**30:.0f} GiB"
-    machine = f"{os.cpu_count()} {platform.machine()} cores, {memory}, {platform.system()}"
-    return {"machine": f"{machine}, Python {platform.python_version()}", "findings": findings}
+    hardware = f"{os.cpu_count()} {platform.machine()} cores, {memory}"
+    return f"{hardware}, {platform.system()}, Python {platform.python_version()}"
+
+
+def stored(module: str) -> dict:
+    """A section's last measurements: the machine, and the findings of each benchmark."""
+    file = FINDINGS / f"{module}.json"
+    return json.loads(file.read_text(encoding="utf-8")) if file.exists() else {"machine": "", "findings": {}}
+
+
+def measure_section(module: str, only: str, skip: str | None) -> None:
+    """Run a section's benchmarks, and store each one's findings as it ends. Those that are not run keep theirs."""
+    functions = [name for name in vars(import_module(f"benchmarks.{module}")) if name.startswith("measure_")]
+    for function in functions:
+        if only not in function or (skip and skip in function):
+            continue
+        found = [asdict(finding) for finding in in_new_process(measure, module, function)]
+        print(*map(row, found), sep="\n", flush=True)
+        known = stored(module)["findings"] | {function: found}
+        section = {"machine": machine(), "findings": {name: known[name] for name in functions if name in known}}
+        text = json.dumps(section, indent=1, ensure_ascii=False)
+        (FINDINGS / f"{module}.json").write_text(text + "\n", encoding="utf-8")
 
 
 def row(finding: dict) -> str:
@@ -59,29 +74,34 @@ def row(finding: dict) -> str:
     return f"| {finding['what']} | **{value}** | {finding['beside']} |"
 
 
-def table(findings: list[dict], headline: bool) -> str:
-    rows = [row(finding) for finding in findings if finding["headline"] == headline]
-    return "\n".join(["| What | webclust | Beside |", "|:--|--:|:--|", *rows, ""]) if rows else ""
+def table(findings: list[dict]) -> str:
+    if not findings:
+        return ""
+    return "\n".join(["| What | webclust | Beside |", "|:--|--:|:--|", *map(row, findings), ""])
 
 
-def page(sections: dict[str, dict]) -> str:
-    measured = {module: sections[module] for module in SECTIONS if module in sections}
-    parts = ["# Performance\n", table([f for each in measured.values() for f in each["findings"]], True), METHOD]
-    for module, each in measured.items():
-        source = f"[benchmarks/{module}.py](../benchmarks/{module}.py), on {each['machine']}."
-        further = table(each["findings"], False)
-        parts.append(f"<details><summary>{SECTIONS[module]}</summary>\n\n{source}\n\n{further}\n</details>\n")
-    return "\n".join(parts)
+def page() -> str:
+    headlines = []
+    details = []
+    for module, title in SECTIONS.items():
+        section = stored(module)
+        findings = [finding for group in section["findings"].values() for finding in group]
+        headlines += [finding for finding in findings if finding["headline"]]
+        further = table([finding for finding in findings if not finding["headline"]])
+        source = f"[benchmarks/{module}.py](../benchmarks/{module}.py), on {section['machine']}."
+        details.append(f"<details><summary>{title}</summary>\n\n{source}\n\n{further}\n</details>\n")
+    return "\n".join(["# Performance\n", table(headlines), METHOD, *details])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"{', '.join(SECTIONS)}; default: all")
-    chosen = parser.parse_args().sections or list(SECTIONS)
-    if unknown := set(chosen).difference(SECTIONS):
+    parser.add_argument("--only", default="", metavar="TEXT", help="run only the benchmarks with this in their name")
+    parser.add_argument("--skip", metavar="TEXT", help="leave out the benchmarks with this in their name")
+    arguments = parser.parse_args()
+    unknown = set(arguments.sections).difference(SECTIONS)
+    if unknown:
         parser.error(f"unknown section {min(unknown)!r}")
-    for module in chosen:
-        measured = {module: section(module)}
-        sections = (json.loads(FINDINGS.read_text(encoding="utf-8")) if FINDINGS.exists() else {}) | measured
-        FINDINGS.write_text(json.dumps(sections, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
-        PAGE.write_text(page(sections), encoding="utf-8")
+    for module in arguments.sections or SECTIONS:
+        measure_section(module, arguments.only, arguments.skip)
+    PAGE.write_text(page(), encoding="utf-8")

@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from webclust.evaluation import beats_chance, claims_frame, interval, judge, judge_within
-from webclust.evaluation.claims import overall
+from webclust.evaluation import beats_chance, claims_frame, interval, judge, judge_within, with_overall
 
 
 def test_the_interval_is_students_and_widens_for_overlap_and_for_a_family():
@@ -32,42 +31,33 @@ def test_verdicts(differences, beats, within):
     assert judge_within("claim", differences, "").verdict == within
 
 
-@pytest.mark.parametrize(
-    ("verdicts", "expected"),
-    [
-        (["held", "held"], "held"),
-        (["held", "not held"], "depends on the reading"),
-        (["held", "not testable here"], "held"),
-        (["not testable here"] * 2, "not testable here"),
-        (["no meaningful difference", "not held"], "not held"),
-    ],
-)
-def test_readings_come_to_one_verdict(verdicts, expected):
-    assert overall(verdicts) == expected
+def overall(*readings):
+    claims = [judge("claim", gains, "", reading=str(number)) for number, gains in enumerate(readings)]
+    return with_overall(claims)[-1].verdict
 
 
-def share_held(effect, n_papers=600, **options):
-    """How often any of a paper's three claims holds, on ten overlapping halves of 100 generated pages."""
-    random, n_held = np.random.default_rng(0), 0
-    for _ in range(n_papers):
-        pages = random.normal(effect, 0.3, (3, 100))
-        halves = random.random((10, 100)).argsort()[:, :50]
-        n_held += any(judge("", own[halves].mean(axis=1), "", **options).verdict == "held" for own in pages)
-    return n_held / n_papers
+def test_a_verdict_depends_on_a_reading_only_if_the_readings_clearly_differ():
+    wins = np.array([0.05, 0.10, 0.15, 0.10])
+    noisy = wins + np.array([0.2, -0.2, 0.1, -0.1])
+    assert judge("", noisy, "").verdict == "inconclusive"
+    assert overall(wins, noisy) == "held"
+    assert overall(noisy, wins) == "inconclusive"
+    assert overall(wins, -wins) == "depends on the reading"
+    assert overall(wins, wins + 0.3) == "held"
+    assert overall(wins, []) == "held"
 
 
-def test_with_no_effect_one_paper_in_twenty_at_most_has_a_claim_that_holds():
-    assert share_held(0, share=0.5, family=3) <= 0.05
-    assert share_held(0, 100) > 0.3  # which is what comes of taking the halves as independent
-
-
-def test_a_planted_effect_is_found():
-    assert share_held(0.15, 100, share=0.5, family=3) > 0.95
+def test_the_main_reading_is_the_one_that_says_so_or_else_the_first():
+    claims = [judge("a", [1, 2], "", reading="x"), judge("a", [1, 3], "", reading="y", main=True), judge("b", [1], "")]
+    table = claims_frame(with_overall(claims))
+    assert table.loc[table["main"], ["claim", "reading"]].to_numpy().tolist() == [["a", "y"], ["b", ""]]
+    assert table.loc[table["reading"] == "x", "shift"].item() == -0.5
 
 
 def test_chance_must_be_beaten_by_the_margin():
     assert beats_chance([0.2, 0.21, 0.22])
     assert not beats_chance([0.010, 0.011, 0.012])
+    assert beats_chance([0.6])
 
 
 def test_the_table_says_which_claims_are_primary_and_what_they_had_to_clear():

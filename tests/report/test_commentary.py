@@ -19,12 +19,13 @@ from webclust.report import (
     compare,
     conclude,
     counted,
-    figures,
     listing,
     plain,
     show_table,
     show_verdicts,
+    style,
     use_style,
+    verdicts,
 )
 
 PIECES = [*"*_`#|$\\[]()<>&~!-+=. \n", "a", "1", "<b>", "&amp;", "http://x.org", "www.x.org", "a@x.org", "中"]
@@ -59,10 +60,24 @@ def test_primary_claims_come_first_with_their_readings_and_threshold(shown):
     claims = [judge("Aside", CASES["wins"], "halves"), *readings]
     show_verdicts(claims)
     conclude(claims)
-    primary, exploratory, conclusion = shown
-    assert "| all readings | **depends on the reading** |  | 0 |" in primary
+    primary, other_readings, exploratory, conclusion = shown
+    assert "| wins | **held** |" in primary
+    assert "| loses | not held |" in other_readings
     assert "Aside" in exploratory
-    assert conclusion == "- A beats B: **depends on the reading** (held with “wins”; not held with “loses”)."
+    assert conclusion == (
+        "- A beats B: **held** (+0.110, interval +0.085 to +0.135). That depends on the reading: not held with “loses”."
+    )
+
+
+@pytest.mark.usefixtures("shown")
+def test_only_a_run_on_the_readers_own_data_goes_to_the_top(monkeypatch):
+    tops = []
+    monkeypatch.setattr(verdicts, "update_display", lambda text, display_id: tops.append(text.data))
+    for corpus in ("manual", "private/my *pages*"):
+        conclude([judge("A beats B", CASES["wins"], "halves", family=1)], corpus=corpus)
+    [top] = tops
+    assert top.startswith(f"**On your data, “{plain('my *pages*')}”")
+    assert "A beats B: **held**" in top
 
 
 @given(st.lists(st.sampled_from(PIECES), min_size=1, max_size=8).map("".join))
@@ -96,12 +111,12 @@ def test_tables_show_text_as_text(shown):
 
 def test_figures_take_chinese_and_dollars(monkeypatch, caplog):
     outputs = []
-    monkeypatch.setattr(figures, "display", lambda data, **_: outputs.append(data))
+    monkeypatch.setattr(style, "display", lambda data, **_: outputs.append(data))
     with plt.rc_context(), warnings.catch_warnings(action="error", category=UserWarning):
         use_style()
         figure, panel = plt.subplots()
         panel.set_title(r"雷陣雨 $\badcommand$", weight="bold")
-        figures.show(figure, "name", "description")
+        style.show(figure, "name", "description")
     assert outputs[0]["image/png"].startswith("iVBOR")
     assert "findfont" not in caplog.text
 

@@ -1,28 +1,33 @@
-"""Verdicts on a paper's claims, from paired differences over samples of the data.
+"""Verdicts on a paper's claims, from paired differences over samples of one corpus.
 
-Every `judge` takes the same four options:
+`judge` and `judge_within` take one difference a sample, or a row of two for each pair of disjoint halves, and these
+options:
 
 share : the share of the data in each sample, where samples overlap (0.5 for random halves; for repeated train/test
     splits, the share in each test set). It is 0 where each value comes from data of its own, such as one query.
-family : for a primary claim, how many the paper has. Each interval then covers 1 - 0.05 / family (Bonferroni), so
-    that all of them together cover 95%. It is 0 for an exploratory claim.
+family : for a primary claim, how many the paper has, which its headline over all corpora is corrected for. It is 0 for
+    an exploratory claim. The interval of a single run is a plain 95% one either way.
 reading : which reading of the paper was run, where the paper leaves a choice open.
+main : whether that is the main reading. Where no reading of a claim says so, its first is the main one.
+paper : the paper's own figure, in the units of the differences.
 margin : the largest difference that does not matter.
 """
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass, field, fields, replace
 from enum import StrEnum
-from math import nan
+from math import isnan, nan
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.special import stdtrit
+
+from webclust.evaluation.intervals import Estimate, estimate, interval
 
 MARGIN = 0.02  # for scores between 0 and 1
 OVERALL = "all readings"
-_ROUNDING = 1e-12  # which must not decide a tie
+NO_PAIRS = "this run gave no pairs to compare"
+ROUNDING = 1e-12  # a difference this small is floating-point error, and must not decide a tie
 
 
 class Verdict(StrEnum):
@@ -38,7 +43,13 @@ class Verdict(StrEnum):
 class Claim:
     """A claim, its verdict, and the effect with its interval, which had to clear `threshold`.
 
-    `basis` says what was measured, and over what.
+    Attributes
+    ----------
+    basis : what was measured and over what, or why nothing could be.
+    two_sided : whether the claim is that the effect lies within the threshold on either side of zero.
+    error, dof : the effect's standard error and its degrees of freedom, from which corpora are averaged.
+    shift, shift_error : this reading's effect minus the main reading's, paired by sample, and its standard error.
+    differences, share : what was judged. These two are not in claims.csv.
     """
 
     claim: str
@@ -50,20 +61,20 @@ class Claim:
     primary: bool = False
     reading: str = ""
     threshold: float = nan
+    main: bool = False
+    paper: float = nan
+    family: int = 0
+    margin: float = MARGIN
+    two_sided: bool = False
+    error: float = nan
+    dof: float = nan
+    shift: float = nan
+    shift_error: float = nan
+    differences: np.ndarray = field(default_factory=lambda: np.zeros(0), repr=False, compare=False)
+    share: float = field(default=0.0, repr=False)
 
 
-def interval(values: ArrayLike, *, share: float = 0.0, family: int = 0) -> tuple[float, float, float]:
-    """The mean and the ends of its 95% Student interval. NaNs are left out; one value gives no interval.
-
-    Overlapping samples vary less than new data would, so the variance of their mean is taken as
-    s² (1/n + share / (1 - share)). That is the delete-d jackknife's, and Nadeau and Bengio's (2003) for test sets.
-    """
-    sample = _known(values)
-    if len(sample) < 2:
-        return (float(sample[0]) if len(sample) else nan), nan, nan
-    spread = np.sqrt(sample.var(ddof=1) * (1 / len(sample) + share / (1 - share)))
-    mean, half = float(sample.mean()), float(stdtrit(len(sample) - 1, 1 - 0.025 / max(family, 1)) * spread)
-    return mean, mean - half, mean + half
+COLUMNS = [column.name for column in fields(Claim) if column.repr]
 
 
 def judge(
@@ -76,19 +87,20 @@ def judge(
     family: int = 0,
     reading: str = "",
     margin: float = MARGIN,
+    main: bool = False,
+    paper: float = nan,
 ) -> Claim:
     """Judge the claim that the mean of the paired differences is greater than `above`.
 
     For "A beats B", `above` is 0, and an interval within the margin is no meaningful difference, whatever its sign.
     For "A is as good as B", `above` is minus the margin. For "A reaches a level", give A's scores and that level.
     """
-    if len(sample := _known(differences)) > 1 and np.abs(sample).max() < _ROUNDING:
-        return untestable(claim, "the two sides scored the same in every sample", family=family, reading=reading)
-    effect, low, high = interval(sample, share=share, family=family)
-    verdict = _side(held=_exceeds(low, above), failed=_exceeds(above, high))
-    if above == 0 and _exceeds(low, -margin) and _exceeds(margin, high):
-        verdict = Verdict.NO_DIFFERENCE
-    return _measured(Claim(claim, verdict, effect, low, high, basis, bool(family), reading, above), family)
+    untested = untestable(claim, NO_PAIRS, family=family, reading=reading, main=main, paper=paper)
+    values = np.asarray(differences, dtype=float)
+    known = values[~np.isnan(values)]
+    if above == 0 and len(known) > 1 and np.abs(known).max() < ROUNDING:
+        return replace(untested, basis="the two sides scored the same in every sample")
+    return _tested(replace(untested, threshold=above, margin=margin), values, basis, share)
 
 
 def judge_within(
@@ -100,72 +112,91 @@ def judge_within(
     family: int = 0,
     reading: str = "",
     margin: float = MARGIN,
+    main: bool = False,
+    paper: float = nan,
 ) -> Claim:
     """Judge the claim that the mean of the paired differences is within `margin` of zero, which is its threshold."""
-    effect, low, high = interval(differences, share=share, family=family)
-    inside = _exceeds(low, -margin) and _exceeds(margin, high)
-    verdict = _side(held=inside, failed=_exceeds(low, margin) or _exceeds(-margin, high))
-    return _measured(Claim(claim, verdict, effect, low, high, basis, bool(family), reading, margin), family)
+    untested = untestable(claim, NO_PAIRS, family=family, reading=reading, main=main, paper=paper)
+    untested = replace(untested, threshold=margin, margin=margin, two_sided=True)
+    return _tested(untested, np.asarray(differences, dtype=float), basis, share)
 
 
-def untestable(claim: str, reason: str, *, family: int = 0, reading: str = "") -> Claim:
-    """A claim whose test could not have come out the other way on this data."""
-    return Claim(claim, Verdict.NOT_TESTABLE, basis=reason, primary=bool(family), reading=reading)
+def untestable(
+    claim: str, reason: str, *, family: int = 0, reading: str = "", main: bool = False, paper: float = nan
+) -> Claim:
+    """A claim whose test cannot be run on this data, or could not have come out the other way."""
+    return Claim(
+        claim,
+        Verdict.NOT_TESTABLE,
+        basis=reason,
+        primary=family > 0,
+        reading=reading,
+        main=main,
+        paper=paper,
+        family=family,
+    )
+
+
+def verdict_on(low: float, high: float, threshold: float, margin: float, two_sided: bool) -> Verdict:
+    """Where an interval lies: on the claim's side of the threshold, on the other side, or across it."""
+    is_negligible = exceeds(low, -margin) and exceeds(margin, high)
+    if two_sided:
+        holds = is_negligible
+        fails = exceeds(low, margin) or exceeds(-margin, high)
+    elif threshold == 0 and is_negligible:
+        return Verdict.NO_DIFFERENCE
+    else:
+        holds = exceeds(low, threshold)
+        fails = exceeds(threshold, high)
+    if holds:
+        return Verdict.HELD
+    return Verdict.NOT_HELD if fails else Verdict.INCONCLUSIVE
 
 
 def beats_chance(differences: ArrayLike, *, share: float = 0.0) -> bool:
     """Whether scores clearly exceed chance, given each sample's score minus its score against shuffled classes.
 
-    Where no method does, all are equally good and equally stable, and no claim can be tested.
+    Where no method does, all are equally good and equally stable, and no claim can be tested. A single sample has no
+    interval, so its own value decides; any claim judged on it is inconclusive.
     """
-    _, low, _ = interval(differences, share=share)
-    return _exceeds(low, MARGIN)
+    mean, low, _ = interval(differences, share=share)
+    return exceeds(mean if isnan(low) else low, MARGIN)
 
 
-def overall(verdicts: Iterable[str]) -> Verdict:
-    """One verdict for several readings. Those that could not be tested do not count."""
-    found = set(map(Verdict, verdicts)) - {Verdict.NOT_TESTABLE}
-    if len(found) < 2:
-        return next(iter(found), Verdict.NOT_TESTABLE)
-    if found == {Verdict.NO_DIFFERENCE, Verdict.INCONCLUSIVE}:
-        return Verdict.INCONCLUSIVE
-    return Verdict.NOT_HELD if found == {Verdict.NO_DIFFERENCE, Verdict.NOT_HELD} else Verdict.DEPENDS
+def is_clear(difference: Estimate) -> bool:
+    """Whether the 95% interval of a difference leaves out zero."""
+    low, high = difference.bounds()
+    return exceeds(low, 0) or exceeds(0, high)
 
 
-def with_overall(claims: Iterable[Claim]) -> list[Claim]:
-    """The claims grouped, primary ones first. One that has several readings is followed by its overall verdict."""
-    groups: dict[str, list[Claim]] = {}
-    for claim in sorted(claims, key=lambda claim: not claim.primary):
-        if claim.reading != OVERALL:
-            groups.setdefault(claim.claim, []).append(claim)
-    for text, group in groups.items():
-        if len(group) > 1:
-            verdict, basis = overall(claim.verdict for claim in group), f"the {len(group)} readings together"
-            threshold = next((claim.threshold for claim in group if not np.isnan(claim.threshold)), nan)
-            group.append(Claim(text, verdict, nan, nan, nan, basis, group[0].primary, OVERALL, threshold))
-    return [claim for group in groups.values() for claim in group]
+def exceeds(larger: float, smaller: float) -> bool:
+    """Whether one number is above another by more than rounding. NaN exceeds nothing, and nothing exceeds it."""
+    return larger - smaller > ROUNDING
 
 
 def claims_frame(claims: Iterable[Claim]) -> pd.DataFrame:
-    """One row per claim, and a column for each of its fields."""
-    rows = [asdict(claim) | {"verdict": str(claim.verdict)} for claim in claims]
-    return pd.DataFrame(rows, columns=[column.name for column in fields(Claim)])
+    """The table of claims.csv, with a row for each claim."""
+    rows = [[getattr(claim, column) for column in COLUMNS] for claim in claims]
+    table = pd.DataFrame(rows, columns=COLUMNS)
+    table["verdict"] = table["verdict"].map(str)
+    return table
 
 
-def _known(values: ArrayLike) -> np.ndarray:
-    sample = np.asarray(values, dtype=float).ravel()
-    return sample[~np.isnan(sample)]
-
-
-def _exceeds(larger: float, smaller: float) -> bool:
-    return larger - smaller > _ROUNDING
-
-
-def _side(*, held: bool, failed: bool) -> Verdict:
-    return Verdict.HELD if held else Verdict.NOT_HELD if failed else Verdict.INCONCLUSIVE
-
-
-def _measured(claim: Claim, family: int) -> Claim:
-    if np.isnan(claim.effect):
-        return untestable(claim.claim, "this run gave no pairs to compare", family=family, reading=claim.reading)
-    return claim
+def _tested(claim: Claim, differences: np.ndarray, basis: str, share: float) -> Claim:
+    """The claim with its effect, interval and verdict filled in; or as it was, if every difference is missing."""
+    found = estimate(differences, share=share)
+    if isnan(found.mean):
+        return claim
+    low, high = found.bounds()
+    return replace(
+        claim,
+        verdict=verdict_on(low, high, claim.threshold, claim.margin, claim.two_sided),
+        effect=found.mean,
+        low=low,
+        high=high,
+        basis=basis,
+        error=found.error,
+        dof=found.dof,
+        differences=differences,
+        share=share,
+    )

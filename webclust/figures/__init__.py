@@ -1,5 +1,5 @@
 """The notebooks' plots, a file a paper."""
 
-from webclust.figures.verdicts import answer
+from webclust.figures.first_screen import answer
 
 __all__ = ["answer"]

@@ -1,16 +1,20 @@
 """The replication's verdicts as pictures."""
 
+from collections.abc import Sequence
+from math import isnan
 from textwrap import fill
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from webclust.evaluation import Verdict
-from webclust.report import PALETTE, say, show, use_style
-from webclust.report.replication import in_short, measure, replication_table, sentence
+from webclust.evaluation import Headline, Verdict, headline
+from webclust.report import PALETTE, use_style
+from webclust.report.replication import measure
 
 COLOURS = {
     Verdict.HELD: PALETTE[0],
@@ -19,53 +23,58 @@ COLOURS = {
     Verdict.INCONCLUSIVE: "#777777",
     Verdict.NOT_TESTABLE: "#c8c8c8",
 }
-_MOST_NAMED = 20
-# These hold between minus and plus their thresholds, and the others above them.
-_TWO_SIDED = {"FCC is stable across dimensions", "KSC finds about the right number of clusters"}
+FAINT = "#999999"
 
 
-def answer(notebook: str) -> None:
-    """Display a paper's answer from the published table: what became of each primary claim, and their forest plot."""
-    rows = replication_table().query("notebook == @notebook")
-    say(f"**In short: over our corpora and readings of the paper, {in_short(rows)}.**")
-    say("\n".join(f"- {sentence(own)}" for _, own in rows.groupby("claim", sort=False)))
-    show(plot_forest(rows), "answer", "Each claim's effect, interval and verdict, for each corpus and reading")
-    say(
-        "A line is an interval on one corpus under one *reading*, a way to fill in what the paper leaves open. "
-        "A claim holds if the line is wholly right of the dashes, or within a shaded band. "
-        "It is *inconclusive* if the line crosses them: the data cannot tell. "
-        "[Notebook 06](06_what_replicates.ipynb) has the details."
-    )
+def plot_headlines(headlines: Sequence[Headline]) -> Figure:
+    """Each claim's mean effect with its interval, beside each corpus's own and the paper's figure."""
+    use_style()
+    figure, panels = plt.subplots(len(headlines), figsize=(8, 0.6 + 0.95 * len(headlines)), squeeze=False)
+    for panel, found in zip(panels.flat, headlines, strict=True):  # a panel each, as their units differ
+        colour = COLOURS[found.direction]
+        effects = found.by_corpus["effect"]
+        panel.plot(effects, np.zeros(len(effects)), "|", color=FAINT, markersize=14, markeredgewidth=1.5)
+        panel.plot([found.low, found.high], [0, 0], color=colour, linewidth=3)
+        panel.plot(found.effect, 0, "o", color=colour, markersize=8)
+        panel.plot(found.paper, 0, "*", color="black", markersize=12)
+        _draw_threshold(panel, found.by_corpus)
+        panel.set_yticks([0], [fill(found.claim, 34)])
+        panel.set_xlabel(fill(measure(found.by_corpus), 85), size=8, labelpad=1)
+        panel.text(1.02, 0.5, fill(found.direction, 14), color=colour, va="center", transform=panel.transAxes)
+        panel.grid(visible=False)
+    keys = [
+        Line2D([], [], color=FAINT, marker="o", linewidth=3, label="our mean and its interval"),
+        Line2D([], [], color=FAINT, marker="|", linestyle="", markersize=12, label="one collection"),
+        Line2D([], [], color="black", linestyle="--", linewidth=0.8, label="what the claim must clear"),
+    ]
+    if not all(isnan(found.paper) for found in headlines):
+        keys.append(Line2D([], [], color="black", marker="*", linestyle="", markersize=10, label="the paper's figure"))
+    figure.legend(handles=keys, loc="outside lower center", ncols=len(keys), fontsize=8)
+    return figure
 
 
 def plot_forest(rows: pd.DataFrame) -> Figure:
-    """A panel for each claim and a line for each corpus and reading. Too many readings are drawn close, and unnamed."""
+    """One claim under each of its readings, the main one first: the mean over the corpora, and each corpus's effect."""
     use_style()
-    claims, rows = rows.groupby("claim", sort=False), rows.assign(y=pd.factorize(rows["corpus"])[0] / 2)
-    rows["label"] = (rows["corpus"] + ", " + rows["reading"]).str.removesuffix(", ")
-    if len(claims) > 1 and rows["label"].nunique() > _MOST_NAMED:
-        rows = rows.assign(y=7 * rows["y"] + 0.32 * rows.groupby(["claim", "corpus"]).cumcount(), label=rows["corpus"])
-    else:
-        rows["y"] += rows.groupby(["corpus", "reading"], sort=False).ngroup()
-    ticks = rows.groupby("label")["y"].mean()
-    size = (min(9, 5 + 2.25 * len(claims)), 2.1 + 0.2 * rows["y"].max())
-    figure, (panels,) = plt.subplots(1, len(claims), figsize=size, sharey=True, squeeze=False)
-    for panel, (claim, own) in zip(panels, rows.groupby("claim", sort=False), strict=True):
-        for row in own.dropna(subset="effect").itertuples():
-            panel.plot([row.low, row.effect, row.high], [row.y] * 3, "-o", markevery=[1], ms=4, c=COLOURS[row.verdict])
-        for y in ticks[own.groupby("label")["effect"].count().reindex(ticks.index) == 0]:
-            place = {"transform": panel.get_yaxis_transform(), "ha": "center", "va": "center"}
-            panel.text(0.5, y, "not testable", size=8, bbox={"fc": "white", "lw": 0, "pad": 1}, **place)
-        threshold = own["threshold"].max()
-        panel.axvspan(-threshold if claim in _TWO_SIDED else threshold, threshold, color="#0001", lw=0)
-        for edge in {threshold, -threshold if claim in _TWO_SIDED else threshold}:
-            panel.axvline(edge, color="black", lw=0.8, ls="--")
-        panel.set_title(fill(claim, 78 // len(claims)), size=9, weight="bold")
-        panel.set_xlabel(fill(measure(own), 110 // len(claims)), size=7.5)
-        panel.grid(visible=False, axis="y")
-    panels[0].set_yticks(ticks, ticks.index, size=8)
-    panels[0].set_ylim(rows["y"].max() + 0.7, -0.7)
-    _legend(figure, rows.dropna(subset="effect"))
+    readings = rows.sort_values("main", ascending=False, kind="stable")["reading"].unique()
+    markers = dict(zip(rows["corpus"].unique(), "^vsDPX<>ph*", strict=False))
+    figure, axes = plt.subplots(figsize=(8, 1.5 + 0.36 * len(readings)))
+    for y, reading in enumerate(readings):
+        found = headline(rows, reading)
+        colour = COLOURS[found.direction]
+        for corpus, effect in found.by_corpus["effect"].items():
+            axes.plot(effect, y + 0.28, markers.get(corpus, "."), color=FAINT, markersize=4)
+        axes.plot([found.low, found.effect, found.high], [y, y, y], "-o", markevery=[1], color=colour, linewidth=2)
+        axes.text(1.02, y, found.direction, color=colour, va="center", size=8, transform=axes.get_yaxis_transform())
+    _draw_threshold(axes, rows)
+    axes.set_yticks(range(len(readings)), [fill(reading or "the only reading", 40) for reading in readings], size=8)
+    axes.get_yticklabels()[0].set_fontweight("bold")
+    axes.set_ylim(len(readings) - 0.3, -0.6)
+    axes.set_xlabel(fill(measure(rows), 70), size=8)
+    axes.grid(visible=False, axis="y")
+    figure.suptitle(fill(rows["claim"].iloc[0], 85), size=10, weight="bold")
+    keys = [Line2D([], [], color=FAINT, marker=mark, linestyle="", label=corpus) for corpus, mark in markers.items()]
+    figure.legend(handles=keys, loc="outside lower center", ncols=len(keys), fontsize=8)
     return figure
 
 
@@ -73,22 +82,28 @@ def plot_overview(table: pd.DataFrame) -> Figure:
     """A row for each primary claim and a square for each corpus and reading, in the colour of its verdict."""
     use_style()
     claims = table.groupby(["notebook", "claim"], sort=False)
-    figure, axes = plt.subplots(figsize=(9, 0.8 + 0.46 * len(claims)))
+    figure, axes = plt.subplots(figsize=(9, 0.8 + 0.5 * len(claims)))
+    least_width = 6  # in squares, which leaves room for a corpus's name
     for y, (_, rows) in enumerate(claims):
-        x = 0.0
+        left = 0.0
         for corpus, own in rows.groupby("corpus", sort=False):
-            axes.barh(y, 0.9, 0.45, x + np.arange(len(own)), color=own["verdict"].map(COLOURS), linewidth=0)
-            axes.text(x, y - 0.26, corpus, size=7.5, color="#444444")
-            x += max(len(own), 5) + 0.6
-    axes.set_yticks(range(len(claims)), [fill(f"Paper {name[1]}: {claim}", 44) for (name, claim), _ in claims])
+            lefts = left + np.arange(len(own))
+            axes.barh(y, width=0.9, height=0.45, left=lefts, color=own["verdict"].map(COLOURS), linewidth=0)
+            axes.text(left, y - 0.27, corpus, size=7, color="#444444")
+            left += max(len(own), least_width) + 0.6
+    labels = [fill(f"Paper {notebook[1]}: {claim}", 48) for (notebook, claim), _ in claims]
+    axes.set_yticks(range(len(claims)), labels, size=8)
     axes.set(xticks=[], frame_on=False, ylim=(len(claims) - 0.6, -0.6))
     axes.grid(visible=False)
-    _legend(figure, table)
+    met = set(table["verdict"])
+    keys = [Patch(color=colour, label=verdict) for verdict, colour in COLOURS.items() if verdict in met]
+    figure.legend(handles=keys, loc="outside lower center", ncols=len(keys), handlelength=1)
     return figure
 
 
-def _legend(figure: Figure, rows: pd.DataFrame) -> None:
-    keys = [
-        Patch(color=colour, label=verdict) for verdict, colour in COLOURS.items() if verdict in set(rows["verdict"])
-    ]
-    figure.legend(handles=keys, loc="outside lower center", ncols=len(keys), handlelength=1)
+def _draw_threshold(axes: Axes, rows: pd.DataFrame) -> None:
+    """A dashed line that the effect must be to the right of, or two that it must lie between."""
+    threshold = rows["threshold"].mean()
+    edges = [-threshold, threshold] if rows["two_sided"].any() else [threshold]
+    for edge in edges:
+        axes.axvline(edge, color="black", linewidth=0.8, linestyle="--")

@@ -1,21 +1,17 @@
 """What a notebook's reader sees: figures, tables, and commentary computed from results."""
 
 from webclust.errors import counted
-from webclust.report.commentary import (
-    compare,
-    conclude,
-    listing,
-    plain,
-    say,
-    show_table,
-    show_verdicts,
-)
+from webclust.outputs import plain
+from webclust.report.commentary import compare, listing, say, show_table
 from webclust.report.publishing import publish
+from webclust.report.rivals import against_rivals
 from webclust.report.style import PALETTE, show, use_style
 from webclust.report.teaching import agree, check, show_tree, slider
+from webclust.report.verdicts import conclude, show_verdicts
 
 __all__ = [
     "PALETTE",
+    "against_rivals",
     "agree",
     "check",
     "compare",

@@ -12,9 +12,9 @@ from matplotlib.figure import Figure
 from scipy import sparse
 
 from webclust.nodes import Node
-from webclust.outputs import no_maths
+from webclust.outputs import no_maths, plain
 from webclust.progress import is_unattended
-from webclust.report.commentary import plain, say
+from webclust.report.commentary import say
 from webclust.report.style import show
 
 

@@ -1,0 +1,76 @@
+"""One method against each of the others: a table and a plot of the paired differences, fit for a paper."""
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from webclust.errors import unknown_name
+from webclust.evaluation import Verdict, judge
+from webclust.report.commentary import show_table
+from webclust.report.style import PALETTE, show
+
+OUTCOMES = {
+    Verdict.HELD: "better",
+    Verdict.NOT_HELD: "worse",
+    Verdict.NO_DIFFERENCE: "level",
+    Verdict.INCONCLUSIVE: "cannot tell",
+}
+COLOURS = {"better": PALETTE[0], "worse": PALETTE[1], "level": PALETTE[2]}
+UNDECIDED = "#777777"
+
+
+def against_rivals(
+    scores: pd.DataFrame, subject: str, metric: str, *, share: float = 0.0, lower_is_better: bool = False
+) -> None:
+    """Display the table and the plot of `subject` against every other method. The arguments are `rival_table`'s."""
+    table = rival_table(scores, subject, share=share, lower_is_better=lower_is_better)
+    show_table(table)
+    description = f"{subject} minus each other method, in {metric}, with 95% intervals"
+    show(plot_rivals(table, subject, metric), "against-rivals", description)
+
+
+def rival_table(
+    scores: pd.DataFrame, subject: str, *, share: float = 0.0, lower_is_better: bool = False
+) -> pd.DataFrame:
+    """For each rival: its mean score, the subject's score minus its own with a 95% interval, and a verdict.
+
+    `scores` has a column for each method and a row for each sample. Where the samples are disjoint halves, its index
+    has a level "pair", with two rows for each value. Otherwise `share` is as for `judge`.
+    """
+    if subject not in scores:
+        raise unknown_name("method", subject, scores.columns)
+    sign = -1 if lower_is_better else 1
+    rows = {}
+    for rival in scores.columns.drop(subject):
+        lead = judge("", sign * in_pairs(scores[subject] - scores[rival]), "", share=share)
+        low, high = sorted([sign * lead.low, sign * lead.high])
+        outcome = OUTCOMES.get(lead.verdict, lead.basis)
+        rows[rival] = [scores[rival].mean(), sign * lead.effect, low, high, outcome]
+    table = pd.DataFrame.from_dict(rows, orient="index", columns=["its score", "difference", "low", "high", "verdict"])
+    return table.sort_values("its score", ascending=lower_is_better, kind="stable").rename_axis("rival")
+
+
+def in_pairs(values: pd.Series) -> np.ndarray:
+    """One value a sample as `judge` takes them: in rows of two if the index has a level "pair"."""
+    if "pair" not in values.index.names:
+        return values.to_numpy(float)
+    pairs = [pair.to_numpy(float) for _, pair in values.groupby(level="pair") if len(pair) == 2]
+    return np.reshape(pairs, (-1, 2))
+
+
+def plot_rivals(table: pd.DataFrame, subject: str, metric: str) -> Figure:
+    """A line for each row of `rival_table`: the difference, its interval, and the verdict in words."""
+    figure, axes = plt.subplots(figsize=(7, 1.1 + 0.3 * len(table)))
+    for y, row in enumerate(table.itertuples()):
+        colour = COLOURS.get(row.verdict, UNDECIDED)
+        axes.plot([row.low, row.high], [y, y], color=colour)
+        axes.plot(row.difference, y, "o", color=colour)
+        axes.text(1.02, y, row.verdict, color=colour, va="center", transform=axes.get_yaxis_transform())
+    axes.axvline(0, color="black", linewidth=0.8)
+    axes.set_yticks(range(len(table)), table.index)
+    axes.set_ylim(len(table) - 0.4, -0.6)
+    axes.set_xlabel(f"{metric} of {subject} minus the rival's, with its 95% interval")
+    axes.set_title(f"{subject} against each rival", loc="left", weight="bold")
+    axes.grid(visible=False, axis="y")
+    return figure
