@@ -144,10 +144,51 @@ def test_begin_refuses_a_bad_value_and_mends_what_papermill_left_as_text():
 def test_begin_starts_relative_paths_where_the_command_does(project, monkeypatch, corpus, by_runner, expected):
     (start := project.folder / "notebooks").mkdir()
     monkeypatch.chdir(start)
-    monkeypatch.setattr("webclust.runner.parameters.KERNEL_START", start)
+    monkeypatch.setattr("webclust.runner.start.KERNEL_START", start)
     monkeypatch.setattr("sys.path", [])
     if by_runner:
         monkeypatch.setenv(REPORT_FOLDER_VARIABLE, "")
     for _ in range(2):
         begun(corpus=corpus)
         assert Path.cwd().samefile(project.folder / expected)
+
+
+def test_begin_refuses_a_name_that_papermill_injected_and_the_cell_lacks():
+    injected = PythonTranslator.codify({"colums": "idf", "PAPERMILL_INPUT_PATH": "a.ipynb"}).strip()
+    with pytest.raises(InputError, match=r"Unknown parameter 'colums'\. Did you mean 'columns'"):
+        begin({"In": ["", CELL, injected, "begin(globals())"]})
+    begin({"In": ["", CELL, injected.replace("colums", "columns"), "begin(globals())"]})
+
+
+@pytest.mark.parametrize(("annotation", "value"), [("tuple[int, int]", (1, 2)), ("set[str]", {"a", "b"})])
+def test_begin_restores_the_tuples_and_sets_that_papermill_turns_into_text(annotation, value):
+    namespace = {"In": ["", f"x: {annotation} = None"], "x": ast.literal_eval(PythonTranslator.translate(value))}
+    begin(namespace)
+    assert namespace["x"] == value
+
+
+def test_an_alias_from_a_cell_above_is_checked_before_a_kernel_starts():
+    above = new_code_cell("Model = Literal['none', 'Model']\nModels = list[Model]")
+    cell = new_code_cell("x: Optional[Models] = None", metadata={"tags": ["parameters"]})
+    found = declared(new_notebook(cells=[above, cell]))
+    assert check({"x": Unquoted("none,Model")}, found) == {"x": ["none", "Model"]}
+    with pytest.raises(InputError, match="should be 'none' or 'Model'"):
+        check({"x": Unquoted("idf")}, found)
+
+
+@pytest.mark.parametrize(
+    ("annotation", "right", "wrong", "reason"),
+    [
+        ("Count", "1", "0", "greater than or equal to 1"),
+        ("Optional[Count]", "null", "0", "greater than or equal to 1"),
+        ("Counts", "1,2", "[]", "at least 1 item"),
+        ("Seed", "0", "4294967296", "less than 4294967296"),
+        ("Shares", "0,1", "0.5,2", "less than or equal to 1"),
+    ],
+)
+def test_our_types_are_read_by_papermill_and_a_refusal_gives_the_range(annotation, right, wrong, reason):
+    [seen] = PythonTranslator.inspect({"source": f"x: {annotation} = None  # why"})
+    assert (seen.inferred_type_name, seen.help) == (annotation, "why")
+    typed(annotation, right)
+    with pytest.raises(InputError, match=reason):
+        typed(annotation, wrong)

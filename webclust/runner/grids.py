@@ -13,8 +13,8 @@ from typing import Any
 from webclust.errors import InputError, unknown_name
 from webclust.outputs import own_name
 from webclust.runner.library import find_notebook, find_preset
-from webclust.runner.parameters import own_names, paths_in, read_yaml
-from webclust.runner.privacy import hide_folders
+from webclust.runner.parameters import read_yaml
+from webclust.runner.privacy import hide_folders, own_names, paths_in
 from webclust.runner.runs import Job, plan
 
 MAX_RUNS = 10_000

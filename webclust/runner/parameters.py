@@ -6,10 +6,9 @@ annotation says what it should be.
 
 import ast
 import math
-import os
-import sys
+import re
 import typing
-from collections.abc import Iterable, Iterator, Mapping, MutableMapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -19,16 +18,13 @@ from typing import Any
 import pydantic.types
 import yaml
 
-from webclust import terminal
+import webclust.parameters
 from webclust.errors import InputError, unknown_name
-from webclust.handover import REPORT_FOLDER_VARIABLE
-from webclust.outputs import own_name
 from webclust.readers.decoding import decode
-from webclust.records import numbered
 
-KERNEL_START = Path.cwd()
-_NONE = {"null", "Null", "NULL", "None", "~", ""}
+_WORDS_FOR_NONE = {"null", "Null", "NULL", "None", "~", ""}
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_NAME = re.compile(r"""(?<![\w.'"])\w+(?![\w'"])""")  # in an annotation, and neither an attribute nor a quoted word
 
 
 class Unquoted(str):
@@ -41,46 +37,61 @@ class Parameter:
     default: Any
 
     def read(self, name: str, value: object) -> Any:
-        """The value as the annotated type."""
-        with suppress(RecursionError):
-            for shape in _shapes(value):
-                for reading, strict in ((_guess(shape), True), (_guess(shape, as_text=True), False)):
-                    with suppress(pydantic.ValidationError):
-                        return _adapter(self.annotation).validate_python(reading, strict=strict)
-        raise InputError(f"Parameter {name!r} must be {self.annotation}, not {value!r:.200}.")
-
-
-def begin(namespace: MutableMapping[str, Any]) -> None:
-    """Call with `globals()` after the parameters cell, to have the values treated as `webclust run` treats them.
-
-    Bad values are refused. A kernel that Jupyter started in notebooks/ moves up to the project's folder.
-    """
-    parameters: dict[str, Parameter] = {}
-    for source in namespace.get("In", []):  # IPython's history: Python 3.14 keeps no record of a cell's annotations
-        with suppress(SyntaxError):
-            parameters = _assignments(source, annotated_only=True) or parameters
-    texts = {name: value for name in parameters if isinstance(value := namespace.get(name), str)}
-    for name in filter(namespace.__contains__, parameters):
-        try:
-            namespace[name] = parameters[name].read(name, namespace[name])
-        except InputError:
-            if name not in texts:
-                raise
-            namespace[name] = parameters[name].read(name, Unquoted(texts[name]))  # papermill leaves "[1, 2]" as text
-    if KERNEL_START.name == "notebooks" and REPORT_FOLDER_VARIABLE not in os.environ:
-        places = KERNEL_START, KERNEL_START.parent
-        near, above = ({text for text in texts.values() if os.path.lexists(place / text)} for place in places)
-        os.chdir(KERNEL_START if near - above else KERNEL_START.parent)  # a path may make sense only from here
-        sys.path.append(str(KERNEL_START))  # modules beside the notebook can still be imported
+        """The first reading of the value that is of the annotated type. If none is, the error says why."""
+        faults = []
+        with suppress(RecursionError):  # YAML can write a list that holds itself
+            for reading, is_strict in _readings(value):
+                try:
+                    return _validator(self.annotation).validate_python(reading, strict=is_strict)
+                except pydantic.ValidationError as error:
+                    faults += error.errors()
+        # "Should be greater than 0" says more than "should be a list", which is only about another reading.
+        reasons = [fault["msg"] for fault in faults if not fault["type"].endswith("_type")]
+        why = f" {reasons[0].replace('Input', 'A value')}." if reasons else ""
+        raise InputError(f"Parameter {name!r} must be {self.annotation}, not {value!r:.200}.{why}")
 
 
 def declared(notebook: Any) -> dict[str, Parameter]:
-    """The notebook's parameters. One without an annotation takes the type of its default."""
-    cell = next((cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", [])), None)
-    try:
-        return _assignments(cell.source if cell else "")
-    except SyntaxError as error:
-        raise InputError(f"Line {error.lineno} of the parameters cell is not plain Python: {error.msg}.") from None
+    """The parameters that the notebook's cell tagged `parameters` assigns."""
+    sources_above = []
+    for cell in notebook.cells:
+        if "parameters" in cell.metadata.get("tags", []):
+            try:
+                return parameters_in(cell.source, sources_above)
+            except SyntaxError as error:
+                where = f"Line {error.lineno} of the parameters cell"
+                raise InputError(f"{where} is not plain Python: {error.msg}.") from None
+        if cell.cell_type == "code":
+            sources_above.append(cell.source)
+    return {}
+
+
+def parameters_in(source: str, sources_above: Iterable[str] = ()) -> dict[str, Parameter]:
+    """The names that a cell assigns. One without an annotation takes the type of its default.
+
+    An annotation may use an alias that a cell above defines, such as `Columns = Literal["none", "idf"]`.
+    """
+    aliases = _aliases(sources_above)
+    parameters = {}
+    for name, annotation, expression in assignments(source):
+        try:
+            default = ast.literal_eval(expression)
+            type_of_default = "Any" if default is None else type(default).__name__
+        except (ValueError, TypeError):  # it is computed, so only the kernel will know
+            default = ast.unparse(expression)
+            type_of_default = "Any"
+        parameters[name] = Parameter(_spelt_out(annotation or type_of_default, aliases), default)
+    return parameters
+
+
+def assignments(source: str) -> Iterator[tuple[str, str | None, ast.expr]]:
+    """The name, the annotation if any, and the right-hand side of each assignment at the top level of a cell."""
+    for statement in ast.parse(source).body:
+        if isinstance(statement, ast.AnnAssign) and statement.value:
+            yield ast.unparse(statement.target), ast.unparse(statement.annotation), statement.value
+        elif isinstance(statement, ast.Assign):
+            for target in statement.targets:
+                yield ast.unparse(target), None, statement.value
 
 
 def check(values: Mapping[str, object], parameters: Mapping[str, Parameter]) -> dict[str, Any]:
@@ -98,20 +109,6 @@ def names_corpus(name: str) -> bool:
     return name == "corpus" or name.endswith("_corpus")
 
 
-def paths_in(value: object, folder: Path = Path()) -> list[str]:
-    """The texts anywhere in a value that name a file or folder, as seen from `folder`."""
-    if isinstance(value, list | dict):
-        items = value.values() if isinstance(value, dict) else value
-        return [path for item in items for path in paths_in(item, folder)]
-    return [value] if value and isinstance(value, str) and os.path.lexists(folder / terminal.path(value)) else []
-
-
-def own_names(paths: Iterable[str]) -> dict[str, str]:
-    """Each path's own name, numbered where an earlier path has the same."""
-    distinct = list(dict.fromkeys(paths))
-    return dict(zip(distinct, numbered([own_name(path) for path in distinct]), strict=True))
-
-
 def read_yaml(path: Path) -> dict[str, Any]:
     """A file of `name: value` lines, with unquoted values left as Unquoted."""
     try:
@@ -119,18 +116,23 @@ def read_yaml(path: Path) -> dict[str, Any]:
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         where = f" at line {mark.line + 1}" if mark else ""
-        raise InputError(f"{path} is not valid YAML{where}: {getattr(error, 'problem', 'it is not text')}.") from None
+        problem = getattr(error, "problem", "it is not text")
+        raise InputError(f"{path} is not valid YAML{where}: {problem}.") from None
     if not isinstance(content, dict | None):
         raise InputError(f"{path} must hold lines of the form 'name: value'.")
     return content or {}
 
 
 class _Loader(yaml.BaseLoader):
+    """Reads YAML without guessing types, and refuses a name that is given twice."""
+
     def construct_scalar(self, node: Any) -> str:
-        return node.value if node.style else Unquoted(node.value)
+        is_quoted = bool(node.style)
+        return node.value if is_quoted else Unquoted(node.value)
 
     def construct_mapping(self, node: Any, deep: bool = False) -> dict[Any, Any]:
-        mapping, seen = super().construct_mapping(node, deep), set()
+        mapping = super().construct_mapping(node, deep)
+        seen = set()
         for key, _ in node.value:
             if key.value in seen:
                 raise yaml.MarkedYAMLError(problem=f"{key.value!r} is given twice", problem_mark=key.start_mark)
@@ -138,53 +140,76 @@ class _Loader(yaml.BaseLoader):
         return mapping
 
 
-def _assignments(source: str, annotated_only: bool = False) -> dict[str, Parameter]:
-    parameters = {}
-    for line in ast.parse(source).body:
-        if (isinstance(line, ast.AnnAssign) or (isinstance(line, ast.Assign) and not annotated_only)) and line.value:
-            try:
-                default = ast.literal_eval(line.value)
-                kind = "Any" if default is None else type(default).__name__
-            except (ValueError, TypeError):
-                default, kind = ast.unparse(line.value), "Any"
-            annotation = ast.unparse(line.annotation) if isinstance(line, ast.AnnAssign) else kind
-            for target in line.targets if isinstance(line, ast.Assign) else [line.target]:
-                parameters[ast.unparse(target)] = Parameter(annotation, default)
-    return parameters
+def _aliases(sources: Iterable[str]) -> dict[str, str]:
+    """What each name stands for that the cells assign a type to, such as `Literal[...]` or `int | None`."""
+    aliases: dict[str, str] = {}
+    for source in sources:
+        with suppress(SyntaxError):  # a cell with magics
+            for name, _, expression in assignments(source):
+                if isinstance(expression, ast.Subscript | ast.BinOp):
+                    aliases[name] = _spelt_out(ast.unparse(expression), aliases)
+    return aliases
+
+
+def _spelt_out(annotation: str, aliases: Mapping[str, str]) -> str:
+    """The annotation, with each alias replaced by what it stands for."""
+    return _NAME.sub(lambda name: aliases.get(name[0], name[0]), annotation)
 
 
 @cache
-def _adapter(annotation: str) -> pydantic.TypeAdapter[Any]:
-    """A type that is not built in, nor from `typing` or `pydantic.types`, takes whatever the value looks like."""
-    names = vars(pydantic.types) | vars(typing) | {"typing": typing, "Field": pydantic.Field, "Path": Any}
+def _validator(annotation: str) -> pydantic.TypeAdapter[Any]:
+    """What checks values against an annotation. A type that is not known here takes whatever the value looks like."""
+    known = vars(pydantic.types) | vars(typing) | vars(webclust.parameters) | {"typing": typing, "Path": Any}
     try:
-        return pydantic.TypeAdapter(eval(annotation, names), config=pydantic.ConfigDict(allow_inf_nan=False))
+        return pydantic.TypeAdapter(eval(annotation, known), config=pydantic.ConfigDict(allow_inf_nan=False))
     except (NameError, AttributeError, TypeError, pydantic.PydanticUserError):
         return pydantic.TypeAdapter(Any)
 
 
+def _readings(value: object) -> Iterator[tuple[object, bool]]:
+    """What a value may stand for, the likeliest first, each with whether its type must match without conversion."""
+    for shape in _shapes(value):
+        yield _guess(shape), True
+        yield _guess(shape, as_text=True), False
+
+
 def _shapes(value: object) -> Iterator[object]:
-    """What typed text may stand for: a list or mapping in brackets, one value, or a list with commas."""
-    is_bracketed = isinstance(value, Unquoted) and value.lstrip().startswith(("[", "{"))
-    if is_bracketed:
+    """Typed text may be a collection in brackets, one value, or a list with commas."""
+    if not isinstance(value, Unquoted):
+        yield value
+    elif value.lstrip().startswith(("[", "{", "(")):
         with suppress(yaml.YAMLError):
             yield yaml.load(str(value), _Loader)
-    yield value
-    if isinstance(value, Unquoted) and not is_bracketed and all(map(str.strip, value.split(","))):
-        yield [Unquoted(part.strip()) for part in value.split(",")]
+        with suppress(ValueError, TypeError, SyntaxError):
+            yield ast.literal_eval(value)  # a tuple or a set, which YAML cannot spell
+        yield value
+    else:
+        yield value
+        parts = [Unquoted(part.strip()) for part in value.split(",")]
+        if all(parts):
+            yield parts
 
 
 def _guess(value: object, as_text: bool = False) -> object:
-    """The value with each Unquoted in it as what it looks like, or as plain text."""
+    """The value with each Unquoted in it as what it looks like, or else as plain text."""
     if isinstance(value, list):
         return [_guess(item, as_text) for item in value]
     if isinstance(value, dict):
         return {_guess(key, as_text=True): _guess(item, as_text) for key, item in value.items()}
     if isinstance(value, Unquoted) and not as_text:
-        if value in _NONE or value.lower() in _BOOLEANS:
-            return _BOOLEANS.get(value.lower())
-        for kind in (int, float):
-            with suppress(ValueError, OverflowError):
-                if math.isfinite(number := kind(value)):
-                    return number
+        return _looks_like(value)
     return str(value) if isinstance(value, Unquoted | Path) else value
+
+
+def _looks_like(text: str) -> object:
+    """None, a boolean or a finite number, if the text spells one. Otherwise the text."""
+    if text in _WORDS_FOR_NONE:
+        return None
+    if text.lower() in _BOOLEANS:
+        return _BOOLEANS[text.lower()]
+    for number_type in (int, float):
+        with suppress(ValueError, OverflowError):
+            number = number_type(text)
+            if math.isfinite(number):
+                return number
+    return str(text)

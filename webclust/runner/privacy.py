@@ -6,7 +6,28 @@ from collections.abc import Iterable
 from pathlib import Path, PurePath
 from typing import Any
 
+from webclust import terminal
 from webclust.handover import FILES_MEDIA_TYPE
+from webclust.outputs import own_name
+from webclust.records import numbered
+
+
+def paths_in(value: object, folder: Path = Path()) -> list[str]:
+    """The texts anywhere in a value that name a file or folder, as seen from `folder`."""
+    if isinstance(value, dict):
+        return paths_in(list(value.values()), folder)
+    if isinstance(value, list | tuple | set | frozenset):
+        return [path for item in value for path in paths_in(item, folder)]
+    if value and isinstance(value, str) and os.path.lexists(folder / terminal.path(value)):
+        return [value]
+    return []
+
+
+def own_names(paths: Iterable[str]) -> dict[str, str]:
+    """Each path's own name, numbered where an earlier path has the same."""
+    distinct = list(dict.fromkeys(paths))
+    names = numbered([own_name(path) for path in distinct])
+    return dict(zip(distinct, names, strict=True))
 
 
 def hide_folders(content: Any, paths: Iterable[str], start: Path = Path()) -> Any:

@@ -24,8 +24,8 @@ from webclust.outputs import csv_bytes
 from webclust.runner import code
 from webclust.runner.kernel import execute
 from webclust.runner.page import render
-from webclust.runner.parameters import check, declared, names_corpus, paths_in
-from webclust.runner.privacy import hide_folders
+from webclust.runner.parameters import check, declared, names_corpus
+from webclust.runner.privacy import hide_folders, paths_in
 
 
 @dataclass(frozen=True)

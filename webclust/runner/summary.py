@@ -11,8 +11,9 @@ import pandas as pd
 from webclust.errors import InputError
 from webclust.handover import REPORT_FOLDER_VARIABLE
 from webclust.outputs import unguarded
-from webclust.runner.parameters import KERNEL_START, names_corpus, own_names
-from webclust.runner.privacy import hide_folders
+from webclust.runner.parameters import names_corpus
+from webclust.runner.privacy import hide_folders, own_names
+from webclust.runner.start import KERNEL_START
 from webclust.saving import read_manifest
 
 # The columns that every notebook's tables have.

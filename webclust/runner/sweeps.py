@@ -18,8 +18,7 @@ from webclust.outputs import csv_bytes, unguarded
 from webclust.runner import code, remote, runs
 from webclust.runner.grids import Grid
 from webclust.runner.library import SUMMARY, find_notebook
-from webclust.runner.parameters import paths_in
-from webclust.runner.privacy import hide_folders
+from webclust.runner.privacy import hide_folders, paths_in
 from webclust.runner.runs import Job, Outcome
 from webclust.runner.summary import COLUMNS
 from webclust.terminal import tell
