@@ -10,7 +10,7 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.preprocessing import normalize
 from sklearn.utils.estimator_checks import check_estimator
 
-from webclust.clustering import KernelSpectralClustering, spectral, spectral_model
+from webclust.clustering import KernelSpectralClustering, spectral, spectral_counting, spectral_model
 from webclust.clustering.furs import furs
 from webclust.clustering.spectral_model import KernelModel
 from webclust.errors import InputError
@@ -89,19 +89,19 @@ def test_batches_and_the_table_change_nothing(monkeypatch):
     [([10, 10, 10], 1.6083), ([20, 10], 0.8938), ([10, 10, 7], 1.5347), ([10, 10, 5, 5], 1.8426), ([30], 0), ([], 0)],
 )
 def test_block_scores(sizes, expected):
-    assert spectral_model.block_score(sizes, 30) == pytest.approx(expected, abs=1e-4)
+    assert spectral_counting.block_score(sizes, 30) == pytest.approx(expected, abs=1e-4)
 
 
-@given(st.integers(1, 40), st.sampled_from(spectral_model.THRESHOLDS), st.integers(1, 5))
+@given(st.integers(1, 40), st.sampled_from(spectral_counting.THRESHOLDS), st.integers(1, 5))
 def test_blocks_agree_with_a_plain_loop(n, threshold, min_size):
-    distances = spectral_model.cosine_distances(np.random.default_rng(n).normal(size=(n, 3)))
+    distances = spectral_counting.cosine_distances(np.random.default_rng(n).normal(size=(n, 3)))
     left, expected = list(range(n)), np.full(n, -1)
     while left:
         block = max(([j for j in left if distances[i, j] <= threshold] for i in left), key=len)
         left = [node for node in left if node not in block]
         if len(block) >= min_size:
             expected[block] = expected.max() + 1
-    assert (spectral_model.find_blocks(distances, threshold, min_size) == expected).all()
+    assert (spectral_counting.find_blocks(distances, threshold, min_size) == expected).all()
 
 
 @pytest.mark.parametrize("k", [2, 3, 5, 9, 14, 20])
@@ -115,6 +115,31 @@ def test_it_finds_planted_communities_unaided(k):
 
 def test_the_published_rule_cuts_up_two_communities():
     assert KernelSpectralClustering(merge_blocks=False).fit(planted_graph([250] * 2)[0]).n_clusters_ > 2
+
+
+@given(st.integers(2, 6), st.integers(0, 20))
+def test_the_angular_fit_agrees_with_a_plain_loop(k, seed):
+    training, points = np.random.default_rng(seed).normal(size=(2, 30, 5))
+    patterns = [tuple(row[: k - 1] >= 0) for row in training]
+    codebook = sorted(dict.fromkeys(patterns), key=patterns.count, reverse=True)[:k]
+    groups = np.array([np.argmin([sum((row[: k - 1] >= 0) != word) for word in codebook]) for row in points])
+    assert (spectral_counting.decode(training, points, k) == groups).all()
+
+    centres = [points[groups == group, : k - 1].mean(axis=0) for group in set(groups)]
+    cosines = normalize(points[:, : k - 1]) @ normalize(centres).T
+    best = cosines.argmax(axis=1)
+    expected = sum(cosines[best == group, group].mean() for group in set(best)) / k
+    assert spectral_counting.angular_fit(groups, points, k)[0] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("k", [3, 6, 10])
+def test_the_angular_fit_comes_within_one_of_the_planted_number(k):
+    """Sign patterns lose what tells two communities apart more often than blocks do."""
+    graph, classes = planted_graph([300] * k, random_state=k)
+    model = KernelSpectralClustering(count_by="angular fit").fit(graph)
+    assert model.n_clusters_ == max(model.scores_, key=model.scores_.get)
+    assert abs(model.n_clusters_ - k) <= 1
+    assert adjusted_rand_score(classes, model.labels_) >= 0.85
 
 
 def test_a_block_score_of_ones_own_chooses_the_threshold():
@@ -136,7 +161,7 @@ def test_new_nodes_project_beside_their_communities():
     model = KernelSpectralClustering(5).fit(graph[:1000, :1000])
     points = model.project(graph[:, :1000])
     assert points.shape == (1250, 4)
-    placed = (points[1000:] @ spectral_model.prototypes(model.labels_, points[:1000]).T).argmax(axis=1)
+    placed = (points[1000:] @ spectral_counting.prototypes(model.labels_, points[:1000]).T).argmax(axis=1)
     assert adjusted_rand_score(classes, np.r_[model.labels_, placed]) > 0.95
     with pytest.raises(InputError, match="1000 columns"):
         model.project(graph)
@@ -165,10 +190,11 @@ def test_unreached_nodes_follow_the_graph():
     st.sampled_from([None, None, 1, 2, 5]),
     st.booleans(),
     st.sampled_from([1, 8, 5000]),
+    st.sampled_from(["blocks", "angular fit"]),
 )
-def test_any_graph_gets_consecutive_repeatable_labels(n, density, k, merge, max_sample):
+def test_any_graph_gets_consecutive_repeatable_labels(n, density, k, merge, max_sample, count_by):
     graph = matrix(nx.gnp_random_graph(n, density, seed=n))
-    model = KernelSpectralClustering(k and min(k, n), merge_blocks=merge)
+    model = KernelSpectralClustering(k and min(k, n), merge_blocks=merge, count_by=count_by)
     with patch.object(spectral, "MOST_SAMPLE", max_sample):
         scaled, labels = model.fit_predict(4 * graph.toarray()), model.fit_predict(graph)
     assert set(labels) - {-1} == set(range(model.n_clusters_))

@@ -22,33 +22,41 @@ def furs(graph: Any, size: int, *, among: np.ndarray | None = None) -> np.ndarra
     if not size:
         return np.empty(0, np.intp)
     degrees = links.sum(axis=1)
-    candidates = np.flatnonzero(_eligible(links, degrees, size))
+    candidates = np.flatnonzero(_is_candidate(links, degrees, size))
     queue = candidates[np.argsort(-degrees[candidates], kind="stable")]
-    place_of = np.full(len(degrees), len(queue))  # other nodes share a spare last place, which is never active
-    place_of[queue] = np.arange(len(queue))
-    unpicked = np.arange(len(queue) + 1) < len(queue)
-    active, picks = unpicked.copy(), np.empty(size, np.intp)
-    for turn in range(size):
-        if not active[active.argmax()]:
-            active = unpicked.copy()
-        place = active.argmax()
-        picks[turn] = node = queue[place]
-        unpicked[place] = active[place] = False
-        active[place_of[links.indices[links.indptr[node] : links.indptr[node + 1]]]] = False
-    return picks
+    links_in_queue = links[queue][:, queue]
+
+    # From here on a node is known by its place in the queue, so the best active node is the first.
+    is_unpicked = np.ones(len(queue), bool)
+    is_active = is_unpicked.copy()
+    picks = []
+    for _ in range(size):
+        if not is_active.any():
+            is_active = is_unpicked.copy()
+        best = is_active.argmax()
+        picks.append(best)
+        neighbours = links_in_queue.indices[links_in_queue.indptr[best] : links_in_queue.indptr[best + 1]]
+        is_unpicked[best] = False
+        is_active[best] = False
+        is_active[neighbours] = False
+    return queue[picks]
 
 
-def _eligible(links: sparse.csr_array, degrees: np.ndarray, size: int) -> np.ndarray:
-    """The nodes above the median degree, or all nodes if those are too few.
+def _is_candidate(links: sparse.csr_array, degrees: np.ndarray, size: int) -> np.ndarray:
+    """Which nodes are above the median degree; or all nodes, if those are fewer than the sample's `size`.
 
     Each large component has its own median, or a dense one would keep all the others out of the sample.
     """
-    eligible = degrees > np.median(degrees)
-    components = connected_components(links, directed=False)[1]
-    large = np.flatnonzero(np.bincount(components) * size >= _LEAST_PICKS * len(degrees))
-    if len(large) > 1:
-        for component, median in zip(large, ndimage.median(degrees, components, large), strict=True):
-            inside = components == component
-            above = degrees[inside] > median
-            eligible[inside] = above if above.mean() >= size / len(degrees) else True
-    return eligible if eligible.sum() >= size else np.ones(len(degrees), bool)
+    n_nodes = len(degrees)
+    is_candidate = degrees > np.median(degrees)
+    _, components = connected_components(links, directed=False)
+    fair_picks = np.bincount(components) * size / n_nodes
+    large_components = np.flatnonzero(fair_picks >= _LEAST_PICKS)
+    if len(large_components) > 1:
+        medians = ndimage.median(degrees, components, large_components)
+        for component, median in zip(large_components, medians, strict=True):
+            is_inside = components == component
+            is_above = degrees[is_inside] > median
+            has_enough = is_above.sum() >= fair_picks[component]
+            is_candidate[is_inside] = is_above if has_enough else True
+    return is_candidate if is_candidate.sum() >= size else np.ones(n_nodes, bool)

@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from webclust.vectors.triples import tally
+
 
 def planted_graph(
     sizes: Sequence[int], inner: float = 24, outer: float = 4, random_state: int = 0
@@ -14,18 +16,25 @@ def planted_graph(
 
     Links are random. On average a node has `inner` neighbours in its own community and `outer` in the others.
     """
-    random, counts = np.random.default_rng(random_state), np.asarray(sizes)
-    classes, n = np.repeat(np.arange(len(counts)), counts), counts.sum()
-    links = []
-    for start, size in zip(np.cumsum(counts) - counts, counts, strict=True):
-        ends = np.array(np.triu_indices(size, 1)) + start
-        links.append(ends[:, random.random(ends.shape[1]) < inner / (size - 1)])
-    ends = random.integers(n, size=(2, round(n * outer / 2 / (1 - counts @ counts / n**2))))
-    links.append(ends[:, classes[ends[0]] != classes[ends[1]]])
-    order = random.permutation(n)  # so that no method can gain from the order of the nodes
-    ends = order[np.hstack(links)].astype(np.int32)
-    graph = sparse.csr_array((np.ones(ends.shape[1]), tuple(ends)), shape=(n, n))
-    return (graph + graph.T).sign(), classes[order.argsort()]
+    random = np.random.default_rng(random_state)
+    counts = np.asarray(sizes)
+    n_nodes = counts.sum()
+    communities = np.repeat(np.arange(len(counts)), counts)
+    links = []  # arrays of two rows, with a column for the two ends of each link
+    for first_node, size in zip(np.cumsum(counts) - counts, counts, strict=True):
+        pairs = np.array(np.triu_indices(size, 1)) + first_node
+        is_linked = random.random(pairs.shape[1]) < inner / (size - 1)
+        links.append(pairs[:, is_linked])
+
+    # Draw so many pairs that, once those within a community are dropped, the wanted number is left.
+    share_across = 1 - counts @ counts / n_nodes**2
+    pairs = random.integers(n_nodes, size=(2, round(n_nodes * outer / 2 / share_across)))
+    links.append(pairs[:, communities[pairs[0]] != communities[pairs[1]]])
+
+    new_number = random.permutation(n_nodes)  # so that no method can gain from the order of the nodes
+    sources, targets = new_number[np.hstack(links)]
+    graph = tally(sources, targets, (n_nodes, n_nodes))
+    return (graph + graph.T).sign(), communities[new_number.argsort()]
 
 
 def generate_folksonomy(
@@ -37,25 +46,40 @@ def generate_folksonomy(
     from any topic instead of the page's. The size of the i-th topic is proportional to 1 / i ** skew. In place of the
     number of topics, a dict may name them and give each as many tags, parted by spaces.
     """
-    if isinstance(named := n_topics, int):
-        size = max(n_pages // (10 * named), 50)
-        named = {f"class{i}": " ".join(f"tag{j * named + i}" for j in range(size)) for i in range(named)}
-    words, n_topics = np.array([tags.split() for tags in named.values()]), len(named)
+    topics = _numbered_topics(n_topics, n_pages) if isinstance(n_topics, int) else n_topics
+    tag_names = np.array([tags.split() for tags in topics.values()])  # a row for each topic
+    topic_count, tags_per_topic = tag_names.shape
+    users_per_topic = max(n_pages // (10 * topic_count), 20)
     random = np.random.default_rng(random_state)
-    shares = 1 / np.arange(1, n_topics + 1) ** skew
-    topics = random.choice(n_topics, n_pages, p=shares / shares.sum())
+    topic_sizes = 1 / np.arange(1, topic_count + 1) ** skew
+    topic_of_page = random.choice(topic_count, n_pages, p=topic_sizes / topic_sizes.sum())
 
     def draw(pages: np.ndarray, per_topic: int) -> np.ndarray:
-        topic = np.where(random.random(len(pages)) < mixing, random.integers(n_topics, size=len(pages)), topics[pages])
+        """The number of a user, or a tag, for each of these pages. The topics take the numbers in turn."""
+        is_stray = random.random(len(pages)) < mixing
+        topic = np.where(is_stray, random.integers(topic_count, size=len(pages)), topic_of_page[pages])
         rank = ((per_topic + 1) ** random.random(len(pages))).astype(int) - 1  # Zipf's law
-        return rank * n_topics + topic
+        return rank * topic_count + topic
 
-    saved = np.repeat(np.arange(n_pages), random.geometric(1 / 3, n_pages))
-    users = draw(saved, max(n_pages // (10 * n_topics), 20))
-    n_tags = 1 + random.poisson(2, len(saved))
-    pages, users = np.repeat(saved, n_tags), np.repeat(users, n_tags)
-    tags = draw(pages, words.shape[1])
-    columns = {"user": users, "resource": pages, "tag": tags, "class": topics[pages]}
-    names = {name: [f"{name}{number}" for number in range(columns[name].max() + 1)] for name in ("user", "resource")}
-    names |= {"tag": words.T.ravel().tolist(), "class": list(named)}
-    return pd.DataFrame({name: pd.Categorical.from_codes(codes, names[name]) for name, codes in columns.items()})
+    page_of_bookmark = np.repeat(np.arange(n_pages), random.geometric(1 / 3, n_pages))
+    user_of_bookmark = draw(page_of_bookmark, users_per_topic)
+    tags_per_bookmark = 1 + random.poisson(2, len(page_of_bookmark))
+    pages = np.repeat(page_of_bookmark, tags_per_bookmark)
+    users = np.repeat(user_of_bookmark, tags_per_bookmark)
+    tags = draw(pages, tags_per_topic)
+    columns = {
+        "user": (users, [f"user{number}" for number in range(users.max() + 1)]),
+        "resource": (pages, [f"resource{number}" for number in range(n_pages)]),
+        "tag": (tags, tag_names.T.ravel().tolist()),
+        "class": (topic_of_page[pages], list(topics)),
+    }
+    return pd.DataFrame({name: pd.Categorical.from_codes(codes, names) for name, (codes, names) in columns.items()})
+
+
+def _numbered_topics(n_topics: int, n_pages: int) -> dict[str, str]:
+    """Topics "class0", "class1", ..., each with its tags as one text: a tag for ten pages, and 50 at least."""
+    n_tags = n_topics * max(n_pages // (10 * n_topics), 50)
+    return {
+        f"class{topic}": " ".join(f"tag{number}" for number in range(topic, n_tags, n_topics))
+        for topic in range(n_topics)
+    }
