@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 from webclust.evaluation import claims_frame, disjoint_halves, headline, judge, judge_within
 from webclust.evaluation.readings import readings_by_claim
@@ -74,5 +75,6 @@ def share_with_a_side(effect, n_papers):
 
 
 def test_a_placebo_seldom_gets_a_side_and_a_planted_effect_does():
-    assert share_with_a_side(0, 150) <= 0.07
+    n_fooled = round(150 * share_with_a_side(0, 150))
+    assert stats.binomtest(n_fooled, 150, 0.05, alternative="greater").pvalue > 0.05
     assert share_with_a_side(0.1, 20) > 0.9

@@ -95,7 +95,8 @@ def test_checks_say_what_is_wrong_and_never_raise(shown):
         check("the sum", answer, 2, "Add them.")
     assert [text[0] for text in shown] == list("✓✗✗✗✗✓")
     assert "ZeroDivisionError" in shown[3]
-    assert "is 3, and should be 2. Add them." in shown[4]
+    assert shown[4].endswith("the sum should not be 3. Add them.")
+    assert "2" not in "".join(shown[2:]), "the expected value is never shown"
 
 
 def test_listing():

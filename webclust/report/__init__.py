@@ -3,11 +3,12 @@
 from webclust.errors import counted
 from webclust.outputs import plain
 from webclust.report.commentary import compare, listing, say, show_table
+from webclust.report.exercises import agree, check
 from webclust.report.publishing import publish
 from webclust.report.rivals import against_rivals
 from webclust.report.style import PALETTE, show, use_style
-from webclust.report.teaching import agree, check, show_tree, slider
 from webclust.report.verdicts import conclude, show_verdicts
+from webclust.report.widgets import show_tree, slider
 
 __all__ = [
     "PALETTE",

@@ -3,6 +3,7 @@
 import base64
 import os
 from io import BytesIO
+from typing import Any
 
 import matplotlib.pyplot as plt
 import noto_cjk_sans_otc
@@ -16,7 +17,10 @@ from webclust.handover import FIGURE_NAME_KEY, FILES_MEDIA_TYPE, REPORT_FOLDER_V
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart, then three of Paul Tol's.
 PALETTE = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#555555", "#882255", "#999933", "#332288"]
-PRINT_INCHES, PRINT_POINTS = 7, 7
+PRINT_INCHES = 7
+PRINT_POINTS = 7
+PRINT_DPI = 300
+SCREEN_DPI = 100
 _CHINESE_FONT = "webclust CJK"
 
 
@@ -46,20 +50,34 @@ def use_style() -> None:
 
 def show(figure: Figure, name: str, description: str) -> None:
     """Display a figure, with a description for readers who cannot see it. A run saves figures/<name>.png and .pdf."""
-    data: dict[str, object] = {"image/png": _encoded(figure, "png", Software=None), "text/plain": description}
+    data, metadata = figure_output(figure, name, description)
+    display(data, metadata=metadata, raw=True)
+
+
+def figure_output(figure: Figure, name: str, description: str) -> tuple[dict[str, object], dict[str, object]]:
+    """The data and the metadata of a notebook's output for a figure, which is then closed."""
+    png = _encoded(figure, format="png", dpi=SCREEN_DPI, metadata={"Software": None})
+    data: dict[str, object] = {"image/png": png, "text/plain": description}
     if os.environ.get(REPORT_FOLDER_VARIABLE):
-        # A page's full width, with text that is still legible in print.
-        scale, texts = min(1, PRINT_INCHES / figure.get_figwidth()), figure.findobj(Text)
-        for text, size in [(text, float(text.get_fontsize())) for text in texts]:
-            text.set_fontsize(max(size * scale, min(size, PRINT_POINTS)))
-        figure.set_size_inches(*figure.get_size_inches() * scale)
+        _fit_to_page(figure)
         with plt.rc_context({"pdf.fonttype": 42}):  # publishers refuse the default, Type 3
-            data[FILES_MEDIA_TYPE] = {"pdf": _encoded(figure, "pdf", CreationDate=None)}
+            pdf = _encoded(figure, format="pdf", dpi=PRINT_DPI, metadata={"CreationDate": None})
+        data[FILES_MEDIA_TYPE] = {"pdf": pdf}
     plt.close(figure)
-    display(data, metadata={FIGURE_NAME_KEY: name, "image/png": {"alt": description}}, raw=True)
+    return data, {FIGURE_NAME_KEY: name, "image/png": {"alt": description}}
 
 
-def _encoded(figure: Figure, form: str, **metadata: None) -> str:
-    file, dots = BytesIO(), 100 if form == "png" else 300
-    figure.savefig(file, format=form, dpi=dots, bbox_inches="tight", metadata=metadata)
+def _fit_to_page(figure: Figure) -> None:
+    """Shrink a figure to a page's width, but no text below what is legible in print."""
+    scale = min(1, PRINT_INCHES / figure.get_figwidth())
+    sizes = {text: float(text.get_fontsize()) for text in figure.findobj(Text)}
+    for text, size in sizes.items():
+        smallest = min(size, PRINT_POINTS)
+        text.set_fontsize(max(size * scale, smallest))
+    figure.set_size_inches(*figure.get_size_inches() * scale)
+
+
+def _encoded(figure: Figure, **options: Any) -> str:
+    file = BytesIO()
+    figure.savefig(file, bbox_inches="tight", **options)
     return base64.b64encode(file.getvalue()).decode()
