@@ -21,12 +21,15 @@ class Between:
     def __contains__(self, value: Any) -> bool:
         if value is None:
             return self.optional
-        is_number = isinstance(value, Integral if isinstance(self.low, int) else Real)
-        return is_number and self.low <= value <= self.high and not (self.above and value == self.low)
+        if not isinstance(value, Integral if isinstance(self.low, int) else Real):
+            return False
+        is_high_enough = self.low < value if self.above else self.low <= value
+        return bool(is_high_enough and self.high >= value)
 
     def __str__(self) -> str:
         kind = "a whole number" if isinstance(self.low, int) else "a number"
-        low, high = f"{self.low:,.12g}", f"{self.high:,.12g}"
+        low = f"{self.low:,.12g}"
+        high = f"{self.high:,.12g}"
         if self.high == inf:
             return f"{kind} above {low}" if self.above else f"{kind} of at least {low}"
         return f"{kind} above {low} and at most {high}" if self.above else f"{kind} from {low} to {high}"

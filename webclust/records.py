@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from fnmatch import translate
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar, overload
 
-from webclust.errors import InputError, unknown_name
+from webclust.errors import InputError, listed, unknown_name
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -17,17 +17,21 @@ if TYPE_CHECKING:
     import pandas as pd
 
 TEXT_LABEL = "#text"
+EXCLUDED = "excluded"  # the reason in `skipped` for what an `exclude` pattern left out
+
+Spans = tuple[tuple[int, int], ...]  # (start, end) offsets into a text, sorted and disjoint
 
 
 @dataclass(frozen=True, slots=True)
 class Document:
-    """A page or a search result. `emphasis` holds (start, end) offsets into `text`, sorted and disjoint."""
+    """A page or a search result. `emphasis` and `headings` are spans of `text`; a heading is also emphasis."""
 
     id: str
     title: str = ""
     text: str = ""
     url: str = ""
-    emphasis: tuple[tuple[int, int], ...] = field(default=(), repr=False)
+    emphasis: Spans = field(default=(), repr=False)
+    headings: Spans = field(default=(), repr=False)
 
 
 @dataclass(frozen=True, slots=True, weakref_slot=True)
@@ -63,19 +67,57 @@ class Skipped(NamedTuple):
     reason: str
 
 
+class Reading(NamedTuple):
+    """How a table was read: the headings that filled each role, and the other columns of prose, which were not read.
+
+    `columns` has the form that the readers' own `columns` takes, such as {"title": ["Summary"], "text": ["Details"]}.
+    """
+
+    columns: dict[str, list[str]]
+    unread: list[str]
+
+    def __str__(self) -> str:
+        roles = [role for role in ("title", "text", "user", "resource", "tag", "tags") if role in self.columns]
+        uses = [f"the {role} from {listed(self.columns[role])}" for role in roles]
+        sentence = f"Read {', and '.join(uses)}."
+        if self.unread:
+            sentence += f" Other prose, not read: {listed(self.unread)}. To choose, use --column text NAME (columns=)."
+        return sentence
+
+    @classmethod
+    def of_all(cls, readings: Iterable[Reading | None]) -> Reading | None:
+        """One account of several tables, or None if there was no table."""
+        columns: dict[str, list[str]] = {}
+        unread: list[str] = []
+        for reading in filter(None, readings):
+            unread += [name for name in reading.unread if name not in unread]
+            for role, names in reading.columns.items():
+                known = columns.setdefault(role, [])
+                known += [name for name in names if name not in known]
+        return cls(columns, unread) if columns else None
+
+
 Item = TypeVar("Item", Document, Tree)
+_PER_ITEM = ("labels", "groups", "files", "positional")  # a corpus's lists that are None or have a value an item
 
 
 @dataclass(frozen=True, repr=False)
 class Corpus(Sequence[Item], Generic[Item]):
-    """A sequence of documents or trees.
+    """A sequence of documents or trees, with what is known of each and of how they were read.
 
-    `labels` gives each item's class (None for an item without one), or is None when no item has a class.
-    `groups` likewise gives each item's query, or the article that it is a section of.
-    `columns` holds the source's other columns, a value an item; the date of a feed's item, a bookmark or a crawled
-    page is "date", as ISO text. `index` is the pandas index of the DataFrame or Series that the items came from.
-    `files` gives each item's own file, where a browser could open it, relative to the folder `root`. `root` is
-    absolute, and so private: it belongs in no report or table.
+    labels      each item's class, or None for an item without one. The list is None if no item has a class.
+    groups      likewise each item's query, or the article that it is a section of.
+    skipped     what was not read, and why.
+    columns     the source's other columns, a value an item. "date" is the date of a feed's item, a bookmark or a
+                crawled page, as ISO text, and "status" is a crawled page's HTTP status.
+    index       the pandas index of the DataFrame or Series that the items came from.
+    root        the folder that was read. It is absolute, and so private: it belongs in no report or table.
+    files       each item's own file, relative to `root`, where a browser could open it.
+    positional  whether each item's id is only its position, such as a row's number, and so may change when the
+                source is exported again. The list is None if every id is the item's own.
+    reading     which columns were read, if the source had a table.
+    options     the `exclude`, `selector` and `element` that the reader was given.
+    name        the name of the file, folder or named corpus, without its path.
     """
 
     items: list[Item]
@@ -86,6 +128,10 @@ class Corpus(Sequence[Item], Generic[Item]):
     index: pd.Index | None = field(default=None, compare=False)  # type: ignore[assignment]  # hides Sequence.index
     root: Path | None = field(default=None, compare=False)
     files: list[str | None] | None = field(default=None, compare=False)
+    positional: list[bool] | None = field(default=None, compare=False)
+    reading: Reading | None = field(default=None, compare=False)
+    options: dict[str, Any] = field(default_factory=dict, compare=False)
+    name: str = field(default="", compare=False)
 
     def __len__(self) -> int:
         return len(self.items)
@@ -98,7 +144,9 @@ class Corpus(Sequence[Item], Generic[Item]):
     @overload
     def __getitem__(self, position: slice) -> Corpus[Item]: ...
     def __getitem__(self, position: int | slice) -> Item | Corpus[Item]:
-        return self.select(range(len(self))[position]) if isinstance(position, slice) else self.items[position]
+        if isinstance(position, slice):
+            return self.select(range(len(self))[position])
+        return self.items[position]
 
     def __repr__(self) -> str:
         return f"<Corpus: {len(self):,} items, {len(self.classes)} classes, {len(self.skipped):,} skipped>"
@@ -111,14 +159,16 @@ class Corpus(Sequence[Item], Generic[Item]):
     def select(self, positions: Iterable[int]) -> Corpus[Item]:
         """The items at these positions, with all that is known of them."""
         kept = list(positions)
+
+        def taken(values: list[Any] | None) -> Any:
+            return values and [values[position] for position in kept]
+
         return replace(
             self,
-            items=[self.items[position] for position in kept],
-            labels=self.labels and [self.labels[position] for position in kept],
-            groups=self.groups and [self.groups[position] for position in kept],
-            columns={name: [values[position] for position in kept] for name, values in self.columns.items()},
+            items=taken(self.items),
+            columns={name: taken(values) for name, values in self.columns.items()},
             index=None if self.index is None else self.index.take(kept),
-            files=self.files and [self.files[position] for position in kept],
+            **{name: taken(getattr(self, name)) for name in _PER_ITEM},
         )
 
     def keep_classes(self, classes: Iterable[str] | None) -> Corpus[Item]:
@@ -129,21 +179,20 @@ class Corpus(Sequence[Item], Generic[Item]):
         return self.select(position for position, label in enumerate(self.labels or ()) if label in wanted)
 
     def tidied(self, exclude: Iterable[str] = ()) -> Corpus[Item]:
-        """With unique ids, and no excluded items, empty columns or file: addresses."""
-        items: list[Any] = list(self.items)
-        for position, item in enumerate(items):
-            if isinstance(item, Document) and public(item.url) != item.url:
-                items[position] = replace(item, id=item.id.replace(item.url, public(item.url)), url="")
-        ids: list[str] = numbered([item.id for item in items])
-        is_excluded: Callable[[str], object] = matcher(exclude)
+        """With unique ids, and without excluded items, file: addresses, or columns and lists that hold nothing."""
+        items: list[Any] = [_without_file_address(item) for item in self.items]
+        ids = numbered([item.id for item in items])
+        items = [item if item.id == id else replace(item, id=id) for item, id in zip(items, ids, strict=True)]
+        is_excluded = matcher(exclude)
         tidy = replace(
             self,
-            items=[item if item.id == id else replace(item, id=id) for item, id in zip(items, ids, strict=True)],
-            skipped=[*self.skipped, *(Skipped(id, "excluded") for id in ids if is_excluded(id))],
+            items=items,
+            skipped=[*self.skipped, *(Skipped(id, EXCLUDED) for id in ids if is_excluded(id))],
             columns={name: cells for name, cells in self.columns.items() if any(cell is not None for cell in cells)},
-        ).select(position for position, id in enumerate(ids) if not is_excluded(id))
-        unknown = [name for name in ("labels", "groups", "files") if not any(getattr(tidy, name) or ())]
-        return replace(tidy, **dict.fromkeys(unknown))  # type: ignore[arg-type]
+        )
+        tidy = tidy.select(position for position, id in enumerate(ids) if not is_excluded(id))
+        empty: dict[str, Any] = {name: None for name in _PER_ITEM if not any(getattr(tidy, name) or ())}
+        return replace(tidy, **empty)
 
     def as_documents(self) -> Corpus[Document]:
         """The same corpus, with each tree as a document of its text."""
@@ -161,26 +210,43 @@ class Corpus(Sequence[Item], Generic[Item]):
 
 def public(address: str) -> str:
     """The address, or only the last part of a file: address, which names private folders."""
-    return address.rstrip("/").rpartition("/")[2] if address[:5].lower() == "file:" else address
+    if address[:5].lower() == "file:":
+        return address.rstrip("/").rpartition("/")[2]
+    return address
+
+
+def _without_file_address(item: Item) -> Item:
+    if isinstance(item, Document) and public(item.url) != item.url:
+        return replace(item, id=item.id.replace(item.url, public(item.url)), url="")
+    return item
 
 
 def numbered(names: Sequence[str]) -> list[str]:
-    """The names with each repeat numbered, as in "a", "a (2)"."""
-    taken, repeats, unique = set(names), Counter[str](), []
+    """The names with each repeat numbered, as in "a", "a (2)". A number that another name has is passed over."""
+    taken = set(names)
+    times_seen: Counter[str] = Counter()
+    unique = []
     for name in names:
-        repeats[name] += 1
-        while repeats[name] > 1 and f"{name} ({repeats[name]})" in taken:
-            repeats[name] += 1
-        unique.append(f"{name} ({repeats[name]})" if repeats[name] > 1 else name)
+        times_seen[name] += 1
+        if times_seen[name] == 1:
+            unique.append(name)
+            continue
+        while f"{name} ({times_seen[name]})" in taken:
+            times_seen[name] += 1
+        unique.append(f"{name} ({times_seen[name]})")
         taken.add(unique[-1])
     return unique
 
 
 def matcher(patterns: Iterable[str] | None) -> Callable[[str], object]:
-    """Tells whether an id fits one of these glob patterns, or lies in a folder or a file that does."""
-    globs = [str(glob).removeprefix("./") for glob in ([patterns] if isinstance(patterns, str) else patterns or ())]
-    fitting = [translate(form) for glob in globs for form in (glob, glob.rstrip("/") + "[/#]*")]
-    return re.compile("|".join(fitting) or "(?!)").match
+    """A test of whether an id fits one of these glob patterns, or lies in a folder or a file that does."""
+    expressions = []
+    for pattern in [patterns] if isinstance(patterns, str) else patterns or ():
+        glob = str(pattern).removeprefix("./")
+        inside = glob.rstrip("/") + "[/#]*"
+        expressions += [translate(glob), translate(inside)]
+    nothing = "(?!)"
+    return re.compile("|".join(expressions) or nothing).match
 
 
 def check_classes(classes: Iterable[str] | None, known: Sequence[str]) -> set[str]:
@@ -188,6 +254,7 @@ def check_classes(classes: Iterable[str] | None, known: Sequence[str]) -> set[st
     wanted = {classes} if isinstance(classes, str) else {str(name) for name in classes or ()}
     if wanted and not known:
         raise InputError("This corpus has no classes, so `classes` cannot choose among them. Leave it empty.")
-    for name in sorted(wanted.difference(known)):
-        raise unknown_name("class", name, known)
+    unknown = sorted(wanted.difference(known))
+    if unknown:
+        raise unknown_name("class", unknown[0], known)
     return wanted

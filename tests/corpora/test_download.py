@@ -3,6 +3,8 @@
 import hashlib
 import io
 import os
+import shutil
+import ssl
 import subprocess
 import tarfile
 import threading
@@ -14,7 +16,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from webclust import InputError
+from webclust import InputError, load_corpus
 from webclust.corpora import CORPORA, download, is_downloaded
 from webclust.corpora.catalogue import NamedCorpus
 
@@ -123,11 +125,22 @@ def publish(server, reference, name):
     if name.startswith("hetrec"):
         files = {file.name: file.read_bytes().replace(b"\n", b"\r\n") for file in (reference / name).glob("*.dat")}
         server.files[paths[0]] = packed(files | {"user_friends.dat": b"userID\tfriendID\r\n"}, "zip")
-    elif (reference / name).is_dir():
-        server.files |= {path: (reference / name / path.rpartition("/")[2]).read_bytes() for path in paths}
+        return paths
+    folder = reference / (CORPORA[name].local or name)
+    if folder.is_dir():
+        server.files |= {path: (folder / path.rpartition("/")[2]).read_bytes() for path in paths}
+        return paths
+    with tarfile.open(reference / f"{name}.tar.xz") as tar:
+        pages = [(info.name, tar.extractfile(info).read()) for info in tar if info.isfile()]
+    if name == "delicious":
+        server.files |= {path: dict(pages)["delicious/" + path.rpartition("/")[2]] for path in paths}
+    elif name == "elife":
+        server.files[paths[0]] = packed({"repo-0/README.md": b"About"} | dict(pages), "tar")
+    elif name == "rss-sections":
+        for address, (here, there) in zip(paths, {"/nyt/": "/data/", "/guardian/": "/feeds/"}.items(), strict=True):
+            files = {path.replace(here, there): data for path, data in pages if here in path}
+            server.files[address] = packed(files | {"repo-0/data/world.xml": b"<rss/>"}, "tar")
     else:
-        with tarfile.open(reference / f"{name}.tar.xz") as tar:
-            pages = [(info.name, tar.extractfile(info).read()) for info in tar if info.isfile()]
         files = {"repo-0/README.md": b"About", "repo-0/src/webpages/Sports/Unlisted.htm": b"<p>One more"}
         for number, (path, data) in enumerate([*reversed(pages), pages[0]]):  # another order, and a page twice
             label = path.split("/")[1]
@@ -137,6 +150,8 @@ def publish(server, reference, name):
                 "chaos2017": f"repo-0/Extraction/chaos-all/html/{label.replace('-', ',')} ({number}).htm",
             }
             files[published[name]] = data
+        if name == "chaos2017":  # the publisher files one page under two queries
+            files["repo-0/Extraction/chaos-all/html/scorpio (999).htm"] = pages[0][1]
         server.files[paths[0]] = packed(files, "tar")
     return paths
 
@@ -146,7 +161,7 @@ def test_a_download_gives_the_same_corpus_as_the_local_copy(server, reference, m
     def contents():
         with zipfile.ZipFile(download(name)) as archive:
             files = [(file, archive.read(file)) for file in archive.namelist()]
-        return CORPORA[name].load().to_numpy().tolist() if name.startswith("hetrec") else files
+        return load_corpus(name).to_numpy().tolist() if name.startswith("hetrec") else files
 
     paths = publish(server, reference, name)
     downloaded = contents()
@@ -173,7 +188,23 @@ def test_a_failed_download_names_its_cause_and_leaves_nothing(server, reference,
     stored = download("cslogs")
     stored.write_bytes(stored.read_bytes().replace(b"\x07", b"\x08", 50))
     assert not is_downloaded("cslogs")
-    assert len(CORPORA["cslogs"].load()) == 15_483
+    assert len(load_corpus("cslogs")) == 15_483
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
+def test_a_certificate_that_is_not_trusted_is_told_from_a_cut_connection(server, tmp_path, monkeypatch):
+    pem = tmp_path / "own.pem"
+    command = ["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes"]
+    subprocess.run([*command, "-subj", "/CN=test", "-keyout", pem, "-out", f"{pem}.crt"], check=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(f"{pem}.crt", pem)
+    with HTTPServer(("127.0.0.1", 0), BaseHTTPRequestHandler) as site:
+        site.socket = context.wrap_socket(site.socket, server_side=True)
+        threading.Thread(target=site.handle_request, daemon=True).start()
+        address = f"https://127.0.0.1:{site.server_port}/a.zip"
+        monkeypatch.setitem(CORPORA, "flickr", replace(CORPORA["flickr"], addresses=[address]))
+        with pytest.raises(InputError, match=r"certificate has expired or is not trusted.*on another machine"):
+            download("flickr")
 
 
 def test_a_publishers_archive_serves_as_the_local_copy_unless_it_is_damaged(server, reference, tmp_path):

@@ -100,6 +100,17 @@ def test_runs_at_once_parse_once_and_new_code_or_a_damaged_entry_parses_again(pa
     assert (load(), len(calls)) == ("parsed", 3)
 
 
+def test_a_cache_that_cannot_be_written_still_serves_what_it_holds(pages, monkeypatch):
+    def refuse(*arguments, **options):
+        raise PermissionError("read-only")
+
+    assert store.remembered(lambda: "shared", lambda: "stored") == "stored"
+    for writer in ("filelock.FileLock.acquire", "pathlib.Path.touch", "webclust.corpora.store._store"):
+        monkeypatch.setattr(writer, refuse)
+    assert store.remembered(lambda: "shared", lambda: "parsed again") == "stored"
+    assert store.remembered(lambda: "one user's own", lambda: "parsed") == "parsed"
+
+
 def test_an_entry_with_one_changed_byte_is_not_served(pages):
     assert load_corpus(pages)[1].text == "dog"
     (entry,) = pages.parent.glob("cache/parsed/*.pickle")

@@ -1,10 +1,13 @@
 """The research corpora, against their published counts and against files that were derived apart from this code."""
 
+import tarfile
+from collections import Counter
+
 import pandas as pd
 import pytest
 
 from webclust import load_corpus
-from webclust.corpora import CORPORA
+from webclust.corpora import CORPORA, as_data
 
 pytestmark = pytest.mark.usefixtures("reference")
 
@@ -19,6 +22,8 @@ pytestmark = pytest.mark.usefixtures("reference")
         ("sigmod-record", 60, 60),
         ("inex2005", 9631, 9631),
         ("cslogs", 15_483, 15_483),
+        ("elife", 1258, 1258),
+        ("rss-sections", 1477, 1477),
     ],
 )
 def test_sizes_are_as_published(name, size, labelled):
@@ -43,6 +48,32 @@ def test_film_genres_match_the_reference_labels(reference):
     expected = pd.read_csv(reference / "hetrec-movielens/labels_8genres.tsv", sep="\t", dtype=str)
     triples = load_corpus("hetrec-movielens")
     assert set(zip(triples["resource"], triples["class"], strict=True)) == set(expected.itertuples(False, None))
+
+
+@pytest.mark.parametrize(
+    ("name", "resources", "classes"), [("delicious", 20_172, 16), ("blogcatalog", 5196, 6), ("flickr", 7564, 9)]
+)
+def test_tags_without_users(name, resources, classes):
+    triples = load_corpus(name)
+    assert (triples["resource"].nunique(), triples["class"].nunique()) == (resources, classes)
+    assert not triples.duplicated().any()
+    assert f"{resources:,} " in CORPORA[name].summary
+    assert len(as_data(triples[:50])) == 50
+
+
+def test_no_topic_tag_gives_a_delicious_page_away():
+    triples = load_corpus("delicious")
+    assert not triples["tag"].isin(triples["class"].unique()).any()
+
+
+def test_feed_items_match_the_reference_labels_and_lack_what_names_their_section(reference):
+    with tarfile.open(reference / "rss-sections.tar.xz") as tar:
+        expected = pd.read_csv(tar.extractfile("rss-sections/labels.tsv"), sep="\t")
+    corpus = load_corpus("rss-sections")
+    publishers = ["nyt" if "nytimes" in host else "guardian" for host in corpus.columns["publisher"]]
+    counts = Counter(zip(publishers, corpus.labels, strict=True))
+    assert counts == expected.groupby(["publisher", "class"]).size().to_dict()
+    assert not {label for tree in corpus for label in tree.labels} & {"link", "guid", "category", "@url", "@href"}
 
 
 def test_lastfm_and_hetrec_lastfm_are_the_same_rows():

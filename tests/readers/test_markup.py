@@ -40,6 +40,12 @@ def test_the_title_is_not_in_the_body():
     assert (page.title, page.text) == ("Comet tails", "dust\ngas")
 
 
+def test_headings_are_spans_of_their_own_and_also_emphasis():
+    page = parse_page("<h1>Comet <i>tails</i></h1><p>of <b>dust</b><h3></h3><h2> Orbits</h2>", "page")
+    assert [page.text[start:end].strip() for start, end in page.headings] == ["Comet tails", "Orbits"]
+    assert [page.text[start:end].strip() for start, end in page.emphasis] == ["Comet tails", "dust", "Orbits"]
+
+
 def test_a_frameset_gives_its_fallback_text():
     assert parse_page("<frameset><noframes><body><p>Old <b>page</b></noframes></frameset>", "page").text == "Old page"
 

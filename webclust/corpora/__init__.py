@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any, get_args
 
 from webclust import readers
-from webclust.corpora.catalogue import CORPORA, download, is_downloaded
-from webclust.corpora.named import with_genres
+from webclust.corpora import named
+from webclust.corpora.catalogue import CORPORA
+from webclust.corpora.fetching import download, is_downloaded
 from webclust.corpora.store import remembered
 from webclust.errors import InputError, unknown_name
 from webclust.outputs import plain
@@ -29,7 +30,7 @@ def load_corpus(source: Source, classes: Iterable[str] | None = None, *, kind: K
     if kind not in (None, *get_args(Kind)):
         raise unknown_name("kind", kind, get_args(Kind))
     if isinstance(found := _resolve(source, kind), str):
-        data = remembered(lambda: f"{found} {CORPORA[found].sha256}", CORPORA[found].load)
+        data = remembered(lambda: f"{found} {CORPORA[found].sha256}", lambda: _read_named(found))
     else:  # a corpus knows its folder and what was skipped, so the key has the place and every file
         data = remembered(lambda: f"{found} {kind} {readers.checksum(found, True)}", lambda: _read(found, kind))
     if isinstance(data, Corpus):
@@ -91,11 +92,16 @@ def _resolve(source: Source, kind: Kind | None = None) -> str | Path:
         raise InputError(f"There is no file, folder or corpus named {text[:200]!r}. {hint}") from None
 
 
+def _read_named(name: str) -> Any:
+    entry = CORPORA[name]
+    return getattr(named, entry.reader)(download(name), **entry.options)
+
+
 def _read(path: Path, kind: Kind | None, **options: Any) -> Any:
     data = readers.read(path, kind, **options)
     if isinstance(data, Corpus) or "class" in data or not _is_hetrec_lastfm(path):
         return data
-    return genres if len(genres := with_genres(data, **CORPORA["hetrec-lastfm"].options)) else data
+    return genres if len(genres := named.with_genres(data, **CORPORA["hetrec-lastfm"].options)) else data
 
 
 def _is_hetrec_lastfm(path: Path) -> bool:

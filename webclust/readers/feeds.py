@@ -1,6 +1,7 @@
 """RSS 0.9 to 2.0, Atom and WordPress's export: one document for each item."""
 
 import re
+from dataclasses import replace
 from html import escape, unescape
 from urllib.parse import urljoin
 
@@ -34,7 +35,7 @@ def read_feed(file: File, request: Request) -> Corpus[Document]:
         page, title = parse_page(f"<body>{_html(item, _BODY_TAGS)}", ""), _html(item, ("title",))
         # A title is plain text, though some feeds put entities or whole elements in theirs.
         title = parse_page(f"<body>{title}", "").text if "</" in title else unescape(title)
-        documents.append(Document(f"{file.id}#{number}", one_line(title), page.text, _link(item), page.emphasis))
+        documents.append(replace(page, id=f"{file.id}#{number}", title=one_line(title), url=_link(item)))
     return Corpus(documents, columns={"date": [*map(item_date, items)]})
 
 

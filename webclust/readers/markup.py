@@ -1,59 +1,70 @@
-"""From HTML to what a reader sees: title, body text and emphasis."""
+"""From HTML to what a reader sees: the title, the body's text, and where that is emphasised or a heading."""
 
 import re
-from collections import defaultdict
 from html import unescape
 
 from selectolax.lexbor import LexborHTMLParser
 
-from webclust import limits
-from webclust.errors import InputError
-from webclust.records import Document
+from webclust.readers.nesting import check_tags
+from webclust.records import Document, Spans
 
 EMPHASIS_TAGS = "b, strong, i, em, u, big, h1, h2, h3, h4, h5, h6, cite, dfn, blockquote"
-MAX_NESTING = 10_000
-MAX_OPEN_STYLES = 500
-
-_UNSEEN = "script, style, template, title, iframe, noembed, desc, metadata, rt, rp, -comment"
+HEADING_TAGS = "h1, h2, h3, h4, h5, h6"
 # A word runs on through these tags. Every other tag ends it.
-_INLINE = (
+INLINE_TAGS = (
     "a, abbr, acronym, b, bdi, bdo, big, blink, cite, code, data, del, dfn, em, font, i, ins, kbd, mark, nobr, rb, "
     "ruby, s, samp, small, span, strike, strong, sub, sup, time, tt, u, var, wbr"
 )
-_EMPHASIS_NAMES, _UNSEEN_NAMES, _INLINE_NAMES = (set(tags.split(", ")) for tags in (EMPHASIS_TAGS, _UNSEEN, _INLINE))
-_EDITED = _EMPHASIS_NAMES | _UNSEEN_NAMES | _INLINE_NAMES | {"noframes"}
-# Two control characters, which no page displays, carry emphasis through the flattening of the tree.
-_OPEN, _CLOSE = "\x0e", "\x0f"
 
-_RAW = "script|style|title|textarea|template|iframe|noframes|noembed|xmp|plaintext"  # these run on until closed
-_EMPTY_ELEMENT = re.compile(rf"<(?:{_RAW}|b|i|em|strong)(?:\s[^<>]*)?/>")
+_EMPHASIS = set(EMPHASIS_TAGS.split(", "))
+_HEADINGS = set(HEADING_TAGS.split(", "))
+_INLINE = set(INLINE_TAGS.split(", "))
+_UNSEEN = {"script", "style", "template", "title", "iframe", "noembed", "desc", "metadata", "rt", "rp", "-comment"}
+_EDITED = _EMPHASIS | _INLINE | _UNSEEN | {"noframes"}
+
+# Control characters, which no page displays, carry the edges of emphasis and headings through the flattening.
+_EMPHASIS_START = "\x0e"
+_EMPHASIS_END = "\x0f"
+_HEADING_START = "\x10"
+_HEADING_END = "\x11"
+_MARK = re.compile("([\x0e-\x11])")
+
+_RAW_TEXT = "script|style|title|textarea|template|iframe|noframes|noembed|xmp|plaintext"  # these run on until closed
+_EMPTY_ELEMENT = re.compile(rf"<(?:{_RAW_TEXT}|b|i|em|strong)(?:\s[^<>]*)?/>")
 _SHADOW_ROOT = re.compile(r"<template(?=\s[^<>]*shadowroot)")
 _ESCAPED_NOSCRIPT = re.compile(r"(<noscript[^<>]*>\s*)(&lt;[^<]*)")
-_NOT_A_TAG = re.compile(
-    rf"<(?!/?[a-z][\w:-]*+(?:\s[^<>]*+)?/?>|!--)|<(?=((?:{_RAW})(?=[\s/>])|!--|\w++(?=\s\w[^<>=/]*>)))", re.IGNORECASE
-)
+_PLAIN_SPAN = re.compile(r'<span class="[^"<>]*">([^<]*)</span>')
+
+_OPENING = re.compile(r"<(?:(?P<name>[a-z][\w:-]*+)(?P<rest>(?:\s[^<>]*+)?/?)>|(?P<end>/[a-z][\w:-]*+\s*>)|!--)?", re.I)
+_CLOSING = re.compile(r"</([\w:-]+)")
+_NEED_NO_CLOSING = {"br", "hr", "p", "li", "td"}
 _BLOCK = re.compile(r"<(?:p|div|br|li|tr|h[1-6])\b", re.IGNORECASE)
+_TAG_OR_LINE_END = re.compile(r"(<[^<>]*>)|[\r\n]")
 _ESCAPED_HIGHLIGHT = re.compile(r"&lt;/?(?:b|br|em|strong)&gt;", re.IGNORECASE)
 _ENTITY = re.compile(r"&(?:amp;)*(#?\w{1,30};)")
 
 
 def parse_page(html: str, id: str, url: str = "") -> Document:
     """A page as a browser would parse it. Each block of the body is one line of the text."""
-    tree = parse_html(html)
+    # Highlighted code has a <span> around each token. They change no text, and would be most of the tree.
+    tree = parse_html("".join(_PLAIN_SPAN.split(html)))
     title = tree.css_first("title:not(svg title)")
-    heading = one_line(title.text()) if title else ""
-    text, emphasis = _spans(_flatten(tree))
-    return Document(id, heading, text, url, emphasis)
+    title_text = one_line(title.text()) if title else ""
+    text, emphasis, headings = _unmarked(_flattened(tree))
+    return Document(id, title_text, text, url, emphasis, headings)
 
 
 def plain_text(snippet: str) -> str:
     """The lines of a text that may hold some markup, or entities that were escaped more than once."""
     if "<" in snippet or "&" in snippet:
         html = escape_strays(snippet)
-        html = html if _BLOCK.search(html) else re.sub(r"(<[^<>]*>)|[\r\n]", lambda match: match[1] or "<br>", html)
-        snippet = _spans(_flatten(parse_html(html)))[0]
-        snippet = _ENTITY.sub(lambda match: unescape(f"&{match[1]}"), _ESCAPED_HIGHLIGHT.sub(" ", snippet))
-    return "\n".join(filter(None, map(one_line, snippet.splitlines())))
+        if not _BLOCK.search(html):  # no tag makes lines, so the text's own line ends do
+            html = _TAG_OR_LINE_END.sub(lambda match: match[1] or "<br>", html)
+        snippet = _unmarked(_flattened(parse_html(html)))[0]
+        snippet = _ESCAPED_HIGHLIGHT.sub(" ", snippet)
+        snippet = _ENTITY.sub(lambda match: unescape(f"&{match[1]}"), snippet)
+    lines = map(one_line, snippet.splitlines())
+    return "\n".join(filter(None, lines))
 
 
 def one_line(text: str) -> str:
@@ -62,101 +73,106 @@ def one_line(text: str) -> str:
 
 
 def escape_strays(html: str) -> str:
-    """Keep as text what only looks like markup: "a<b and c>d", "<ann@e.org>", or a "<script>" that is never closed."""
-    closed = {"br", "hr", "td", *re.findall(r"</(\w+)", html.lower()), *["!--"] * ("-->" in html)}
-    return _NOT_A_TAG.sub(lambda match: "<" if (match[1] or "").lower() in closed else "&lt;", html)
+    """Keep as text what only looks like markup, such as "List<Customer>", "the <select> menu" or "<ann@e.org>".
+
+    A tag is markup if the text also closes it, if it has attributes or closes itself, or if HTML lets it stay open.
+    One that would hide all that follows, as <script> or a comment would, is markup only if it is closed.
+    """
+    closed = set(_CLOSING.findall(html.lower()))
+
+    def is_markup(match: re.Match[str]) -> bool:
+        if not match["name"]:
+            return bool(match["end"]) or (match[0] == "<!--" and has_comment_end)
+        name = match["name"].lower()
+        if name in closed or match["name"] in _NEED_NO_CLOSING or name == "br":
+            return True
+        return ("=" in match["rest"] or match["rest"].endswith("/")) and not re.fullmatch(_RAW_TEXT, name)
+
+    has_comment_end = "-->" in html
+    return _OPENING.sub(lambda match: match[0] if is_markup(match) else f"&lt;{match[0][1:]}", html)
 
 
 def parse_html(html: str) -> LexborHTMLParser:
     """The tree, after respelling what a browser shows in another way than HTML's rules alone would."""
     if "xhtml" in html[:1000] or html.startswith("<?xml"):
-        html = _EMPTY_ELEMENT.sub("", html)
-    html = _SHADOW_ROOT.sub("<shadow-root", html)
+        html = _EMPTY_ELEMENT.sub("", html)  # XHTML's <script/> is closed, but in HTML it would swallow the page
+    html = _SHADOW_ROOT.sub("<shadow-root", html)  # such a template is shown
     html = _ESCAPED_NOSCRIPT.sub(lambda match: match[1] + escape_strays(unescape(match[2])), html)
-    if (n_tags := html.count("<")) > limits.MAX_PAGE_TAGS:
-        raise InputError(f"more than {limits.MAX_PAGE_TAGS:,} tags, which is the limit for a page")
-    # The check is slower than the parser, so it is only for pages with enough tags to pass a limit.
-    if n_tags > 3_000 and (
-        n_tags - html.count("</") > MAX_NESTING or len(set(_STYLED.findall(html))) > MAX_OPEN_STYLES
-    ):
-        _check_nesting(html)
+    check_tags(html)
     return LexborHTMLParser(html)
 
 
-def _flatten(tree: LexborHTMLParser) -> str:
-    """The visible text, a block to a line, with emphasis between marks."""
-    if (root := tree.root) is None:
+def _flattened(tree: LexborHTMLParser) -> str:
+    """The visible text, a block to a line, with marks around emphasis and headings. The tree is used up."""
+    root = tree.root
+    if root is None:
         return ""
     unseen = []
     for node in [node for node in root.traverse() if node.tag in _EDITED]:
-        if (tag := node.tag) in _EMPHASIS_NAMES:
-            node.insert_before(_OPEN)
-            node.insert_after(_CLOSE)
-        if tag in _INLINE_NAMES:
+        tag = node.tag
+        if tag in _HEADINGS:
+            node.insert_before(_EMPHASIS_START + _HEADING_START)
+            node.insert_after(_HEADING_END + _EMPHASIS_END)
+        elif tag in _EMPHASIS:
+            node.insert_before(_EMPHASIS_START)
+            node.insert_after(_EMPHASIS_END)
+        if tag in _INLINE:
             node.unwrap(delete_empty=True)
-        elif tag in _UNSEEN_NAMES:
+        elif tag in _UNSEEN:
             unseen.append(node)
         elif tag == "noframes":  # a frameset's only text, which the parser leaves as raw markup
-            node.replace_with(f" {parse_page(re.sub('(?i)<noframes', '<div', node.text()), '').text} ")
+            fallback = parse_page(re.sub("(?i)<noframes", "<div", node.text()), "")
+            node.replace_with(f" {fallback.text} ")
     for node in reversed(unseen):  # inner ones first, while they still exist
         node.decompose()
+    # With the inline tags gone, each run of text is a block. The parser leaves no NUL in text, so NUL can part them.
     tree.merge_text_nodes()
-    # The parser leaves no NUL in text, so NUL can stand for the edge of a block.
     blocks = " ".join(root.text(separator="\0", skip_empty=True).split())
     return blocks.replace(" \0", "\0").replace("\0 ", "\0").replace("\0", "\n").replace("\xad", "")
 
 
-def _spans(marked: str) -> tuple[str, tuple[tuple[int, int], ...]]:
-    """Take the marks out of a text, and say where the outermost pairs of them stood."""
+class _SpanFinder:
+    """Collects the outermost pairs of one kind of mark."""
+
+    def __init__(self) -> None:
+        self.spans: list[tuple[int, int]] = []
+        self.depth = 0
+        self.start = 0
+
+    def open(self, position: int) -> None:
+        if self.depth == 0:
+            self.start = position
+        self.depth += 1
+
+    def close(self, position: int) -> None:
+        if self.depth == 1 and position > self.start:
+            self.spans.append((self.start, position))
+        self.depth = max(self.depth - 1, 0)
+
+    def within(self, length: int) -> Spans:
+        return tuple((start, min(end, length)) for start, end in self.spans if start < length)
+
+
+def _unmarked(marked: str) -> tuple[str, Spans, Spans]:
+    """A text without its marks, and the spans of emphasis and of headings that they stood around."""
+    emphasis = _SpanFinder()
+    headings = _SpanFinder()
+    actions = {
+        _EMPHASIS_START: emphasis.open,
+        _EMPHASIS_END: emphasis.close,
+        _HEADING_START: headings.open,
+        _HEADING_END: headings.close,
+    }
     pieces: list[str] = []
-    spans: list[tuple[int, int]] = []
-    length = depth = start = 0
-    for piece in marked.replace(_OPEN, f"\0{_OPEN}\0").replace(_CLOSE, f"\0{_CLOSE}\0").split("\0"):
-        if piece == _OPEN:
-            start, depth = (start if depth else length), depth + 1
-        elif piece == _CLOSE:
-            if depth == 1 and length > start:
-                spans.append((start, length))
-            depth = max(depth - 1, 0)
-        elif piece := piece if pieces and not pieces[-1][-1].isspace() else piece.lstrip():
+    length = 0
+    for piece in _MARK.split(marked):
+        if piece in actions:
+            actions[piece](length)
+            continue
+        if not pieces or pieces[-1][-1].isspace():  # a mark between two spaces must not leave both
+            piece = piece.lstrip()
+        if piece:
             pieces.append(piece)
             length += len(piece)
     text = "".join(pieces).rstrip()
-    return text, tuple((start, min(end, len(text))) for start, end in spans if start < len(text))
-
-
-_TAG = re.compile(r"<(/?)([a-zA-Z][\w:-]*)([^<>]*)")
-_CELLS = re.compile("t[dhr]")
-_NEVER_NEST = re.compile(
-    "a|area|body|br|col|d[dt]|embed|hr|html|img|input|li|link|meta|option|p|param|source|t[dhr]|wbr"
-)
-_STYLES = re.compile("b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u")
-_STYLED = re.compile(rf"<(?:{_STYLES.pattern})\s[^<>]*", re.IGNORECASE)
-_SELF_CLOSING = re.compile(r".+:.+|circle|ellipse|g|line|path|polygon|polyline|rect|stop|use|m[a-z]+")
-
-
-def _check_nesting(html: str) -> None:
-    """Refuse a page that would take the parser minutes: its work grows with the square of the tags left open."""
-    opened: dict[str, list[str]] = defaultdict(list)  # the attributes of each unclosed tag, by name
-    styles: set[str] = set()  # the parser copies these, if unclosed, into every later paragraph of a cell
-    depth = deepest = 0
-    for closing, name, attributes in _TAG.findall(html):
-        name = name.lower()
-        if _NEVER_NEST.fullmatch(name):
-            while styles and _CELLS.fullmatch(name):
-                depth -= len(opened.pop(styles.pop()))
-        elif closing:
-            if opened.get(name):
-                opened[name].pop()
-                depth -= 1
-        elif not (attributes.endswith("/") and _SELF_CLOSING.fullmatch(name)):
-            opened[name].append(attributes)
-            depth += 1
-            if _STYLES.fullmatch(name):
-                styles.add(name)
-        if depth > deepest + 100:
-            deepest = depth
-            if depth > MAX_NESTING:
-                raise InputError(f"its tags nest more than {MAX_NESTING:,} deep")
-            if sum(len(set(opened[style])) for style in styles) > MAX_OPEN_STYLES:
-                raise InputError(f"it leaves more than {MAX_OPEN_STYLES} different text styles unclosed")
+    return text, emphasis.within(len(text)), headings.within(len(text))

@@ -46,13 +46,14 @@ def to_triples(file: File, table: Table, columns: Columns) -> Triples:
     """One tag to a row, less the rows that lack a user, a resource or a tag."""
     roles, rows = columns.find(table.cells), []
     users = table.column(roles["user"]) if "user" in roles else [_ONLY_USER] * len(table.places)
+    has_users = any(users)
     resources = table.column(roles["resource"])
     if "tag" in roles:
         tag_lists: Iterable[list[str]] = ([tag] if tag else [] for tag in table.column(roles["tag"]))
     else:
         tag_lists = map(_split_tags, table.cells[roles["tags"][0]])
     for place, user, resource, tags in zip(table.places, users, resources, tag_lists, strict=True):
-        if user and resource and tags:
+        if (user or not has_users) and resource and tags:
             rows += [(user, resource, tag) for tag in tags]
         else:
             file.skip(f"{table.unit}{place}", "no user" if not user else "no resource" if not resource else "no tag")

@@ -21,8 +21,8 @@ def read_xml(file: File, request: Request) -> Corpus[Tree]:
     """The whole file as one tree, or else a tree for each item of a feed or each element that was asked for."""
     root, element = parse_xml(file.text), request.element
     items = feed_items(root, file)
-    for field in (field for item in items for field in item if holds_html(field)):
-        field.text = _CONTROLS.sub(" ", plain_text(field.text or ""))
+    for item in items:
+        with_plain_fields(item)
     if element == WHOLE_FILE or (element is None and not items and not is_feed(file)):
         return Corpus([to_tree(root, file.id)])
     parts = items if element is None else _outermost(root, element.rpartition(":")[2])
@@ -30,6 +30,14 @@ def read_xml(file: File, request: Request) -> Corpus[Tree]:
         raise InputError("the feed has no items" if element is None else f"it has no <{element}> element")
     trees = [to_tree(part, f"{file.id}#{number}") for number, part in enumerate(parts, 1)]
     return Corpus(trees, columns={"date": [*map(item_date, items)]} if element is None else {})
+
+
+def with_plain_fields(item: etree._Element) -> etree._Element:
+    """A feed's item, after reducing the escaped HTML in its fields to text."""
+    for field in item:
+        if holds_html(field):
+            field.text = _CONTROLS.sub(" ", plain_text(field.text or ""))
+    return item
 
 
 def parse_tree(xml: str, id: str = "") -> Tree:
