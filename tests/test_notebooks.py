@@ -22,6 +22,7 @@ from webclust.report import plain
 from webclust.report.sweeps import like_with_like
 from webclust.runner.grids import read_settings
 from webclust.runner.library import PAPERS, SHIPPED, copy_out
+from webclust.runner.marking import mark, read_lesson
 from webclust.runner.page import render
 from webclust.runner.parameters import check, declared, read_yaml
 from webclust.runner.runs import output_files, read_notebook, tables
@@ -31,7 +32,7 @@ PRESETS = sorted(path for path in SHIPPED.glob("params/*/*.yaml") if path.parent
 GRIDS = sorted([*SHIPPED.glob("params/sweeps/*.yaml"), *SHIPPED.glob("params/replication/*.yaml")])
 LESSONS = [path for path in NOTEBOOKS if path.stem in PAPERS]
 RELEASED = sorted(Path(__file__).parent.glob("runner/format-1/params/*/*.yaml"))
-EXERCISE = ["exercise", "stub", "solution", "check"]
+EXERCISE = ["exercise", "stub", "solution", "check", "hidden"]
 
 
 def each(paths):
@@ -101,7 +102,7 @@ def test_papermill_and_a_students_run_all_give_the_same_real_results(path, tmp_p
     assert means.groupby("metric").nunique().max() >= 3, "the paper's methods and two baselines score differently"
     assert list(claims)[:5] == ["claim", "verdict", "effect", "low", "high"]
     assert not claims.duplicated(["claim", "reading"]).any()
-    assert claims["primary"].any()
+    assert set(claims.query("primary and main")["claim"]) == set(claims.query("primary")["claim"]) != set()
     assert claims.loc[claims["effect"].notna(), "threshold"].notna().all()
     assert set(claims["verdict"]) <= set(Verdict)
     decided = claims[claims["verdict"].isin([Verdict.HELD, Verdict.NOT_HELD])]
@@ -192,25 +193,12 @@ def test_a_paper_has_the_shape_of_a_lesson(path):
 
 
 @each(LESSONS)
-def test_exercises_need_nothing_that_comes_after_the_slides(path):
-    notebook = nbformat.read(path, 4)
-    last = max(n for n, cell in enumerate(notebook.cells) if cell.metadata.slideshow.slide_type != "skip")
-    cells = notebook.cells[: last + 1] + tagged(notebook, "stub", "check")
-    source = "\n".join(cell.source for cell in cells if cell.cell_type == "code")
-    command = [
-        sys.executable,
-        "-m",
-        "ruff",
-        "check",
-        "--isolated",
-        "--select",
-        "F821",
-        "--output-format",
-        "concise",
-        "-",
-    ]
-    done = subprocess.run(command, input=f"display = print\n{source}", capture_output=True, encoding="utf-8")
-    assert done.returncode == 0, done.stdout
+def test_the_solutions_get_full_marks_without_the_experiment(path, tmp_path):
+    (tmp_path / path.name).write_bytes(path.read_bytes())
+    lesson = read_lesson(path)
+    assert "load_corpus(" not in "".join(lesson.setup)
+    [row] = mark(tmp_path, [lesson]).to_dict("records")
+    assert (row["remarks"], row["total"]) == ("", len(lesson.exercises))
 
 
 def test_a_students_copy_has_no_solution_and_no_output(tmp_path):
@@ -220,7 +208,7 @@ def test_a_students_copy_has_no_solution_and_no_output(tmp_path):
         nbformat.validate(bare)
         assert not outputs(bare)
         assert [cell.id for cell in bare.cells] == [
-            cell.id for cell in whole.cells if cell not in tagged(whole, "solution")
+            cell.id for cell in whole.cells if cell not in tagged(whole, "solution", "hidden")
         ]
 
 

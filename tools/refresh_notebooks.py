@@ -29,9 +29,8 @@ METADATA = {
 
 def clean(notebook: NotebookNode) -> NotebookNode:
     """Drop all that differs from one execution to the next, and the published tables, which only the runner reads."""
-    notebook.metadata = nbformat.from_dict(
-        METADATA | {key: notebook.metadata[key] for key in notebook.metadata if key == "webclust"}
-    )
+    ours = {key: value for key, value in notebook.metadata.items() if key == "webclust"}
+    notebook.metadata = nbformat.from_dict(METADATA | ours)
     seen: list[str] = []
     for cell in notebook.cells:
         # An id made from the source stays put when other cells come and go.
@@ -58,12 +57,15 @@ def faults(notebook: NotebookNode) -> list[str]:
     for number, cell in enumerate(notebook.cells, 1):
         outputs = cell.get("outputs", [])
         texts = [text for output in outputs for kind, text in output.get("data", {}).items() if kind != "image/png"]
-        if path := local.search(json.dumps([cell.source, texts, [output.get("text") for output in outputs]])):
+        printed = [output.get("text") for output in outputs]
+        path = local.search(json.dumps([cell.source, texts, printed]))
+        if path:
             found.append(f"cell {number} holds the local path {path[0]}")
         for output in outputs:
             if output.get("name") == "stderr":
                 found.append(f"cell {number} wrote to stderr: {output.text.strip()!r:.300}")
-    if (size := len(nbformat.writes(notebook).encode())) > MAX_BYTES:
+    size = len(nbformat.writes(notebook).encode())
+    if size > MAX_BYTES:
         found.append(f"it has {size:,} bytes, and the limit is {MAX_BYTES:,}")
     return found
 

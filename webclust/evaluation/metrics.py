@@ -17,61 +17,66 @@ from webclust.errors import InputError, unknown_name
 Labels: TypeAlias = Sequence[Any] | np.ndarray | pd.Series
 
 
-class _Table:
-    """The non-zero cells of the class-by-cluster table, with its margins."""
+class Contingency:
+    """The class-by-cluster table of counts. Only its non-zero cells are kept, each with a place in these arrays.
+
+    Attributes
+    ----------
+    i, j, n_ij : each cell's class, its cluster, and its count.
+    n_i, n_j : the size of each cell's class, and of its cluster.
+    class_sizes, cluster_sizes, n : the table's margins, and its total.
+    """
 
     def __init__(self, classes: Labels, clusters: Labels) -> None:
         if len(classes) != len(clusters):
             raise InputError(f"There are {len(classes)} classes but {len(clusters)} cluster assignments.")
-        rows = pd.factorize(np.asarray(classes, dtype=object))[0]
-        if not (known := rows >= 0).any():
+        class_codes = _codes(classes)
+        has_class = class_codes >= 0
+        if not has_class.any():
             raise InputError("No item has a class, so there is nothing to score against.")
-        assigned = np.asarray(clusters, dtype=object)[known]
-        columns = pd.factorize(assigned)[0]
-        alone = (assigned == -1) | (columns < 0)
-        columns[alone] = len(columns) + np.arange(alone.sum())
-        columns = np.unique(columns, return_inverse=True)[1]
-        cells = sparse.coo_array((np.ones(len(columns)), (rows[known], columns)))
+        cluster_codes = _with_singletons(np.asarray(clusters, dtype=object)[has_class])
+        self.n = len(cluster_codes)
+        cells = sparse.coo_array((np.ones(self.n), (class_codes[has_class], cluster_codes)))
         cells.sum_duplicates()
-        self.i, self.j, self.n_ij = cells.row, cells.col, cells.data
-        self.class_sizes, self.cluster_sizes = cells.sum(axis=1), cells.sum(axis=0)
-        self.n_i, self.n_j, self.n = self.class_sizes[self.i], self.cluster_sizes[self.j], len(columns)
+        self.i = cells.row
+        self.j = cells.col
+        self.n_ij = cells.data
+        self.class_sizes = cells.sum(axis=1)
+        self.cluster_sizes = cells.sum(axis=0)
+        self.n_i = self.class_sizes[self.i]
+        self.n_j = self.cluster_sizes[self.j]
 
-    def best_match(self) -> tuple[float, float, float]:
-        """Precision, recall and F of each class's best-F cluster, averaged with the class sizes as weights."""
+    def at_best_match(self, values: np.ndarray) -> float:
+        """The mean of `values`, one a cell, at each class's best-F cluster. Classes weigh by their size."""
         f = 2 * self.n_ij / (self.n_i + self.n_j)
-        order = np.lexsort((self.n_j, -f, self.i))
-        best = order[np.unique(self.i[order], return_index=True)[1]]
+        best_first = np.lexsort((self.n_j, -f, self.i))  # by class; of two equal clusters, the smaller first
+        _, class_starts = np.unique(self.i[best_first], return_index=True)
+        best = best_first[class_starts]
         weights = self.n_i[best] / self.n
-        p, r = self.n_ij / self.n_j, self.n_ij / self.n_i
-        return float(weights @ p[best]), float(weights @ r[best]), float(weights @ f[best])
-
-    def pairs(self) -> tuple[float, float, float]:
-        """Pairs of items that share class and cluster, that share a class, and that share a cluster."""
-        both, same_class, same_cluster = (
-            float(sizes @ (sizes - 1) / 2) for sizes in (self.n_ij, self.class_sizes, self.cluster_sizes)
-        )
-        return both, same_class, same_cluster
+        return float(weights @ values[best])
 
 
 def precision(classes: Labels, clusters: Labels) -> float:
     """n_ij / n_j at each class's best-F cluster, weighted by class size."""
-    return _Table(classes, clusters).best_match()[0]
+    table = Contingency(classes, clusters)
+    return table.at_best_match(table.n_ij / table.n_j)
 
 
 def recall(classes: Labels, clusters: Labels) -> float:
     """n_ij / n_i at each class's best-F cluster, weighted by class size."""
-    return _Table(classes, clusters).best_match()[1]
+    table = Contingency(classes, clusters)
+    return table.at_best_match(table.n_ij / table.n_i)
 
 
 def f_measure(classes: Labels, clusters: Labels) -> float:
     """sum_i (n_i / n) max_j 2 n_ij / (n_i + n_j): how well each class is matched by its best cluster."""
-    return _Table(classes, clusters).best_match()[2]
+    table = Contingency(classes, clusters)
+    return table.at_best_match(2 * table.n_ij / (table.n_i + table.n_j))
 
 
 def purity(classes: Labels, clusters: Labels) -> float:
     """sum_j max_i n_ij / n: the share of items that belong to their cluster's largest class."""
-    table = _Table(classes, clusters)
+    table = Contingency(classes, clusters)
     largest = np.zeros(len(table.cluster_sizes))
     np.maximum.at(largest, table.j, table.n_ij)
     return float(largest.sum() / table.n)
@@ -79,40 +84,53 @@ def purity(classes: Labels, clusters: Labels) -> float:
 
 def entropy(classes: Labels, clusters: Labels) -> float:
     """The mean entropy of the classes within a cluster, scaled to [0, 1] (Zhao and Karypis). Lower is better."""
-    table = _Table(classes, clusters)
-    nats = table.n_ij @ np.log(table.n_j / table.n_ij) / table.n
-    return float(nats / np.log(max(len(table.class_sizes), 2)))
+    table = Contingency(classes, clusters)
+    within_clusters = table.n_ij @ np.log(table.n_j / table.n_ij) / table.n
+    greatest_possible = np.log(max(len(table.class_sizes), 2))
+    return float(within_clusters / greatest_possible)
 
 
 def nmi(classes: Labels, clusters: Labels) -> float:
-    """Mutual information over the mean of the two entropies."""
-    table = _Table(classes, clusters)
-    information = table.n_ij @ np.log(table.n * table.n_ij / (table.n_i * table.n_j)) / table.n
-    scale = sum(sizes @ np.log(table.n / sizes) / table.n for sizes in (table.class_sizes, table.cluster_sizes))
-    return float(max(2 * information / scale, 0)) if scale else 1.0
+    """Normalised mutual information: 2 I(classes; clusters) / (H(classes) + H(clusters))."""
+    table = Contingency(classes, clusters)
+    expected = table.n_i * table.n_j / table.n  # each cell's count, if classes and clusters were independent
+    information = table.n_ij @ np.log(table.n_ij / expected) / table.n
+    entropies = _entropy_of(table.class_sizes) + _entropy_of(table.cluster_sizes)
+    if entropies == 0:
+        return 1.0
+    return float(max(2 * information / entropies, 0))
 
 
 def ari(classes: Labels, clusters: Labels) -> float:
     """Hubert and Arabie's adjusted Rand index: agreement on pairs, with 0 for chance and 1 for a perfect match."""
-    table = _Table(classes, clusters)
-    both, same_class, same_cluster = table.pairs()
-    if both == same_class == same_cluster:
+    table = Contingency(classes, clusters)
+    same_both = _pairs_within(table.n_ij)
+    same_class = _pairs_within(table.class_sizes)
+    same_cluster = _pairs_within(table.cluster_sizes)
+    if same_both == same_class == same_cluster:
         return 1.0
-    expected = same_class * same_cluster / (table.n * (table.n - 1) / 2)
-    return (both - expected) / ((same_class + same_cluster) / 2 - expected)
+    all_pairs = table.n * (table.n - 1) / 2
+    expected = same_class * same_cluster / all_pairs
+    greatest = (same_class + same_cluster) / 2
+    return (same_both - expected) / (greatest - expected)
 
 
 def pair_f1(classes: Labels, clusters: Labels) -> float:
-    """2 TP / (2 TP + FP + FN), counted over pairs of items."""
-    both, same_class, same_cluster = _Table(classes, clusters).pairs()
-    return 2 * both / (same_class + same_cluster) if same_class + same_cluster else 1.0
+    """2 TP / (2 TP + FP + FN), where a true positive is a pair of items that share their class and their cluster."""
+    table = Contingency(classes, clusters)
+    same_class = _pairs_within(table.class_sizes)
+    same_cluster = _pairs_within(table.cluster_sizes)
+    if same_class + same_cluster == 0:
+        return 1.0
+    return 2 * _pairs_within(table.n_ij) / (same_class + same_cluster)
 
 
 def b_cubed(classes: Labels, clusters: Labels) -> float:
-    """The harmonic mean of the average item's precision and recall."""
-    table = _Table(classes, clusters)
-    p, r = (table.n_ij @ (table.n_ij / sizes) / table.n for sizes in (table.n_j, table.n_i))
-    return float(2 * p * r / (p + r))
+    """The harmonic mean of the average item's precision, n_ij / n_j, and its recall, n_ij / n_i."""
+    table = Contingency(classes, clusters)
+    mean_precision = table.n_ij @ (table.n_ij / table.n_j) / table.n
+    mean_recall = table.n_ij @ (table.n_ij / table.n_i) / table.n
+    return float(2 * mean_precision * mean_recall / (mean_precision + mean_recall))
 
 
 def majority_precision(classes: Labels, members: Iterable[Iterable[int]]) -> float:
@@ -120,10 +138,40 @@ def majority_precision(classes: Labels, members: Iterable[Iterable[int]]) -> flo
 
     It rises as clusters shrink, so report coverage and the cluster count beside it. NaN if no member has a class.
     """
-    codes = pd.factorize(np.asarray(classes, dtype=object))[0]
-    counts = [Counter(codes[item] for item in cluster if codes[item] >= 0) for cluster in members]
-    total = sum(count.total() for count in counts)
-    return sum(max(count.values(), default=0) for count in counts) / total if total else float("nan")
+    codes = _codes(classes)
+    in_majority = 0
+    with_class = 0
+    for cluster in members:
+        counts = Counter(codes[item] for item in cluster if codes[item] >= 0)
+        in_majority += max(counts.values(), default=0)
+        with_class += counts.total()
+    return in_majority / with_class if with_class else float("nan")
+
+
+def _codes(labels: Labels) -> np.ndarray:
+    """A number from 0 up for each different label, and -1 for a missing one."""
+    codes, _ = pd.factorize(np.asarray(labels, dtype=object))
+    return codes
+
+
+def _with_singletons(clusters: np.ndarray) -> np.ndarray:
+    """Cluster numbers from 0 up, in which each item that was in no cluster has one of its own."""
+    codes = _codes(clusters)
+    is_alone = (clusters == -1) | (codes < 0)
+    codes[is_alone] = len(codes) + np.arange(is_alone.sum())
+    _, without_gaps = np.unique(codes, return_inverse=True)
+    return without_gaps
+
+
+def _pairs_within(sizes: np.ndarray) -> float:
+    """How many pairs of items lie in one group, for groups of these sizes."""
+    return float(sizes @ (sizes - 1) / 2)
+
+
+def _entropy_of(sizes: np.ndarray) -> float:
+    """-sum p log p, where p is each group's share of the items."""
+    shares = sizes / sizes.sum()
+    return float(-shares @ np.log(shares))
 
 
 METRICS: dict[str, Callable[[Labels, Labels], float]] = {

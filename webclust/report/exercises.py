@@ -21,7 +21,7 @@ def agree(what: str, ours: object, packages: object, tolerance: float = 1e-6) ->
 
 
 def check(what: str, answer: Callable[[], object], expected: object, hint: str = "", tolerance: float = 1e-3) -> None:
-    """Say whether `answer()` gives the expected value. If not, say what it gave and show the hint, but not the value."""
+    """Say whether `answer()` gives the expected value. If not, show what it gave and the hint, but not the value."""
     fault = _fault(answer, expected, tolerance)
     if fault:
         say(f"✗ **Not yet:** {what} {fault}. {hint}")

@@ -1,6 +1,6 @@
 """An executed notebook as slides: one HTML file that needs no network.
 
-A cell's `slideshow.slide_type` says where it goes, as for JupyterLab's other slide tools. `slide` and `subslide` start a
+A cell's `slideshow.slide_type` says where it goes, as for Jupyter's other slide tools. `slide` and `subslide` start a
 screen, `notes` are for the lecturer, `skip` is left out, and any other cell joins the screen before it.
 """
 
