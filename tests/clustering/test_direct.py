@@ -56,7 +56,7 @@ def test_the_idf_column_model_is_idf():
 
 
 def test_the_number_of_cores_does_not_matter(monkeypatch):
-    rows = np.random.default_rng(0).random((200, 9))
+    rows = np.random.default_rng(0).random((300, 90))  # enough for threads
     results = []
     for cores in (1, 4):
         monkeypatch.setattr(direct, "cpu_count", lambda cores=cores: cores)

@@ -14,9 +14,15 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from webclust.checks import Between, Legal, check_enough_rows, check_parameters
 from webclust.clustering.labels import centroids
 from webclust.clustering.matrices import canonical, unit_rows
-from webclust.clustering.trials import prepare_trials
+from webclust.clustering.trials import Trial, prepare_trials
 
-_LEGAL: Legal = dict.fromkeys(("n_clusters", "n_trials", "max_iter"), Between(1)) | {"column_model": ("none", "idf")}
+_LEGAL: Legal = {
+    "n_clusters": Between(1),
+    "column_model": ("none", "idf"),
+    "n_trials": Between(1),
+    "max_iter": Between(1),
+}
+_ENTRIES_FOR_THREADS = 20_000  # on a smaller matrix, threads would spend their time waiting for each other
 
 
 class DirectClustering(ClusterMixin, BaseEstimator):
@@ -61,35 +67,56 @@ class DirectClustering(ClusterMixin, BaseEstimator):
         matrix = canonical(validate_data(self, X, accept_sparse="csr", dtype=float))
         check_parameters(self, _LEGAL)
         check_enough_rows(self.n_clusters, matrix.shape[0])
-        idf = np.log2(matrix.shape[0] / np.maximum(np.bincount(matrix.indices, minlength=matrix.shape[1]), 1))
-        self.column_weights_ = idf if self.column_model == "idf" else np.ones_like(idf)
+        self.column_weights_ = _idf(matrix) if self.column_model == "idf" else np.ones(matrix.shape[1])
         rows = self._unit_rows(matrix)
-        filled = np.flatnonzero(np.diff(rows.indptr))
-        rows, k = rows[filled], min(self.n_clusters, len(filled))
+        is_filled = np.diff(rows.indptr) > 0
+        if not is_filled.all():
+            rows = rows[np.flatnonzero(is_filled)]
 
-        seeds = check_random_state(self.random_state).randint(2**31 - 1, size=self.n_trials)
-        with ThreadPoolExecutor(cpu_count()) as pool:
-            trials = pool.map(partial(prepare_trials(rows, self.max_iter), k), seeds)
-            self.criterion_, labels, self.n_iter_ = max(trials, key=lambda trial: trial[0])
-
+        best = max(self._trials(rows), key=lambda trial: trial.criterion)
+        self.criterion_ = best.criterion
+        self.n_iter_ = best.n_passes
         self.labels_ = np.full(matrix.shape[0], -1)
-        self.labels_[filled] = labels
-        self.cluster_centers_ = centroids(rows, labels).toarray()
+        self.labels_[is_filled] = best.labels
+        self.cluster_centers_ = centroids(rows, best.labels).toarray()
         return self
 
     def predict(self, X: Any) -> np.ndarray:
         """The most similar cluster for each row, or -1 for an all-zero row."""
         check_is_fitted(self)
-        rows = self._unit_rows(canonical(validate_data(self, X, accept_sparse="csr", dtype=float, reset=False)))
+        matrix = canonical(validate_data(self, X, accept_sparse="csr", dtype=float, reset=False))
+        rows = self._unit_rows(matrix)
         if not len(self.cluster_centers_):
             return np.full(rows.shape[0], -1)
-        return np.where(np.diff(rows.indptr) > 0, (rows @ self.cluster_centers_.T).argmax(axis=1), -1)
+        cosines = rows @ self.cluster_centers_.T
+        is_filled = np.diff(rows.indptr) > 0
+        return np.where(is_filled, cosines.argmax(axis=1), -1)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         return tags
 
+    def _trials(self, rows: sparse.csr_array) -> list[Trial]:
+        """Every trial on these unit rows. Each has a seed of its own, so the number of cores changes nothing."""
+        if not rows.shape[0]:
+            return [Trial(0.0, np.zeros(0, int), 0)]
+        k = min(self.n_clusters, rows.shape[0])
+        run_trial = partial(prepare_trials(rows, self.max_iter), k)
+        seeds = check_random_state(self.random_state).randint(2**31 - 1, size=self.n_trials)
+        if rows.nnz < _ENTRIES_FOR_THREADS:
+            return [run_trial(seed) for seed in seeds]
+        with ThreadPoolExecutor(cpu_count()) as pool:
+            return list(pool.map(run_trial, seeds))
+
     def _unit_rows(self, matrix: sparse.csr_array) -> sparse.csr_array:
+        """The rows under the column model, scaled to length 1. `matrix` is overwritten."""
         matrix.data *= self.column_weights_[matrix.indices]
         return unit_rows(matrix)
+
+
+def _idf(matrix: sparse.csr_array) -> np.ndarray:
+    """log2(n / df) for each column, where df of the n rows have an entry in it. This is CLUTO's `colmodel=idf`."""
+    n_rows, n_columns = matrix.shape
+    df = np.bincount(matrix.indices, minlength=n_columns)
+    return np.log2(n_rows / np.maximum(df, 1))
