@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from webclust.phrases import find_base_clusters, prepare
+from webclust.phrases import find_base_clusters, merge_by_linkage, merge_by_overlap, prepare
 from webclust.text import get_language
 
 PLAIN = get_language("en", stop_words=[], lemmatise=False)
@@ -85,3 +85,14 @@ def test_common_and_ignored_words_add_nothing_to_a_score():
     corpus = [[["aa", "bb", "cc"]], [["aa", "bb", "cc"]], [["aa"]]]
     found = table(bases_of(corpus, max_share=0.7, ignored=["cc"]))
     assert found == {("aa", "bb", "cc"): ({0, 1}, 1), ("bb", "cc"): ({0, 1}, 1)}
+
+
+@given(CORPORA, st.sampled_from([0, 0.3, 0.5, 0.7]), st.randoms())
+def test_single_link_passes_through_every_threshold_of_stc_whatever_the_lots(corpus, threshold, random):
+    bases = bases_of(corpus)
+    lots = np.array(random.sample(range(len(bases)), len(bases)), dtype=int)
+    expected = merge_by_overlap(bases, threshold) if len(bases) else np.zeros(0, int)
+    tree = merge_by_linkage(bases.overlap(), "single", lots)
+    assert bases.ranked(tree.cut(len(set(expected)))) == bases.ranked(expected)
+    if threshold == 0:
+        assert len(tree.merges) == len(bases) - len(set(expected))

@@ -2,13 +2,15 @@
 
 import heapq
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
+from math import ceil
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.neighbors import NearestNeighbors
 from sklearn.utils.validation import validate_data
@@ -17,9 +19,12 @@ from webclust.checks import Between, Legal, check_enough_rows, check_parameters
 from webclust.clustering.graph_cut import bisect
 from webclust.clustering.labels import by_size, membership
 from webclust.clustering.matrices import adjacency
+from webclust.clustering.neighbours import strongest_links
 from webclust.errors import InputError
 
 _STRAY_SHARE = 0.01  # an island with less than this share of the points does not use up one of n_clusters
+_SMALL_PART = 5  # a part of this many points is never cut, however few the points are
+_DECIMALS = 9  # beyond which a sum depends on the order of its terms
 
 
 @dataclass(frozen=True)
@@ -40,17 +45,22 @@ class Dendrogram:
 
     def after(self, n_merges: int) -> np.ndarray:
         """Each point's node after the first merges."""
-        top = list(range(self.n_parts + len(self.merges)))
-        for node, (one, other) in reversed(list(enumerate(self.merges[:n_merges], self.n_parts))):
+        made = list(enumerate(self.merges[:n_merges], self.n_parts))
+        top = list(range(self.n_parts + len(made)))  # the highest node above each
+        for node, (one, other) in reversed(made):
             top[one] = top[other] = top[node]
         return np.array(top, dtype=int)[self.parts]
 
     def cut(self, n_groups: int, smallest: float = 0) -> np.ndarray:
-        """Each point's node when `n_groups` are left, not counting islands of fewer than `smallest` points."""
-        trees = self.after(len(self.merges))
-        counted = np.bincount(trees)[trees] >= smallest
-        n_merges = bisect_left(range(len(self.merges)), -n_groups, key=lambda n: -len(set(self.after(n)[counted])))
-        return np.where(counted, self.after(n_merges), trees)
+        """Each point's node when `n_groups` are left. Islands under `smallest` points stay whole and do not count."""
+        islands = self.after(len(self.merges))
+        is_counted = np.bincount(islands)[islands] >= smallest
+
+        def is_enough(n_merges: int) -> bool:
+            return len(np.unique(self.after(n_merges)[is_counted])) <= n_groups
+
+        fewest_merges = bisect_left(range(len(self.merges)), True, key=is_enough)
+        return np.where(is_counted, self.after(fewest_merges), islands)
 
 
 class Group(NamedTuple):
@@ -61,26 +71,43 @@ class Group(NamedTuple):
     closeness: float
 
 
+class Seam(NamedTuple):
+    """The total weight and the number of the edges between two groups."""
+
+    weight: float = 0.0
+    edges: float = 0.0
+
+
+def measure_group(graph: sparse.csr_array, points: np.ndarray) -> Group:
+    """Bisect connected points, given in rising order, to see how well they hold together. A lone point has zeros."""
+    if len(points) < 2:
+        return Group(points, 0.0, 0.0)
+    cut = bisect(graph, points)
+    return Group(points, cut.weight, cut.weight / cut.edges)
+
+
 def merge_score(one: Group, other: Group, weight: float, edges: float, alpha: float = 2.0) -> float:
-    """Relative interconnectivity times relative closeness to the power alpha, given the edges between two groups."""
-    interconnectivity = weight / ((one.connectivity + other.connectivity) / 2)
-    m, n = len(one.points), len(other.points)
+    """RI * RC**alpha, given the total weight and the number of the edges between two groups (Karypis and others, 1999).
+
+    RI, the relative interconnectivity, is that weight over the mean of the groups' connectivities. RC, the relative
+    closeness, is the mean weight of those edges over the groups' closeness, averaged over their points.
+    """
+    relative_interconnectivity = weight / ((one.connectivity + other.connectivity) / 2)
+    m = len(one.points)
+    n = len(other.points)
     usual_closeness = (m * one.closeness + n * other.closeness) / (m + n)
-    return interconnectivity * (weight / edges / usual_closeness) ** alpha
+    relative_closeness = weight / edges / usual_closeness
+    return relative_interconnectivity * relative_closeness**alpha
 
 
-def strongest_edges(similarities: Any, n_neighbours: int) -> sparse.csr_array:
-    """The edges that are among the `n_neighbours` heaviest of either end."""
+def neighbour_graph(similarities: Any, n_neighbours: int) -> sparse.csr_array:
+    """The symmetric graph of the edges that are among the `n_neighbours` heaviest of either end."""
     if not sparse.issparse(similarities):  # thin it first: a full matrix is several times larger in sparse form
         rank = max(len(similarities) - n_neighbours - 1, 0)
         floors = np.array([np.partition(row, rank)[rank] for row in similarities])
         rows, columns = np.nonzero((similarities >= floors[:, None]) & (similarities > 0))
         similarities = sparse.coo_array((similarities[rows, columns], (rows, columns)), shape=similarities.shape)
-    graph = adjacency(similarities)
-    owners = np.repeat(np.arange(graph.shape[0]), np.diff(graph.indptr))
-    order = np.lexsort((-graph.data, owners))
-    graph.data[order[np.arange(graph.nnz) - graph.indptr[owners] >= n_neighbours]] = 0
-    return adjacency(graph)
+    return adjacency(strongest_links(adjacency(similarities), n_neighbours))
 
 
 def build_dendrogram(
@@ -92,57 +119,65 @@ def build_dendrogram(
     every lone point does, so that no outlier is left as a cluster of its own.
     """
     parts = _partition(graph, largest_part)
-    member = membership(parts)
-    groups = [measure_group(graph, points) for points in np.split(member.indices, member.indptr[1:-1])]
-    weights, edges = ((member @ cells @ member.T).sorted_indices().tocoo() for cells in (graph, graph.sign()))
-    borders: list[dict[int, np.ndarray]] = [{} for _ in groups]  # to each neighbour: total weight, number of edges
-    queue: list[tuple[bool, float, int, int]] = []
+    members = membership(parts)
+    groups = [measure_group(graph, points) for points in np.split(members.indices, members.indptr[1:-1])]
+    seams: list[dict[int, Seam]] = [{} for _ in groups]  # from each group to those that it touches
+    queue: list[tuple[bool, float, int, int]] = []  # possible merges, the best first
 
-    def offer(one: int, other: int, border: np.ndarray) -> None:
-        borders[one][other] = borders[other][one] = border
-        measurable = (all if lone_first else any)([groups[one].connectivity, groups[other].connectivity])
-        weight, n_edges = border.tolist()
-        score = fit(groups[one], groups[other], weight, n_edges) if measurable else weight / n_edges
-        heapq.heappush(queue, (measurable, -score, one, other))
+    def offer(one: int, other: int, seam: Seam) -> None:
+        seams[one][other] = seams[other][one] = seam
+        have_insides = [groups[one].connectivity > 0, groups[other].connectivity > 0]
+        is_scored = all(have_insides) if lone_first else any(have_insides)
+        score = fit(groups[one], groups[other], *seam) if is_scored else seam.weight / seam.edges
+        heapq.heappush(queue, (is_scored, -score, one, other))
 
-    for one, other, *border in zip(weights.row.tolist(), weights.col.tolist(), weights.data, edges.data, strict=True):
-        if one < other:
-            offer(one, other, np.array(border))
-    merges, by_score, used = [], [], set[int]()
+    for one, other, seam in _seams_between(graph, members):
+        offer(one, other, seam)
+    merges = []
+    by_score = []
+    merged: set[int] = set()
     while queue:
-        measurable, _, one, other = heapq.heappop(queue)
-        if one in used or other in used:
+        is_scored, _, one, other = heapq.heappop(queue)
+        if one in merged or other in merged:
             continue
-        used |= {one, other}
+        merged |= {one, other}
         merges.append((one, other))
-        by_score.append(measurable)
-        groups.append(measure_group(graph, np.sort(np.concatenate([groups[one].points, groups[other].points]))))
-        borders.append({})
-        for third in sorted({*borders[one], *borders[other]}.difference(used)):
-            offer(third, len(groups) - 1, np.add(borders[one].get(third, 0), borders[other].get(third, 0)))
+        by_score.append(is_scored)
+        union = len(groups)
+        groups.append(measure_group(graph, np.union1d(groups[one].points, groups[other].points)))
+        seams.append({})
+        for neighbour in {*seams[one], *seams[other]}.difference(merged):
+            first = seams[one].get(neighbour, Seam())
+            second = seams[other].get(neighbour, Seam())
+            offer(neighbour, union, Seam(first.weight + second.weight, first.edges + second.edges))
     return Dendrogram(parts, merges, by_score)
 
 
 def _partition(graph: sparse.csr_array, largest_part: int) -> np.ndarray:
-    """Bisect until every part is small. A side that falls into pieces gives one part for each."""
+    """Each point's part, after bisecting until all are small. A side that falls into pieces gives a part for each."""
+    graph = graph.copy()
     while True:
-        parts = sparse.csgraph.connected_components(graph, connection="strong")[1]  # "strong" needs no transpose
-        large, side = np.flatnonzero(np.bincount(parts) > largest_part), np.zeros(len(parts), dtype=bool)
-        if not len(large):
+        _, parts = connected_components(graph, connection="strong")  # which, unlike "weak", needs no transpose
+        too_large = np.flatnonzero(np.bincount(parts) > largest_part)
+        if not len(too_large):
             return by_size(parts)
-        for points in (np.flatnonzero(parts == part) for part in large):
-            side[points] = bisect(graph[points][:, points]).side
-        graph = graph.copy()
-        graph.data[np.repeat(side, np.diff(graph.indptr)) != side[graph.indices]] = 0
+        side = np.zeros(len(parts), dtype=bool)
+        for part in too_large:
+            points = np.flatnonzero(parts == part)
+            side[points] = bisect(graph, points).side
+        is_cut = np.repeat(side, np.diff(graph.indptr)) != side[graph.indices]
+        graph.data[is_cut] = 0
         graph.eliminate_zeros()
 
 
-def measure_group(graph: sparse.csr_array, points: np.ndarray) -> Group:
-    """Bisect connected points, given in rising order, to see how well they hold together."""
-    if len(points) < 2:
-        return Group(points, 0.0, 0.0)
-    cut = bisect(graph[points][:, points])
-    return Group(points, cut.weight, cut.weight / cut.edges)
+def _seams_between(graph: sparse.csr_array, members: sparse.csr_array) -> Iterator[tuple[int, int, Seam]]:
+    """Each two groups that touch, with their seam. `members` has a row for each group, which marks its points."""
+    weights = (members @ graph @ members.T).sorted_indices().tocoo()
+    edges = (members @ graph.sign() @ members.T).sorted_indices()
+    seams = map(Seam, weights.data.tolist(), edges.data.tolist())
+    for one, other, seam in zip(weights.row.tolist(), weights.col.tolist(), seams, strict=True):
+        if one < other:
+            yield one, other, seam
 
 
 @dataclass(eq=False, repr=False)
@@ -188,43 +223,42 @@ class Chameleon(ClusterMixin, BaseEstimator):
         n = X.shape[0]
         check_parameters(self, self._legal)
         check_enough_rows(self.n_clusters, n)
-        # Ties are broken by position, so the points are first put in an order of their own.
+        # Ties are broken by position, so the points are first put in an order that depends only on their values.
         if self.affinity == "precomputed":
-            if X.min() < 0:
-                raise InputError("Negative values in data: precomputed similarities must be 0 or more.")
-            if X.shape[1] != n:
-                raise InputError(f"Precomputed similarities must be a square matrix, not {X.shape}.")
-            X = adjacency(X) if sparse.issparse(X) else X
-            order = np.lexsort(((X**2).sum(axis=1).round(9), X.sum(axis=1).round(9)))
-            X = X[np.ix_(order, order)] if isinstance(X, np.ndarray) else X[order][:, order]
-            graph = strongest_edges(X, self.n_neighbours)
+            X, order = _sorted_similarities(X)
+            graph = neighbour_graph(X, self.n_neighbours)
         else:
             order = np.argsort(X @ np.random.default_rng(0).random(X.shape[1]), kind="stable")
             X = X[order]
             graph = _euclidean_graph(X, self.n_neighbours)
-        largest_part = min(max(5, int(np.ceil(self.part_share * n))), n // self.n_clusters)
+        largest_part = max(_SMALL_PART, ceil(self.part_share * n))
+        largest_part = min(largest_part, n // self.n_clusters)  # so that there are enough parts
         tree = build_dendrogram(graph, largest_part, partial(merge_score, alpha=self.alpha), lone_first=True)
         labels = by_size(tree.cut(self.n_clusters, _STRAY_SHARE * n))
-        if labels.max() + 1 < self.n_clusters:  # the strays are needed after all
+        if labels.max() + 1 < self.n_clusters:  # the small islands are needed after all
             labels = by_size(tree.cut(self.n_clusters))
         self.labels_ = self._adopt_islands(X, labels)[np.argsort(order)]
         return self
 
     def _adopt_islands(self, X: Any, labels: np.ndarray) -> np.ndarray:
         """Give each group beyond the n_clusters largest to the cluster of the point nearest to it."""
-        kept, strays = np.flatnonzero(labels < self.n_clusters), np.flatnonzero(labels >= self.n_clusters)
+        settled = np.flatnonzero(labels < self.n_clusters)
+        strays = np.flatnonzero(labels >= self.n_clusters)
         if not len(strays):
             return labels
         if self.affinity == "precomputed":
-            between = sparse.csr_array(X[strays][:, kept])
-            gaps = -between.max(axis=1).toarray().ravel()
-            homes = np.where(gaps < 0, labels[kept[between.argmax(axis=1)]], -1)
+            between = sparse.csr_array(X[strays][:, settled])
+            distances = -between.max(axis=1).toarray().ravel()
+            nearest_cluster = labels[settled[between.argmax(axis=1)]]
+            nearest_cluster[distances == 0] = -1
         else:
-            gaps, nearest = NearestNeighbors(n_neighbors=1).fit(X[kept]).kneighbors(X[strays])
-            homes = labels[kept[nearest.ravel()]]
-        closest_first = np.argsort(gaps.ravel(), kind="stable")
-        leaders = closest_first[np.unique(labels[strays][closest_first], return_index=True)[1]]
-        return by_size(np.concatenate([np.arange(self.n_clusters), homes[leaders]])[labels])
+            distances, nearest = NearestNeighbors(n_neighbors=1).fit(X[settled]).kneighbors(X[strays])
+            nearest_cluster = labels[settled[nearest.ravel()]]
+        closest_first = np.argsort(distances.ravel(), kind="stable")
+        _, first_of_island = np.unique(labels[strays[closest_first]], return_index=True)
+        cluster_of_island = nearest_cluster[closest_first[first_of_island]]
+        new_label = np.concatenate([np.arange(self.n_clusters), cluster_of_island])
+        return by_size(new_label[labels])
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -233,11 +267,28 @@ class Chameleon(ClusterMixin, BaseEstimator):
         return tags
 
 
+def _sorted_similarities(similarities: Any) -> tuple[Any, np.ndarray]:
+    """A checked matrix with its points in order of their total similarity, and that order."""
+    if similarities.min() < 0:
+        raise InputError("Negative values in data: precomputed similarities must be 0 or more.")
+    if similarities.shape[0] != similarities.shape[1]:
+        raise InputError(f"Precomputed similarities must be a square matrix, not {similarities.shape}.")
+    if sparse.issparse(similarities):
+        similarities = adjacency(similarities)
+    totals = similarities.sum(axis=1).round(_DECIMALS)
+    squares = (similarities**2).sum(axis=1).round(_DECIMALS)
+    order = np.lexsort((squares, totals))
+    if sparse.issparse(similarities):
+        return similarities[order][:, order], order
+    return similarities[np.ix_(order, order)], order
+
+
 def _euclidean_graph(points: Any, n_neighbours: int) -> sparse.csr_array:
     """Edges to the nearest points, weighing 1 / (1 + distance²) with the mean such distance as the unit."""
     if points.shape[0] < 2:
         return sparse.csr_array((1, 1))
     search = NearestNeighbors(n_neighbors=min(n_neighbours, points.shape[0] - 1)).fit(points)
     graph = search.kneighbors_graph(mode="distance")
-    graph.data = 1 / (1 + (graph.data / (graph.data.mean() or 1)) ** 2)
+    distances = graph.data / (graph.data.mean() or 1)
+    graph.data = 1 / (1 + distances**2)
     return adjacency(graph)

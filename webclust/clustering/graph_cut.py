@@ -1,6 +1,7 @@
 """Cutting a weighted graph in two, each side getting at least a quarter of the nodes, through as little as possible."""
 
 import heapq
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -8,95 +9,152 @@ from scipy import sparse
 
 from webclust.compiled import compiled
 
+# A CSR matrix. Node i's edges are numbered from starts[i] up to starts[i + 1], and each has a far end and a weight.
+Graph = tuple[np.ndarray, np.ndarray, np.ndarray]
+
+_LEAST_SHARE = 0.25  # of the nodes, on each side
 _STARTS = 10
 _PATIENCE = 100  # moves that may fail to improve a cut before a pass gives up
+_ROUNDING = 1e-12  # of the total weight: a smaller change is no improvement
 
 
 class Cut(NamedTuple):
-    side: np.ndarray  # one Boolean per node
+    """Which side each node is on, and the total weight and the number of the edges between the sides."""
+
+    side: np.ndarray
     weight: float
     edges: int
 
 
-def bisect(graph: sparse.csr_array) -> Cut:
-    """The lightest of several cuts of a symmetric graph without loops. It is a heuristic: the problem is NP-hard.
+def bisect(graph: sparse.csr_array, nodes: np.ndarray | None = None) -> Cut:
+    """The lightest of several cuts of a symmetric graph without loops, or of the subgraph of `nodes` (in rising order).
 
-    Each cut is grown outwards from one node, then refined by the method of Fiduccia and Mattheyses (1982).
+    Each cut is grown outwards from one node, then refined by the method of Fiduccia and Mattheyses (1982). It is a
+    heuristic: the problem is NP-hard.
     """
-    return Cut(*_lightest_cut(graph.indptr, graph.indices, graph.data.astype(float, copy=False)))
-
-
-@compiled
-def _lightest_cut(indptr: np.ndarray, ends: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, float, int]:
-    n = len(indptr) - 1
-    least, best = -(-n // 4), (np.zeros(n, np.bool_), np.inf, 0)
-    for start in range(0, n, -(-n // _STARTS)):
-        side = _grow(indptr, ends, weights, start, least)
-        while _refine(indptr, ends, weights, side, least):
+    arrays = _subgraph(graph, np.arange(graph.shape[0]) if nodes is None else np.asarray(nodes))
+    starts, _, weights = arrays
+    n = len(starts) - 1
+    least = ceil(_LEAST_SHARE * n)
+    least_gain = _ROUNDING * weights.sum()
+    cuts = []
+    for start in range(0, n, ceil(n / _STARTS)):
+        side = _grow(arrays, start, least)
+        while _refine(arrays, side, least, least_gain):
             pass
-        crossing = weights[np.repeat(side, indptr[1:] - indptr[:-1]) & ~side[ends]]
-        if crossing.sum() < best[1]:
-            best = side, crossing.sum(), len(crossing)
-    return best
+        cuts.append(Cut(side, *_crossing(arrays, side)))
+    return min(cuts, key=lambda cut: cut.weight)
+
+
+def _subgraph(graph: sparse.csr_array, nodes: np.ndarray) -> Graph:
+    """graph[nodes][:, nodes], without SciPy's checks, which take longer than cutting a small graph does."""
+    degrees = graph.indptr[nodes + 1] - graph.indptr[nodes]
+    starts = np.append(0, np.cumsum(degrees))
+    edges = np.arange(starts[-1]) + np.repeat(graph.indptr[nodes] - starts[:-1], degrees)
+    new_number = np.full(graph.shape[0], -1)
+    new_number[nodes] = np.arange(len(nodes))
+    ends = new_number[graph.indices[edges]]
+    inside = np.flatnonzero(ends >= 0)
+    return np.searchsorted(inside, starts), ends[inside], graph.data[edges[inside]].astype(float)
 
 
 @compiled
-def _grow(indptr: np.ndarray, ends: np.ndarray, weights: np.ndarray, start: int, least: int) -> np.ndarray:
-    """Take nodes breadth first, and stop at the balanced point where the cut is lightest."""
-    n = len(indptr) - 1
-    order, queued, side = np.full(n, start), np.zeros(n, np.bool_), np.zeros(n, np.bool_)
-    queued[start] = True
-    tail, spare, cut, lightest, best = 1, 0, 0.0, np.inf, least
-    for taken in range(n - least):
-        if taken == tail:  # this component is used up
-            while queued[spare]:
+def _crossing(graph: Graph, side: np.ndarray) -> tuple[float, int]:
+    """The total weight and the number of the edges between the two sides."""
+    starts, ends, weights = graph
+    total = 0.0
+    n_edges = 0
+    for node in range(len(side)):
+        for edge in range(starts[node], starts[node + 1]):
+            if side[node] and not side[ends[edge]]:
+                total += weights[edge]
+                n_edges += 1
+    return total, n_edges
+
+
+@compiled
+def _grow(graph: Graph, start: int, least: int) -> np.ndarray:
+    """Take nodes breadth first, and stop where the cut is lightest with at least `least` nodes on each side."""
+    starts, ends, weights = graph
+    n = len(starts) - 1
+    side = np.zeros(n, np.bool_)
+    is_queued = np.zeros(n, np.bool_)
+    is_queued[start] = True
+    queue = [start]
+    spare = 0  # where to look for a new start, when a component is used up
+    cut = 0.0
+    lightest = np.inf
+    best_size = least
+    for size in range(1, n - least + 1):
+        if len(queue) < size:
+            while is_queued[spare]:
                 spare += 1
-            order[tail], queued[spare], tail = spare, True, tail + 1
-        node = order[taken]
+            is_queued[spare] = True
+            queue.append(spare)
+        node = queue[size - 1]
         side[node] = True
-        for edge in range(indptr[node], indptr[node + 1]):
+        for edge in range(starts[node], starts[node + 1]):
             other = ends[edge]
             cut += -weights[edge] if side[other] else weights[edge]
-            if not queued[other]:
-                order[tail], queued[other], tail = other, True, tail + 1
-        if taken + 1 >= least and cut < lightest:
-            lightest, best = cut, taken + 1
-    side[order[best:tail]] = False
+            if not is_queued[other]:
+                is_queued[other] = True
+                queue.append(other)
+        if size >= least and cut < lightest:
+            lightest = cut
+            best_size = size
+    for place in range(best_size, len(queue)):
+        side[queue[place]] = False
     return side
 
 
 @compiled
-def _refine(indptr: np.ndarray, ends: np.ndarray, weights: np.ndarray, side: np.ndarray, least: int) -> bool:
-    """Move nodes across, cheapest first and each at most once, then keep the best run of moves. True if it helped."""
+def _refine(graph: Graph, side: np.ndarray, least: int, least_gain: float) -> bool:
+    """One pass of Fiduccia and Mattheyses. True if it lightened the cut by more than `least_gain`.
+
+    Nodes cross over one by one, the cheapest first and each at most once, even if that makes the cut heavier for a
+    while. Then the moves that came after the lightest cut are undone.
+    """
+    starts, ends, weights = graph
     n = len(side)
-    cost = np.zeros(n)  # what moving each node would add to the cut
-    heap: list = [(0.0, 0)][:0]  # numba needs to see the type
+    cost = np.zeros(n, np.float64)  # what moving each node would add to the cut
+    heap = [(np.inf, 0)]  # of (cost, node). This first entry, which is out of date, shows numba the type.
+    size = 0
     for node in range(n):
+        size += side[node]
         on_border = False
-        for edge in range(indptr[node], indptr[node + 1]):
+        for edge in range(starts[node], starts[node + 1]):
             crosses = side[ends[edge]] != side[node]
             cost[node] += -weights[edge] if crosses else weights[edge]
             on_border |= crosses
         if on_border:
-            heap.append((cost[node], node))
-    heapq.heapify(heap)
-    moved, locked, size = np.empty(n, np.int64), np.zeros(n, np.bool_), side.sum()
-    n_moved, n_kept, change = 0, 0, 0.0
-    best = -1e-12 * weights.sum()  # rounding error is no improvement
-    while heap and n_moved - n_kept < _PATIENCE:
+            heapq.heappush(heap, (cost[node], node))
+
+    has_moved = np.zeros(n, np.bool_)
+    moves = []
+    n_kept = 0
+    change = 0.0
+    best_change = -least_gain
+    while heap and len(moves) - n_kept < _PATIENCE:
         price, node = heapq.heappop(heap)
         new_size = size - 1 if side[node] else size + 1
-        if locked[node] or price != cost[node] or not least <= new_size <= n - least:
+        is_out_of_date = has_moved[node] or price != cost[node]
+        if is_out_of_date or not least <= new_size <= n - least:
             continue
-        side[node], locked[node], moved[n_moved] = not side[node], True, node
-        size, change, n_moved = new_size, change + price, n_moved + 1
-        if change < best:
-            best, n_kept = change, n_moved
-        for edge in range(indptr[node], indptr[node + 1]):
+        side[node] = not side[node]
+        has_moved[node] = True
+        moves.append(node)
+        size = new_size
+        change += price
+        if change < best_change:
+            best_change = change
+            n_kept = len(moves)
+        for edge in range(starts[node], starts[node + 1]):
             other = ends[edge]
-            if not locked[other]:
+            if not has_moved[other]:
                 cost[other] += 2 * weights[edge] if side[other] == side[node] else -2 * weights[edge]
-                heapq.heappush(heap, (cost[other], np.int64(other)))
-    for node in moved[n_kept:n_moved]:
+                heapq.heappush(heap, (cost[other], other))
+
+    while len(moves) > n_kept:
+        node = moves.pop()
         side[node] = not side[node]
     return n_kept > 0

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 from scipy import sparse
@@ -19,13 +20,12 @@ def length_weight(m: int) -> float:
 
 @dataclass(frozen=True)
 class BaseClusters:
-    """Shared phrases, best first. Row i of `members` marks the documents that hold phrase i."""
+    """Shared phrases, best first. A phrase is known by its number, which is called `base` here."""
 
     sentences: Sentences
     starts: list[np.ndarray]  # where each phrase first occurs in each of its documents
     lengths: np.ndarray
     scores: np.ndarray
-    members: sparse.csr_array
 
     def __len__(self) -> int:
         return len(self.scores)
@@ -40,19 +40,35 @@ class BaseClusters:
 
     def documents(self, *group: int) -> list[int]:
         """The positions of the texts that hold any of these phrases."""
-        return sorted({text for base in group for text in self.sentences.documents[self.starts[base]].tolist()})
+        return sorted(set().union(*(self.holders[base] for base in group)))
 
     def ranked(self, groups: np.ndarray, among: Iterable[int] | None = None) -> list[list[int]]:
         """The base clusters of each group, given each one's group. A group scores their sum, and the best is first."""
         found: dict[int, list[int]] = {}
+        totals: dict[int, float] = {}
         for base in range(len(self)) if among is None else among:
-            found.setdefault(groups.item(base), []).append(base)
-        return sorted(found.values(), key=lambda group: -sum(map(self.scores.item, group)))
+            group = groups.item(base)
+            found.setdefault(group, []).append(base)
+            totals[group] = totals.get(group, 0) + self.scores.item(base)
+        return [found[group] for group in sorted(found, key=totals.__getitem__, reverse=True)]
+
+    @cached_property
+    def holders(self) -> list[list[int]]:
+        """The positions of the texts that hold each phrase."""
+        return [self.sentences.documents[places].tolist() for places in self.starts]
 
     @cached_property
     def sizes(self) -> np.ndarray:
         """How many documents hold each phrase."""
-        return np.diff(self.members.indptr)
+        return np.array([len(places) for places in self.starts], dtype=int)
+
+    @cached_property
+    def members(self) -> sparse.csr_array:
+        """A row for each phrase, with a 1 for each document that holds it."""
+        columns = np.fromiter(chain.from_iterable(self.holders), int)
+        row_starts = np.append(0, np.cumsum(self.sizes))
+        shape = (len(self), self.sentences.n_documents)
+        return sparse.csr_array((np.ones(len(columns)), columns, row_starts), shape=shape)
 
     @cached_property
     def shared(self) -> np.ndarray:
@@ -67,7 +83,8 @@ class BaseClusters:
 
     def jaccard(self) -> np.ndarray:
         """|A ∩ B| / |A ∪ B|, the weight of an edge in STCC."""
-        return self.shared / (np.add.outer(self.sizes, self.sizes) - self.shared)
+        union = np.add.outer(self.sizes, self.sizes) - self.shared
+        return self.shared / union
 
 
 def find_base_clusters(
@@ -80,36 +97,50 @@ def find_base_clusters(
     limit: int | None = None,
     f: Callable[[int], float] = length_weight,
 ) -> BaseClusters:
-    """The best `limit` base clusters. A phrase held by the documents B scores |B| f(m); ties go by the alphabet.
+    """The best `limit` base clusters. A phrase held by the documents B scores |B| f(m) (Zamir and Etzioni, 1998).
 
     B has at least `min_documents`. m counts the terms that are in at most `max_share` of the documents and are not
     `ignored`. `longest_only` keeps one phrase, the best and then the longest, for each distinct set of documents.
-    A lone Chinese character is a phrase only if it is not a very common one and is somewhere part of a longer word.
+    Ties go by the alphabet, which is the order of the nodes' first suffixes.
     """
-    tokens, n_documents = sentences.tokens, sentences.n_documents
-    nodes = find_nodes(tokens, sentences.documents)
+    nodes = find_nodes(sentences.tokens, sentences.documents)
     starts = nodes.suffixes[nodes.first]
+    is_scored = _is_scored(sentences, max_share, frozenset(ignored))
+    scored_before = np.append(0, np.cumsum(is_scored[sentences.tokens]))
+    m = scored_before[starts + nodes.length] - scored_before[starts]
+    f_of = np.array([f(length) for length in range(m.max(initial=0) + 1)], dtype=float)
+    scores = nodes.size * f_of[m]
 
-    spread = np.bincount(np.unique(tokens * n_documents + sentences.documents) // n_documents, minlength=1)
-    counts = spread <= max_share * n_documents
-    if ignored := set(ignored):
-        counts &= [term not in ignored for term in sentences.terms]
-    before = np.concatenate([[0], np.cumsum(counts[tokens])])
-    lengths, which = np.unique(before[starts + nodes.length] - before[starts], return_inverse=True)
-    scores = nodes.size * np.array([f(m) for m in lengths.tolist()], dtype=float)[which]
-
-    in_a_word = np.bincount(tokens, sentences.spans[:, 1] - sentences.spans[:, 0] > 1, minlength=1) > 0
-    stands_alone = in_a_word & [term not in COMMON_CHARACTERS for term in sentences.terms]
-    is_phrase = (nodes.length > 1) | stands_alone[tokens[starts]]
-
+    is_phrase = (nodes.length > 1) | _stands_alone(sentences)[sentences.tokens[starts]]
     kept = np.flatnonzero((nodes.size >= min_documents) & (scores > 0) & is_phrase)
     if longest_only:
         kept = kept[np.lexsort((nodes.first[kept], -nodes.length[kept], -scores[kept]))]
-        kept = kept[np.unique(nodes.signature[kept], return_index=True)[1]]
-    kept = kept[np.lexsort((nodes.length[kept], nodes.first[kept], -scores[kept]))][:limit]
-
+        _, first_of_each_set = np.unique(nodes.signature[kept], return_index=True)
+        kept = kept[first_of_each_set]
+    best_first = np.lexsort((nodes.length[kept], nodes.first[kept], -scores[kept]))
+    kept = kept[best_first[:limit]]
     places = [nodes.first_occurrences(node, sentences.documents) for node in kept.tolist()]
-    holders = sentences.documents[np.concatenate([nodes.suffixes[:0], *places])]
-    cells = np.ones(len(holders)), holders, np.cumsum([0, *map(len, places)])
-    members = sparse.csr_array(cells, shape=(len(kept), n_documents))
-    return BaseClusters(sentences, places, nodes.length[kept], scores[kept], members)
+    return BaseClusters(sentences, places, nodes.length[kept], scores[kept])
+
+
+def _is_scored(sentences: Sentences, max_share: float, ignored: frozenset[str]) -> np.ndarray:
+    """Whether each term adds to a phrase's score: it is in at most `max_share` of the documents, and not ignored."""
+    n_documents = sentences.n_documents
+    pairs = np.sort(sentences.tokens * n_documents + sentences.documents)  # a term and a document as one number
+    distinct_pairs = pairs[np.diff(pairs, prepend=-1) > 0]
+    document_frequency = np.bincount(distinct_pairs // n_documents, minlength=len(sentences.terms))
+    return (document_frequency <= max_share * n_documents) & ~_is_among(sentences.terms, ignored)
+
+
+def _stands_alone(sentences: Sentences) -> np.ndarray:
+    """Whether each term can be a phrase by itself.
+
+    Any word can. A Chinese character can if it is somewhere part of a longer word, and is not a very common one.
+    """
+    word_lengths = sentences.spans[:, 1] - sentences.spans[:, 0]
+    uses_in_words = np.bincount(sentences.tokens[word_lengths > 1], minlength=len(sentences.terms))
+    return (uses_in_words > 0) & ~_is_among(sentences.terms, COMMON_CHARACTERS)
+
+
+def _is_among(terms: list[str], wanted: frozenset[str]) -> np.ndarray:
+    return np.fromiter(map(wanted.__contains__, terms), bool, len(terms))

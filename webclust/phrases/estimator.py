@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
+from functools import partial
 from itertools import islice
 from typing import ClassVar, Self
 
@@ -11,7 +12,7 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from webclust.checks import Between, Legal, check_parameters
 from webclust.errors import InputError
 from webclust.phrases.base_clusters import BaseClusters, find_base_clusters
-from webclust.phrases.merging import join_weak_links, merge_by_chameleon, merge_by_overlap, name_folders
+from webclust.phrases.merging import first_holders, join_weak_links, merge_by_chameleon, merge_by_overlap, name_folders
 from webclust.phrases.preparation import prepare, scoreless_terms
 from webclust.records import Document
 from webclust.text import Language, get_language
@@ -21,6 +22,10 @@ _MERGED_BASES = 500  # the best base clusters, of which every pair is compared
 _MAX_SHARE = 0.6  # a word in a greater share of the texts, as a query is, adds nothing to a phrase's score
 _MERGED_SHARE = 0.2  # of the merges that Chameleon could make
 _SUBFOLDERS = 4  # in a folder, on average: folders in twos would nest too deeply to browse
+_LEVELS = 4  # of folders that Chameleon's merges give
+_USUAL_HOLDERS = 4  # texts that must hold a phrase
+_TEXTS_PER_HOLDER = 15  # a short list asks for fewer holders: one for each so many texts
+_LANGUAGE_SAMPLE = 25  # texts, at the least
 _FEW_TEXTS = 10  # below this, a word that most texts hold need not be a query
 
 
@@ -82,38 +87,43 @@ class SuffixTreeClustering(ClusterMixin, BaseEstimator):
         """Cluster strings or Documents."""
         check_parameters(self, self._legal)
         texts = _texts(X)
-        language = get_language(self.language, sorted(texts)[:: min(max(len(texts) // 25, 1), 4)])  # a sample will do
-        ignored = scoreless_terms(self.query, language, self.tokens)
-        bases = self.base_clusters_ = self._base_clusters(prepare(texts, language, tokens=self.tokens), ignored)
+        language = get_language(self.language, _sample(texts))
+        sentences = prepare(texts, language, tokens=self.tokens)
+        bases = self._base_clusters(sentences, scoreless_terms(self.query, language, self.tokens))
+        self.base_clusters_ = bases
 
-        self.dendrogram_ = None
         if self.merge == "overlap":
+            self.dendrogram_ = None
             groups = merge_by_overlap(bases, self.threshold)
             groupings = [join_weak_links(bases, groups) if self.weak_links else groups]
         else:
-            tree = self.dendrogram_ = merge_by_chameleon(bases, self.part_size)
+            tree = merge_by_chameleon(bases, self.part_size)
+            self.dendrogram_ = tree
             n_groups = self.n_groups or tree.n_parts - round(_MERGED_SHARE * len(tree.merges))
-            groupings = [tree.cut(n_groups * _SUBFOLDERS**depth) for depth in range(4)]
+            groupings = [tree.cut(n_groups * _SUBFOLDERS**level) for level in range(_LEVELS)]
         self.clusters_ = list(islice(name_folders(bases, groupings), self.max_clusters))
-        self.labels_ = np.full(len(texts), -1)
-        for number, cluster in reversed(list(enumerate(self.clusters_))):
-            self.labels_[list(cluster.members)] = number
+        self.labels_ = first_holders([cluster.members for cluster in self.clusters_], len(texts))
         self.unclustered_ = np.flatnonzero(self.labels_ < 0).tolist()
         return self
 
     def _base_clusters(self, sentences: Sentences, ignored: frozenset[str]) -> BaseClusters:
-        n = sentences.n_documents
-        usual = self.min_documents or min(max(n // 15, 2), 4), _MAX_SHARE if n >= _FEW_TEXTS else 1.0
-        for least, share in (usual, (self.min_documents or 2, 1.0)):
-            bases = find_base_clusters(
-                sentences, min_documents=least, max_share=share, ignored=ignored, longest_only=True, limit=_MERGED_BASES
-            )
-            if len(bases):
-                break
-        return bases
+        """The best base clusters under the usual limits or, if those leave none, under the loosest."""
+        find = partial(find_base_clusters, sentences, ignored=ignored, longest_only=True, limit=_MERGED_BASES)
+        n_texts = sentences.n_documents
+        usual_size = min(max(n_texts // _TEXTS_PER_HOLDER, 2), _USUAL_HOLDERS)
+        max_share = _MAX_SHARE if n_texts >= _FEW_TEXTS else 1.0
+        bases = find(min_documents=self.min_documents or usual_size, max_share=max_share)
+        return bases if len(bases) else find(min_documents=self.min_documents or 2)
+
+
+def _sample(texts: list[str]) -> list[str]:
+    """Enough texts to tell their languages by, whatever their order: every fourth, or more if they are few."""
+    step = min(max(len(texts) // _LANGUAGE_SAMPLE, 1), 4)
+    return sorted(texts)[::step]
 
 
 def _texts(items: Iterable[str | Document]) -> list[str]:
+    """The items as strings. A document gives its title and its text."""
     if isinstance(items, str) or getattr(items, "ndim", 1) > 1:
         raise InputError(f"Give a list of texts or one column of a table, not a {type(items).__name__}.")
     texts = [f"{item.title}\n{item.text}" if isinstance(item, Document) else item for item in items]
