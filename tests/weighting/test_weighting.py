@@ -19,9 +19,10 @@ from webclust.weighting import (
     fuzzy_inputs,
     fuzzy_system,
     min_max,
+    scramble_markup,
     weigh,
 )
-from webclust.weighting.samples import random_half, with_classes
+from webclust.weighting.samples import paired_halves, random_half, with_classes
 
 PAGE = "<title>java tutorial</title><p>java <b>class</b> java <b>method</b> class object java code"
 WORDS = ["java", "class", "method", "object", "code", "tutorial"]
@@ -158,7 +159,7 @@ def test_mistakes_are_named(toy):
 
 
 @given(matrices, st.integers(1, 7))
-def test_pf_and_mft_match_a_loop(dense, n):
+def test_both_forms_of_pf_match_a_loop(dense, n):
     ranked = [sorted(np.flatnonzero(row), key=lambda term, row=row: -row[term]) for row in dense]
     ranking = TermRanking(sparse.csr_array(dense.astype(float)))
     assert list(ranking.pf(n)) == sorted({term for terms in ranked for term in terms[:n]})
@@ -167,7 +168,7 @@ def test_pf_and_mft_match_a_loop(dense, n):
         held = [(terms[rank], row[terms[rank]]) for terms, row in zip(ranked, dense, strict=True) if len(terms) > rank]
         weights = {term: [w for other, w in held if other == term] for term, _ in held if term not in listed}
         listed += sorted(weights, key=lambda term, w=weights: (-len(w[term]), -max(w[term]), term))
-    assert list(ranking.mft(n)) == sorted(listed[:n])
+    assert list(ranking.pf_to_size(n)) == sorted(listed[:n])
 
 
 @given(matrices, st.integers(1, 7))
@@ -187,3 +188,55 @@ def test_a_half_has_half_of_each_class_and_counts_its_own_terms():
     assert [(Counter(half.labels), len(counts.terms)) for half, counts in halves] == [({"a": 5, "b": 2}, 9)] * 3
     assert len({tuple(page.id for page in half) for half, _ in halves}) == 3
     assert len(with_classes(corpus, 13, 0)) == 13
+
+
+def marked_pages(seed, n=12):
+    random = np.random.default_rng(seed)
+
+    def some(most):
+        return " ".join(random.choice([*WORDS, "comet", "orbit", "the"], random.integers(most)))
+
+    sources = [f"<title>{some(4)}</title><h2>{some(3)}</h2><p>{some(9)} <b>{some(3)}</b> {some(9)}" for _ in range(n)]
+    return [parse_page(source, str(number)) for number, source in enumerate(sources)]
+
+
+def test_headings_are_a_field_of_their_own_and_also_emphasis():
+    counts = count_terms([parse_page("<title>code</title><h1>java <b>class</b></h1><b>method</b> object", "p")], "en")
+    assert list(counts.terms[counts.headings.indices]) == ["class", "java"]
+    assert list(counts.terms[counts.emphasis.indices]) == ["class", "java", "method"]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_halves_come_in_disjoint_pairs_and_are_counted_as_if_read_alone(seed):
+    corpus = Corpus(marked_pages(seed), list("aaaaaaaabbbb"))
+    halves = paired_halves(corpus, count_terms(corpus, "en", min_count=2), 3, seed)
+    assert len(halves) == 4
+    for (one, _), (other, _) in (halves[:2], halves[2:]):
+        assert sorted(int(page.id) for page in [*one, *other]) == list(range(12))
+    for half, selected in halves:
+        read = count_terms(half, "en", min_count=2)
+        assert Counter(half.labels) == {"a": 4, "b": 2}
+        for name in ("terms", "tokens", "starts"):
+            assert list(getattr(selected, name)) == list(getattr(read, name))
+        for name in ("title", "body", "emphasis", "headings"):
+            assert (getattr(selected, name) != getattr(read, name)).nnz == 0
+        np.testing.assert_array_equal(fcc(selected).toarray(), fcc(read).toarray())
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_scrambling_keeps_the_words_and_the_size_of_each_field(seed):
+    real = count_terms(marked_pages(seed), "en")
+    scrambled = scramble_markup(real, seed)
+    assert (scrambled.total != real.total).nnz == 0
+    for name in ("title", "body", "emphasis", "headings"):
+        assert list(getattr(scrambled, name).sum(axis=1)) == list(getattr(real, name).sum(axis=1))
+        assert (getattr(scrambled, name) != getattr(real, name)).nnz
+    assert (scrambled.emphasis > scrambled.body).nnz == 0
+    assert (scrambled.count_where(np.ones(len(scrambled.tokens), bool)) != scrambled.body).nnz == 0
+
+
+def test_scrambled_markup_favours_no_word():
+    counts = count_terms([parse_page("<title>java</title><b>class</b> method object", "p")] * 2000, "en")
+    scrambled = scramble_markup(counts)
+    for field in (scrambled.title, scrambled.emphasis):
+        assert field.mean(axis=0) == pytest.approx([0.25] * 4, abs=0.04)

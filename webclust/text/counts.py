@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, count
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -23,18 +24,22 @@ _REST_OF_WORD = re.compile(f"(?:(?<={LETTER}){LETTER}{{1,30}})?")
 
 @dataclass(frozen=True)
 class TermCounts:
-    """Sparse page-by-term matrices, and the order of each page's body.
+    """Sparse page-by-term matrices, and the order of each page's body. Stop words are not counted.
 
-    `title`, `body` and `emphasis` count a term in those fields; emphasis is a part of the body, and the title is not.
-    `tokens` holds the bodies' term numbers end to end, page p's being tokens[starts[p] : starts[p + 1]], and
-    `positions` gives each token's place in its page, (j + 0.5) / N for token j of N. Stop words are not counted.
-    `languages` has the code of each page's own language.
+    Attributes
+    ----------
+    terms : the term of each column, in alphabetical order.
+    title, body : a term's count in each. The title is not a part of the body.
+    emphasis, headings : its count in those parts of the body. Headings count as emphasis too.
+    tokens, starts : the columns of the bodies' terms, end to end. Page p's are tokens[starts[p] : starts[p + 1]].
+    language, languages : how the words were read, and the code of each page's own language.
     """
 
     terms: np.ndarray
     title: sparse.csr_array
     body: sparse.csr_array
     emphasis: sparse.csr_array
+    headings: sparse.csr_array
     tokens: np.ndarray
     starts: np.ndarray
     language: Language
@@ -49,21 +54,75 @@ class TermCounts:
         return self.title + self.body
 
     @property
+    def offsets(self) -> np.ndarray:
+        """Each token's number j within its page, from 0."""
+        return np.arange(len(self.tokens)) - np.repeat(self.starts[:-1], np.diff(self.starts))
+
+    @property
     def positions(self) -> np.ndarray:
+        """Each token's place in its page, from 0 to 1: (j + 0.5) / N for token j of N."""
         lengths = np.diff(self.starts)
-        return (np.arange(len(self.tokens)) - np.repeat(self.starts[:-1], lengths) + 0.5) / np.repeat(lengths, lengths)
+        return (self.offsets + 0.5) / np.repeat(lengths, lengths)
 
     def count_where(self, wanted: np.ndarray) -> sparse.csr_array:
         """Body counts over only the tokens marked True."""
-        kept = np.flatnonzero(wanted)
-        return _tally(self.tokens[kept], np.searchsorted(kept, self.starts).astype(self.starts.dtype), len(self.terms))
+        kept = Runs(self.tokens, self.starts).where(wanted)
+        return kept.tally(len(self.terms))
 
     def largest(self, values: np.ndarray) -> sparse.csr_array:
         """Given a value for every token, the largest among each term's occurrences in each page."""
-        by_term = sparse.csr_array((values, self.tokens, self.starts), shape=self.body.shape).tocsc()
-        repeats = self.body.tocsc()
-        maxima = np.maximum.reduceat(by_term.data, np.cumsum(repeats.data) - repeats.data)
-        return sparse.csc_array((maxima, repeats.indices, repeats.indptr), shape=repeats.shape).tocsr()
+        # Going by columns puts a term's occurrences in one page side by side, as many as `body` counts there.
+        occurrences = sparse.csr_array((values, self.tokens, self.starts), shape=self.body.shape).tocsc()
+        counts = self.body.tocsc()
+        first_occurrences = np.cumsum(counts.data) - counts.data
+        maxima = np.maximum.reduceat(occurrences.data, first_occurrences)
+        return sparse.csc_array((maxima, counts.indices, counts.indptr), shape=counts.shape).tocsr()
+
+    def select(self, pages: np.ndarray, min_count: int = 1) -> "TermCounts":
+        """What `count_terms` would give for only the pages at these positions, without reading them again."""
+        is_kept = self.total[pages].sum(axis=0) >= max(min_count, 1)
+        columns = np.flatnonzero(is_kept)
+        new_column = (np.cumsum(is_kept) - 1).astype(self.tokens.dtype)
+        bodies = Runs(self.tokens, self.starts).select(pages)
+        bodies = bodies.where(is_kept[bodies.numbers])
+        return TermCounts(
+            terms=self.terms[columns],
+            title=self.title[pages][:, columns],
+            body=self.body[pages][:, columns],
+            emphasis=self.emphasis[pages][:, columns],
+            headings=self.headings[pages][:, columns],
+            tokens=new_column[bodies.numbers],
+            starts=bodies.starts,
+            language=self.language,
+            languages=[self.languages[page] for page in pages],
+        )
+
+
+class Runs(NamedTuple):
+    """Several lists of numbers, end to end. List i is numbers[starts[i] : starts[i + 1]]."""
+
+    numbers: np.ndarray
+    starts: np.ndarray
+
+    def where(self, wanted: np.ndarray) -> "Runs":
+        """The same lists with only the numbers marked True."""
+        kept = np.flatnonzero(wanted)
+        starts = np.searchsorted(kept, self.starts).astype(self.starts.dtype)
+        return Runs(self.numbers[kept], starts)
+
+    def select(self, lists: np.ndarray) -> "Runs":
+        """The lists at these positions, which may repeat. SciPy does the copying, as rows of a sparse matrix."""
+        shape = (len(self.starts) - 1, self.numbers.max(initial=0) + 1)
+        rows = sparse.csr_array((np.ones(len(self.numbers), bool), self.numbers, self.starts), shape=shape)[lists]
+        return Runs(rows.indices, rows.indptr)
+
+    def tally(self, n_columns: int) -> sparse.csr_array:
+        """How often each number is in each list, with a row for each list."""
+        ones = np.ones(len(self.numbers), np.int32)
+        unsummed = sparse.csr_array((ones, self.numbers, self.starts), shape=(len(self.starts) - 1, n_columns))
+        by_column = unsummed.tocsc()  # which sorts the entries in linear time
+        by_column.sum_duplicates()
+        return by_column.tocsr()
 
 
 def count_terms(
@@ -80,57 +139,85 @@ def count_terms(
     """
     openings = [f"{document.title} {document.text[:OPENING]}" for document in documents]
     language = like.language if like else get_language(language, openings, extra_stop_words=stop_words)
-    readers = list(map(language.of, openings))
-    # Each distinct piece between spaces gets a number, so that its language looks at it only once.
-    next_number = count().__next__
-    pieces = {reader: defaultdict[bytes, int](next_number) for reader in readers}
-    fields = [item.title for item in documents], [item.text for item in documents], map(_emphasised, documents)
-    numbered = [_number(texts, map(pieces.__getitem__, readers)) for texts in fields]
-    spelt = {n: reader.terms(piece.decode()) for reader, table in pieces.items() for piece, n in table.items()}
-    readings = [spelt[number] for number in range(len(spelt))]
+    own_languages = [language.of(opening) for opening in openings]
+
+    pieces = _Pieces(own_languages)
+    titles = pieces.number(document.title for document in documents)
+    bodies = pieces.number(document.text for document in documents)
+    emphasis = pieces.number(_words_in(document.text, document.emphasis) for document in documents)
+    headings = pieces.number(_words_in(document.text, document.headings) for document in documents)
+
+    readings = pieces.read()
     terms = like.terms if like else np.array(sorted(set(chain.from_iterable(readings))), dtype=object)
-    spelling = _spelling(readings, terms)
     if min_count > 1 and not like:
-        uses = np.bincount(np.concatenate([numbered[0][0], numbered[1][0]]), minlength=len(readings))
-        spelling = _spelling(readings, terms := terms[uses @ spelling >= min_count])
-    # Selecting rows replaces each piece by its terms, of which it may have none or several.
-    tokens = [((rows := spelling[numbers]).indices, rows.indptr[starts]) for numbers, starts in numbered]
-    title, body, emphasis = (_tally(*field, len(terms)) for field in tokens)
-    emphasis = emphasis.minimum(body)  # emphasis that cuts a Chinese word in two makes terms that the body lacks
-    return TermCounts(terms, title, body, emphasis, *tokens[1], language, [reader.codes[0] for reader in readers])
+        uses_of_piece = np.bincount(np.concatenate([titles.numbers, bodies.numbers]), minlength=len(readings))
+        uses_of_term = uses_of_piece @ _columns_of(readings, terms).tally(len(terms))
+        terms = terms[uses_of_term >= min_count]
+    columns_of_piece = _columns_of(readings, terms)
+
+    def as_tokens(texts: Runs) -> Runs:
+        """The texts with each piece replaced by its terms, of which it may have none or several."""
+        by_piece = columns_of_piece.select(texts.numbers)
+        return Runs(by_piece.numbers, by_piece.starts[texts.starts])
+
+    tokens = as_tokens(bodies)
+    body = tokens.tally(len(terms))
+    return TermCounts(
+        terms=terms,
+        title=as_tokens(titles).tally(len(terms)),
+        body=body,
+        # A tag that cuts a Chinese word in two makes terms that the body lacks.
+        emphasis=as_tokens(emphasis).tally(len(terms)).minimum(body),
+        headings=as_tokens(headings).tally(len(terms)).minimum(body),
+        tokens=tokens.numbers,
+        starts=tokens.starts,
+        language=language,
+        languages=[own.codes[0] for own in own_languages],
+    )
 
 
-def _number(texts: Iterable[str], tables: Iterable[dict[bytes, int]]) -> tuple[np.ndarray, np.ndarray]:
-    """The texts' piece numbers end to end, and where each text starts."""
-    numbers, starts = array("i"), [0]
-    for text, table in zip(texts, tables, strict=True):
-        pieces = without_addresses(text).encode(errors="replace").translate(_SPACES).split()
-        numbers.fromlist(list(map(table.__getitem__, pieces)))
-        starts.append(len(numbers))
-    return np.asarray(numbers, np.int32), np.array(starts)
+class _Pieces:
+    """Numbers the distinct pieces of text between spaces, so that a language has to read each only once."""
+
+    def __init__(self, own_languages: list[Language]) -> None:
+        next_number = count().__next__
+        self.tables = {language: defaultdict[bytes, int](next_number) for language in set(own_languages)}
+        self.own_tables = [self.tables[language] for language in own_languages]
+
+    def number(self, texts: Iterable[str]) -> Runs:
+        """The numbers of the pieces of one text for each page."""
+        numbers = array("i")
+        starts = [0]
+        for text, table in zip(texts, self.own_tables, strict=True):
+            if text:
+                pieces = without_addresses(text).encode(errors="replace").translate(_SPACES).split()
+                numbers.fromlist(list(map(table.__getitem__, pieces)))
+            starts.append(len(numbers))
+        return Runs(np.asarray(numbers, np.int32), np.array(starts))
+
+    def read(self) -> list[list[str]]:
+        """The terms of each piece so far, in the order of their numbers."""
+        terms = {}
+        for language, table in self.tables.items():
+            for piece, number in table.items():
+                terms[number] = language.terms(piece.decode())
+        return [terms[number] for number in range(len(terms))]
 
 
-def _spelling(readings: list[list[str]], terms: np.ndarray) -> sparse.csr_array:
-    """A row for each piece, which lists the columns of its terms in their order."""
-    columns = {term: column for column, term in enumerate(terms)}
-    rows = [[columns[term] for term in reading if term in columns] for reading in readings]
-    numbers, starts = np.fromiter(chain.from_iterable(rows), np.int32), np.cumsum([0, *map(len, rows)], dtype=np.int32)
-    return sparse.csr_array((np.ones(len(numbers), bool), numbers, starts), shape=(len(rows), len(terms)))
+def _columns_of(readings: list[list[str]], terms: np.ndarray) -> Runs:
+    """Each list of terms as a list of columns. A term that has no column is left out."""
+    column_of = {term: column for column, term in enumerate(terms)}
+    lists = [[column_of[term] for term in reading if term in column_of] for reading in readings]
+    numbers = np.fromiter(chain.from_iterable(lists), np.int32)
+    starts = np.cumsum([0, *map(len, lists)], dtype=np.int32)
+    return Runs(numbers, starts)
 
 
-def _emphasised(document: Document) -> str:
-    """The emphasised words. A word is emphasised if its first letter is."""
+def _words_in(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    """The words whose first letters lie in these (start, end) spans of the text."""
 
     def word_end(offset: int) -> int:
-        match = _REST_OF_WORD.match(document.text, offset)
+        match = _REST_OF_WORD.match(text, offset)
         return match.end() if match else offset
 
-    return " ".join([document.text[word_end(start) : word_end(end)] for start, end in document.emphasis])
-
-
-def _tally(tokens: np.ndarray, starts: np.ndarray, n_terms: int) -> sparse.csr_array:
-    """Count each page's tokens. Going by way of columns sorts them in linear time."""
-    ones = np.ones(len(tokens), np.int32)
-    by_term = sparse.csr_array((ones, tokens, starts), shape=(len(starts) - 1, n_terms)).tocsc()
-    by_term.sum_duplicates()
-    return by_term.tocsr()
+    return " ".join([text[word_end(start) : word_end(end)] for start, end in spans])

@@ -5,10 +5,10 @@ rules. Those below follow an unchecked recollection of Pérez García-Plaza, Fre
 title, place and length sets and the output centres are this project's choices.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from copy import deepcopy
 from dataclasses import dataclass
-from functools import cache, reduce
+from functools import cache
 from math import inf
 
 import numpy as np
@@ -79,25 +79,34 @@ class FuzzySystem:
         if not a <= b <= c <= d:
             raise InputError(f"The corners of {variable} {label} must be in rising order, not {(a, b, c, d)}.")
         x = np.asarray(values, dtype=float)
-        rising = (x - a) / (b - a) if b > a else (x >= a) * 1.0
-        falling = (d - x) / (d - c) if d > c else (x <= d) * 1.0
+        rising = (x - a) / (b - a) if b > a else np.where(x >= a, 1.0, 0.0)
+        falling = (d - x) / (d - c) if d > c else np.where(x <= d, 1.0, 0.0)
         return np.clip(np.minimum(rising, falling), 0, 1)
 
     def infer(self, inputs: Mapping[str, ArrayLike]) -> np.ndarray:
-        """The rules' centres averaged with their strengths as weights; 0 where no rule fires.
+        """The centre of mass of the rules: sum(strength * centre) / sum(strength), or 0 where no rule fires.
 
         A rule's strength is the least true of its conditions. An input that is not given is 0.
         """
+
+        @cache
+        def truth(variable: str, label: str) -> np.ndarray:
+            return self.membership(variable, label, inputs.get(variable, 0))
+
         shape = np.broadcast_shapes(*map(np.shape, inputs.values()))
-        moment, mass = np.zeros(shape), np.zeros(shape)
-        truth = cache(lambda variable, label: self.membership(variable, label, inputs.get(variable, 0)))
+        moment = np.zeros(shape)
+        mass = np.zeros(shape)
         for rule in self.rules.to_dict("records"):
-            if (relevance := rule.pop("relevance")) not in self.centres:
+            relevance = rule.pop("relevance")
+            if relevance not in self.centres:
                 raise unknown_name("relevance", relevance, self.centres)
-            strength = reduce(np.minimum, [truth(*pair) for pair in rule.items() if pair[1] != ANY], np.ones(()))
+            strength = np.ones(shape)
+            for variable, label in rule.items():
+                if label != ANY:
+                    strength = np.minimum(strength, truth(variable, label))
             moment += strength * self.centres[relevance]
             mass += strength
-        return np.divide(moment, mass, out=moment, where=mass > 0)
+        return np.divide(moment, mass, out=np.zeros(shape), where=mass > 0)
 
 
 def fuzzy_system(rules: str = "fcc") -> FuzzySystem:
@@ -106,12 +115,20 @@ def fuzzy_system(rules: str = "fcc") -> FuzzySystem:
     A line holds the title, the frequency, and then the relevance: one for any emphasis, or three for Low, Medium and
     High emphasis. "A/B" is two rules: A if the position is Standard, and B if it is Preferential.
     """
-    rows = []
-    for line in filter(str.strip, _RULES.get(rules.lower(), rules).splitlines()):
-        if len(words := line.split()) not in (3, 5) or any(word.count("/") > 1 for word in words):
-            raise InputError(f"The rule {' '.join(words)!r} needs a title, a frequency, and one or three relevances.")
-        for emphasis, cell in zip(_SETS["emphasis"] if len(words) == 5 else [ANY], words[2:], strict=True):
-            positions = _SETS["position"] if "/" in cell else [ANY]
-            rows += [[*words[:2], emphasis, *pair] for pair in zip(positions, cell.split("/"), strict=True)]
+    text = _RULES.get(rules.lower(), rules)
+    rows = [rule for line in text.splitlines() if line.strip() for rule in _rules_of(line)]
     table = pd.DataFrame(rows, columns=["title", "frequency", "emphasis", "position", "relevance"])
     return FuzzySystem(deepcopy(_SETS), table, dict(_CENTRES))
+
+
+def _rules_of(line: str) -> Iterator[tuple[str, str, str, str, str]]:
+    """The rules in one line of a table, each as its title, frequency, emphasis, position and relevance."""
+    words = line.split()
+    if len(words) not in (3, 5) or any(word.count("/") > 1 for word in words):
+        raise InputError(f"The rule {' '.join(words)!r} needs a title, a frequency, and one or three relevances.")
+    title, frequency, *cells = words
+    emphases = list(_SETS["emphasis"]) if len(cells) == 3 else [ANY]
+    for emphasis, cell in zip(emphases, cells, strict=True):
+        positions = list(_SETS["position"]) if "/" in cell else [ANY]
+        for position, relevance in zip(positions, cell.split("/"), strict=True):
+            yield title, frequency, emphasis, position, relevance

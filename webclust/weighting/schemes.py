@@ -1,8 +1,12 @@
-"""The weightings: each turns term counts into a sparse page-by-term matrix."""
+"""The weightings: each turns term counts into a sparse page-by-term matrix.
+
+tf is a term's count in a page. In the `collection`, df of the n pages have the term, and cf is its total count.
+"""
 
 from collections.abc import Callable, Collection, Mapping
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from webclust.checks import check_value
@@ -11,7 +15,7 @@ from webclust.weighting.fuzzy import FuzzySystem, fuzzy_system
 
 ACC_COEFFICIENTS = {"frequency": 0.30, "title": 0.15, "emphasis": 0.25, "position": 0.30}
 CRITERIA = tuple(ACC_COEFFICIENTS)
-_BATCH = 1 << 15  # words to a call of the fuzzy system, so that its arrays stay in the processor's cache
+_TINY = 1e-12  # stands in for a divisor of 0
 
 
 def binary(counts: TermCounts, collection: TermCounts) -> sparse.csr_array:
@@ -36,61 +40,81 @@ def tf_idf(counts: TermCounts, collection: TermCounts) -> sparse.csr_array:
 
 def widf(counts: TermCounts, collection: TermCounts) -> sparse.csr_array:
     """tf / cf: the page's share of all the term's occurrences (Tokunaga and Iwayama, 1994)."""
-    return _scale_columns(counts.total, 1 / np.maximum(collection.total.sum(axis=0), 1))
+    cf = collection.total.sum(axis=0)
+    return _scale_columns(counts.total, 1 / np.maximum(cf, 1))
 
 
 def acc(counts: TermCounts, coefficients: Mapping[str, float] = ACC_COEFFICIENTS) -> sparse.csr_array:
-    """The analytic combination of criteria: a weighted sum of the term's shares of four totals of its page.
+    """The analytic combination of criteria (Fresno and Ribeiro, 2004): the sum of coefficient * share.
 
-    For position, an occurrence in the first or last quarter of the body counts three times one in the middle.
+    A term has four shares of its page: of the body's words, of the title's, of the emphasised ones, and of the points
+    for position. A word in the first or last quarter of the body gets three such points, and any other gets one.
     """
-    lengths = np.repeat(np.diff(counts.starts), np.diff(counts.starts))
-    quarters = 4 * (counts.positions * lengths).astype(np.int64) // lengths
-    outer = counts.count_where((quarters == 0) | (quarters == 3))
-    fields = dict(zip(CRITERIA, (counts.body, counts.title, counts.emphasis, 2 * outer + counts.body), strict=True))
+    lengths = np.diff(counts.starts)
+    quarter = 4 * counts.offsets // np.repeat(lengths, lengths)
+    in_outer_quarters = counts.count_where((quarter == 0) | (quarter == 3))
+    criteria = {
+        "frequency": counts.body,
+        "title": counts.title,
+        "emphasis": counts.emphasis,
+        "position": counts.body + 2 * in_outer_quarters,
+    }
     weights = sparse.csr_array(counts.body.shape)
     for criterion, coefficient in coefficients.items():
         check_value("criterion", criterion, CRITERIA)
-        weights += _scale_rows(fields[criterion], coefficient / np.maximum(fields[criterion].sum(axis=1), 1))
+        page_totals = np.maximum(criteria[criterion].sum(axis=1), 1)
+        weights += _scale_rows(criteria[criterion], coefficient / page_totals)
     return weights
 
 
 def fuzzy_inputs(counts: TermCounts, system: FuzzySystem) -> dict[str, sparse.csr_array]:
-    """FCC's four inputs, in [0, 1]. Three are counts over the page's largest count in that field.
+    """FCC's four inputs, from 0 to 1. Three are a term's count in a field over the page's largest count there.
 
     Position comes from an auxiliary system: P / (P + S), where P is how true it is that some occurrence lies at the
     start or end of the page, and S that some occurrence lies in the middle.
     """
-    fields = {"frequency": counts.body, "title": counts.title, "emphasis": counts.emphasis}
-    inputs = {name: _scale_rows(field, 1 / np.maximum(_row_maxima(field), 1)) for name, field in fields.items()}
     places = counts.positions
-    start, middle, end = (system.membership("place", label, places) for label in ("Start", "Middle", "End"))
-    position, standard = counts.largest(np.maximum(start, end)), counts.largest(middle)
-    position.data /= np.maximum(position.data + standard.data, 1e-12)
-    return inputs | {"position": position}
+    at_start = system.membership("place", "Start", places)
+    at_end = system.membership("place", "End", places)
+    preferential = counts.largest(np.maximum(at_start, at_end))
+    standard = counts.largest(system.membership("place", "Middle", places))
+    position = preferential.copy()  # both have an entry for every term of the body, in the same order
+    position.data /= np.maximum(preferential.data + standard.data, _TINY)
+    return {
+        "frequency": _over_row_maxima(counts.body),
+        "title": _over_row_maxima(counts.title),
+        "emphasis": _over_row_maxima(counts.emphasis),
+        "position": position,
+    }
 
 
 def fcc(
     counts: TermCounts, system: FuzzySystem | None = None, *, without: Collection[str] = (), by_length: bool = False
 ) -> sparse.csr_array:
-    """The fuzzy combination of criteria, a reconstruction. `without` names criteria to hold at 0.
+    """The fuzzy combination of criteria: what the system's rules infer from each term's `fuzzy_inputs`.
 
+    The default rules are a reconstruction of Ribeiro and others' (2002). `without` names criteria to hold at 0.
     The paper wants position to count for more in long pages, but has no input for length. With `by_length`, position
     is drawn towards an undecided 0.5 as far as its page is not Long.
     """
-    system, weights = system or fuzzy_system("fcc"), counts.total.astype(float)
+    system = system or fuzzy_system("fcc")
     for criterion in without:
         check_value("criterion", criterion, CRITERIA)
+    weights = counts.total.astype(float)
     if not weights.nnz:
         return weights
-    cells = weights.tocoo().coords
-    inputs = {name: matrix[cells] for name, matrix in fuzzy_inputs(counts, system).items()}
+    pages, terms = weights.tocoo().coords
+    inputs = {name: matrix[pages, terms] for name, matrix in fuzzy_inputs(counts, system).items()}
     if by_length:
-        is_long = system.membership("length", "Long", np.diff(counts.starts))[cells[0]]
-        inputs["position"] = 0.5 + is_long * (inputs["position"] - 0.5)
-    for start in range(0, weights.nnz, _BATCH):
-        batch = slice(start, start + _BATCH)
-        weights.data[batch] = system.infer({name: inputs[name][batch] for name in inputs if name not in without})
+        is_long = system.membership("length", "Long", np.diff(counts.starts))
+        inputs["position"] = 0.5 + is_long[pages] * (inputs["position"] - 0.5)
+    for criterion in without:
+        inputs[criterion] = np.zeros(weights.nnz)
+    # Few different combinations of inputs occur, so the rules are applied to each only once.
+    combinations = pd.DataFrame(inputs).groupby(list(inputs), sort=False)
+    distinct = combinations.head(1)
+    relevance = system.infer({name: distinct[name].to_numpy() for name in inputs})
+    weights.data = relevance[combinations.ngroup()]
     return weights
 
 
@@ -120,26 +144,34 @@ def weigh(counts: TermCounts, weighting: str, collection: TermCounts | None = No
 
 
 def short_name(weighting: str) -> str:
-    """ "TF-IDF" as it is typed: "tfidf"."""
+    """A weighting's name as it is typed, in lower case and without hyphens."""
     return weighting.lower().replace("-", "")
 
 
 def _idf(collection: TermCounts) -> np.ndarray:
+    """log(n / df) for each term, where df of the n pages have it."""
     n_pages, n_terms = collection.total.shape
-    return np.log(n_pages / np.maximum(np.bincount(collection.total.indices, minlength=n_terms), 1))
+    df = np.bincount(collection.total.indices, minlength=n_terms)
+    return np.log(n_pages / np.maximum(df, 1))
 
 
-def _row_maxima(matrix: sparse.csr_array) -> np.ndarray:
-    return matrix.max(axis=1).toarray() if matrix.nnz else np.zeros(matrix.shape[0])
+def _over_row_maxima(counts: sparse.csr_array) -> sparse.csr_array:
+    """Each count divided by the largest in its row."""
+    if not counts.nnz:
+        return counts.astype(float)
+    largest = counts.max(axis=1).toarray()
+    return _scale_rows(counts, 1 / np.maximum(largest, 1))
 
 
 def _scale_rows(matrix: sparse.csr_array, factors: np.ndarray) -> sparse.csr_array:
+    """A copy with each row multiplied by its factor."""
     scaled = matrix.astype(float)
     scaled.data *= np.repeat(factors, np.diff(scaled.indptr))
     return scaled
 
 
 def _scale_columns(matrix: sparse.csr_array, factors: np.ndarray) -> sparse.csr_array:
+    """A copy with each column multiplied by its factor."""
     scaled = matrix.astype(float)
     scaled.data *= factors[scaled.indices]
     return scaled
