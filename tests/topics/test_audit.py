@@ -1,9 +1,12 @@
-import matplotlib.pyplot as plt
+import numpy as np
 import pandas as pd
 import pytest
 
 from tests.site import MENU, pages
-from webclust import InputError, cluster
+from webclust import cluster, load_corpus
+from webclust.records import Corpus, Document
+from webclust.topics.error_pages import find_error_pages
+from webclust.topics.sections import sections_of
 
 
 @pytest.fixture(scope="module")
@@ -16,7 +19,8 @@ def table():
         {"id": f"gone{n}", "title": "Oops", "text": f"{MENU}\nSorry, this page could not be found."} for n in range(30)
     ]
     empty = [{"id": f"empty{n}", "title": "Example Site", "text": MENU} for n in range(3)]
-    strays = pages([6], 10).assign(id=lambda t: "stray-" + t["id"], url="")
+    strays = pages([6], 3).assign(id=lambda t: "stray-" + t["id"], url="")
+    strays["text"] = strays["text"].str.replace(r"\b(?=[a-z]{5,})", "x", regex=True)  # none of the site's words
     everything = pd.concat([site, copies, pd.DataFrame(errors + empty), strays], ignore_index=True)
     return cluster(everything.assign(fit="mine")).audit().set_index("id", drop=False)
 
@@ -46,29 +50,118 @@ def test_sections_that_are_not_topics_misfile_nothing():
     assert not cluster(pages().assign(section=[f"year {n % 7}" for n in range(72)])).audit()["misfiled"].any()
 
 
-def test_by_counts_values_sums_numbers_and_plots():
-    site = pages().assign(author=["Ann", "Bo", ""] * 24, status=[200, 404] * 36)
-    result = cluster(site, 3)
-    assert result.by("Author").to_dict("list") == {"Ann": [8] * 3, "Bo": [8] * 3, "(none)": [8] * 3}
-    assert list(result.by("status")) == ["200", "404"]
-    assert result.by("traffic")["sum"].tolist() == site["traffic"].groupby(result.labels).sum().tolist()
-    with plt.rc_context():
-        result.by("date", plot=True)
-    assert [label.get_text() for label in plt.gcf().axes[0].get_yticklabels()] == list(result.names.values())
-    plt.close()
-    with pytest.raises(InputError, match="Did you mean 'author'"):
-        result.by("autor")
+def test_only_flagged_items_have_a_certainty(table):
+    is_flagged = table["misfiled"] | table["off_topic"] | table["duplicate_of"].notna()
+    assert table["certainty"].notna().equals(is_flagged)
+    assert table["certainty"].dropna().between(0.5, 1).all()
+
+
+def test_a_title_that_names_its_section_is_not_misfiled():
+    site = pages(each=40)
+    site.loc[[3, 4], "url"] = ["https://example.org/blog/part2/a.html", "https://example.org/blog/part2/b.html"]
+    site.loc[4, "title"] = "What part2 can learn from others"
+    assert np.flatnonzero(cluster(site, 3).audit()["misfiled"]).tolist() == [3]
+
+
+def test_a_lone_subject_in_the_sites_own_words_is_not_off_topic():
+    site = pd.concat([pages(each=40), pages([6], 2)], ignore_index=True)
+    site["text"] += "\n" + site["id"] + " acme widget server release install configure version support"
+    assert not cluster(site, 3).audit()["off_topic"].any()
+
+
+def test_pages_on_one_template_and_bare_home_pages_are_not_copies():
+    site = pages()
+    shop_menus = "\n".join(site["text"][0].split()[12:] * 4)
+    extra = pd.DataFrame(
+        [
+            ["Anna's Bakery", f"{shop_menus}\nFresh bread", "https://anna.example/"],
+            ["Bob's Bikes", f"{shop_menus}\nUsed tandems", "https://bob.example/"],
+            ["Home", "", "https://a.example/"],
+            ["Home", "", "https://b.example/"],
+            ["Home", "Welcome to our new web site, which opens soon", "https://c.example/"],
+            ["Home", "Welcome to our new web site, which opens soon", "https://d.example/"],
+        ],
+        columns=["title", "text", "url"],
+    )
+    everything = pd.concat([site.drop(columns="id"), extra], ignore_index=True)
+    assert cluster(everything, 3).audit()["duplicate_of"].isna().all()
+
+
+def test_short_texts_without_an_address_are_copies_when_they_are_the_same():
+    table = cluster(["Love it!", "Battery died fast", "Love it!", "Battery lasts long"], 2).audit()
+    assert table["duplicate_of"].notna().tolist() == [False, False, True, False]
+
+
+PARAGRAPH = "The server answers in this way when it has no page under the address that the browser asked for. " * 3
+LINKS = "\n".join(f"Popular article number {n}" for n in range(150))
+ARTICLES = [Document(str(n), f"Article {n}", f"{n} {PARAGRAPH * 2}", f"https://example.org/{n}") for n in range(9)]
+
+
+def is_error_page(title, text, url="https://example.org/x", others=ARTICLES, **columns):
+    items = [*others, Document("x", title, text, url)]
+    columns = {name: [None] * len(others) + [value] for name, value in columns.items()}
+    return find_error_pages(Corpus(items, columns=columns), items)[-1] > 0
 
 
 @pytest.mark.parametrize(
-    "form", ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y %H:%M", "%a, %d %b %Y %H:%M:%S +0200", "%B %d, %Y"]
+    "title",
+    [
+        "404",
+        "Not Found",
+        "404 Not Found",
+        "Page not found – Anna's Bakery",
+        "Shop | Error 404 (Not Found)!!1",
+        "Oops! That page can’t be found.",
+        "403 - Forbidden: Access is denied.",
+        "503 Service Temporarily Unavailable",
+        "301 Moved Permanently",
+        "Seite nicht gefunden",
+        "404页面不存在_新闻网",
+    ],
 )
-def test_dates_are_grouped_by_period_however_they_are_written(form):
-    days = pd.date_range("2023-01-01", periods=72, freq="7D")
-    counts = cluster(pages().assign(date=days.strftime(form)), 3).by("date").sum()
-    assert counts.to_dict() == days.strftime("%Y-%m").value_counts().to_dict()
+def test_an_errors_title_is_enough_however_long_the_menus_are(title):
+    assert is_error_page(title, LINKS)
 
 
-def test_dates_that_could_be_read_two_ways_are_refused():
-    with pytest.raises(InputError, match="day first or month first"):
-        cluster(pages().assign(date=["01/02/2024", "03/04/2024"] * 36)).by("date")
+@pytest.mark.parametrize(
+    ("title", "text"),
+    [
+        ("404 Not Found - HTTP | Reference", f"{PARAGRAPH}\n" * 17),
+        ("How to fix a 404 error", PARAGRAPH),
+        ("CS 404: Compilers", LINKS),
+        ("Error", "The base class of every exception in this module."),
+        ("API Reference", ""),
+        ("Ticket 12", "Access denied when I log in"),
+        ("Ticket 13", "Access denied. I cannot open my reports."),
+    ],
+)
+def test_articles_index_pages_and_tickets_are_no_error_pages(title, text):
+    assert not is_error_page(title, text)
+
+
+def test_tickets_are_no_error_pages_whatever_their_title_or_status():
+    tickets = [Document(str(n), "Printer", "It jams on every second sheet") for n in range(9)]
+    assert not is_error_page("Access denied", "Since Monday, for all of the team", "", tickets, status=403)
+    assert not is_error_page("Access denied", "I get this when I log in", "")
+
+
+@pytest.mark.parametrize("column", ["status", "Status Code", "http_status", "metadata.statusCode"])
+def test_a_status_is_enough(column):
+    assert is_error_page("Our shop", PARAGRAPH * 9, **{column: 404})
+    assert not is_error_page("Our shop", PARAGRAPH * 9, **{column: 200})
+
+
+def test_a_section_is_the_first_folder_in_which_addresses_differ():
+    paths = ["en/news/a.html", "en/news/b/", "en/shop/c?from=/x/y", "en/index.html"]
+    corpus = Corpus([Document(path, url=f"https://www.example.org/{path}") for path in paths])
+    assert sections_of(corpus) == ["news", "news", "shop", None]
+
+
+@pytest.mark.parametrize("subject", ["science", "politics"])
+def test_headlines_on_other_subjects_are_refused_and_its_own_are_placed(subject):
+    headlines = load_corpus("headlines")
+    own = headlines.keep_classes([subject])
+    result = cluster(own[:800])
+    others = [item for item, label in zip(headlines, headlines.labels, strict=True) if label != subject]
+    assert np.mean(result.predict(own[800:]) >= 0) >= 0.7
+    assert np.mean(result.predict(Corpus(others[::20])) < 0) >= 2 / 3

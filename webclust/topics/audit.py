@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from webclust.clustering.labels import closest, fit_to_own, membership
-from webclust.clustering.neighbours import neighbour_graph
+from webclust.clustering.labels import closest, fit_to_own
 from webclust.errors import InputError, unknown_name
 from webclust.nodes import NO_CLUSTER, Node
 from webclust.records import Corpus, Document
+from webclust.text import get_language
 from webclust.topics import flags
-from webclust.topics.error_pages import EMPTY_LENGTH, find_shells
+from webclust.vectors import Vectorizer
 
 _BROAD = 30  # a broad topic has this many items, and at least one item in this many
 _TRUNK = 0.9
@@ -30,35 +28,10 @@ def audit(result: Any) -> pd.DataFrame:
     return audit_table(result.corpus, result.own, result.vectors, result.root, result.level, found)
 
 
-def find_flags(
-    corpus: Corpus[Document], own: Sequence[Document], vectors: sparse.csr_array, *, are_tags: bool = False
-) -> pd.DataFrame:
-    """What may be amiss with each item. No clustering has a say in it."""
-    own_lengths, lengths = (np.array([len(item.text) for item in items]) for items in (own, corpus))
-    is_only_menus = (own_lengths < EMPTY_LENGTH) & (lengths - own_lengths > EMPTY_LENGTH)
-    shells, sections = find_shells(own) | is_only_menus, sections_of(corpus)
-    copies = flags.find_copies(corpus.items, own, vectors)
-    if are_tags:  # resources with the same tags are not the same resource
-        copies[:] = -1
-    # Copies and shells would vouch for each other, so they are left out. A copy is judged as its original is.
-    distinct, which = np.unique(np.where(copies < 0, np.arange(len(corpus)), copies), return_inverse=True)
-    rows = vectors[distinct].multiply(~shells[distinct, None]).tocsr()
-    graph, (codes, section_names) = neighbour_graph(rows, flags.COMPANIONS), pd.factorize(np.array(sections, object))
-    topics = sparse.vstack([membership(np.zeros(len(distinct), int)), membership(codes[distinct])]).tocsr()
-    broad = np.flatnonzero(topics.sum(axis=1) >= min(len(distinct), max(_BROAD, len(distinct) / _BROAD)))
-    off_topic = flags.find_off_topic(topics[broad], rows, graph)[which] | shells
-    better = flags.find_misfiled(codes[distinct], rows, graph)[which]
-    better[off_topic | (better == codes)] = -1
-    return pd.DataFrame(
-        {
-            "duplicate_of": [corpus[n].id if n >= 0 else None for n in copies],
-            "misfiled": better >= 0,
-            "off_topic": off_topic,
-            "error_page": shells,
-            "section": sections,
-            "belongs_in": [section_names[code] if code >= 0 else None for code in better],
-        }
-    )
+def find_flags(corpus: Any, own: Any, vectors: Any, *, are_tags: bool = False) -> pd.DataFrame:
+    words = Vectorizer("tags" if are_tags else "words")
+    words.language_ = get_language(None, (item.text for item in own))
+    return flags.find_flags(corpus, own, vectors, words)
 
 
 def audit_table(
@@ -92,24 +65,6 @@ def audit_table(
         if not is_repeat:
             columns[f"{name} (yours)" if name in columns else name] = values
     return pd.DataFrame(columns, index=corpus.index)
-
-
-def sections_of(corpus: Corpus[Document]) -> list[str | None]:
-    """Each item's class, or its value in a column "section", or the first folder in which the addresses differ."""
-    given = corpus.labels or next((v for name, v in corpus.columns.items() if name.lower() == "section"), None)
-    if given:
-        return [None if value is None else str(value) for value in given]
-    paths = [item.url.split("://")[-1].partition("?")[0].removeprefix("www.").split("/") for item in corpus]
-    folders = [path[:-2] if not path[-1] and len(path) > 3 else path[:-1] for path in paths]
-    trunk: list[str] = []  # the folders that nearly all the addresses begin with
-    while onward := Counter(f[len(trunk)] for f in folders if len(f) > len(trunk) and f[: len(trunk)] == trunk):
-        ((name, n),) = onward.most_common(1)
-        if n < _TRUNK * sum(map(bool, folders)):
-            break
-        trunk.append(name)
-    return [
-        next((name for name, usual in zip(f, [*trunk, None], strict=False) if name != usual), None) for f in folders
-    ]
 
 
 def cross(result: Any, column: str) -> pd.DataFrame:

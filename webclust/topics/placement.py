@@ -1,16 +1,23 @@
-"""How well items fit clusters. Rows have length 1, and labels are node ids, with -1 for none."""
+"""Where a new item belongs, and why an old one is where it is. Rows have length 1, and the label -1 is no cluster."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 
-from webclust.clustering.labels import closest, fit_by_term
+from webclust.clustering.labels import closest, fit_by_term, fit_to_own
 
 shares = fit_by_term
-_SAMPLE, _NEAREST = 2_000, 5
-_LOOSEST = 0.07  # the share of the members that would be refused, were they new
-_SURE = 0.25  # is enough however tight the clusters are
+
+NEAREST = 5  # members of a cluster that an item is compared with
+SAMPLE_SIZE = 2_000
+SURE_BELONGING = 0.25  # is enough, however tight the clusters are
+
+# The share of the old items that would be refused, were they new. It is higher for short texts, since one word in
+# common is all that many of them have with their cluster, and an unrelated text may have as much by chance.
+REFUSED_PAGES = 0.07
+REFUSED_SHORT_TEXTS = 0.23
+SHORT_TEXT_TERMS = 32
 
 
 @dataclass(frozen=True, repr=False)
@@ -27,46 +34,78 @@ class Explanation:
 
     def __repr__(self) -> str:
         if self.cluster < 0:
-            where = f"{self.id!r} is in no cluster: it has too little in common with any."
+            lines = [f"{self.id!r} is in no cluster: it has too little in common with any."]
         elif not self.terms:
-            where = f"{self.id!r} is in cluster {self.cluster}, {self.label!r}, but shares no term with another member."
+            lines = [
+                f"{self.id!r} is in cluster {self.cluster}, {self.label!r}, but shares no term with another member."
+            ]
         else:
             shared = ", ".join(f"{term} ({part:.2f})" for term, part in self.terms.items())
-            where = (
-                f"{self.id!r} is in cluster {self.cluster}, {self.label!r}.\n"
-                f"Its similarity to the other members is {self.similarity:.2f}, most of all through: {shared}."
-            )
-        rival = f"\nThe nearest {'other ' * (self.cluster >= 0)}cluster is {self.runner_up!r}"
-        return where + (f"{rival}, at {self.runner_up_similarity:.2f}." if self.runner_up else "")
+            lines = [
+                f"{self.id!r} is in cluster {self.cluster}, {self.label!r}.",
+                f"Its similarity to the other members is {self.similarity:.2f}, most of all through: {shared}.",
+            ]
+        if self.runner_up:
+            nearest = "nearest cluster" if self.cluster < 0 else "nearest other cluster"
+            lines.append(f"The {nearest} is {self.runner_up!r}, at {self.runner_up_similarity:.2f}.")
+        return "\n".join(lines)
 
 
-def place(new: sparse.csr_array, rows: sparse.csr_array, labels: np.ndarray, sure: float = _SURE) -> np.ndarray:
-    """Each new row's nearest cluster, or -1 if it belongs there less than `sure` and less than nearly all members do.
+def place(
+    new: sparse.csr_array, rows: sparse.csr_array, labels: np.ndarray, sure: float = SURE_BELONGING
+) -> np.ndarray:
+    """The cluster of `rows` that is nearest to each new row, or -1 if the new row does not belong there.
 
-    Belonging is the geometric mean of two cosines: with the cluster's centre, and with its few nearest members.
+    belonging = sqrt(cosine with the cluster's centre * mean cosine with its five nearest members)
+
+    A new row belongs if this reaches `sure`, or if it is no lower than that of all but the loosest old rows.
     """
-    found, cosines = closest(new, rows, labels)
-    fits = shares(rows, labels).sum(axis=1).clip(0)
-    members = np.flatnonzero(labels >= 0)
-    members = members[np.argsort(fits[members], kind="stable")]
+    if labels.max(initial=-1) < 0:
+        return np.full(new.shape[0], -1)
+    is_short = np.median(np.diff(rows.indptr)) < SHORT_TEXT_TERMS
+    refused_share = REFUSED_SHORT_TEXTS if is_short else REFUSED_PAGES
 
-    def nearness(these: sparse.csr_array, clusters: np.ndarray, skip: int) -> np.ndarray:
-        means = np.zeros(len(clusters))
-        for cluster in np.setdiff1d(clusters, [-1]):
-            others, mine = (
-                rows[_spread(members[labels[members] == cluster])].T.tocsr(),
-                np.flatnonzero(clusters == cluster),
-            )
-            for part in np.array_split(mine, 1 + len(mine) // _SAMPLE):
-                nearest = -np.sort(-(these[part] @ others).toarray())[:, skip : skip + _NEAREST]
-                means[part] = nearest.sum(axis=1).clip(0) / max(nearest.shape[1], 1)
-        return means
+    fits = fit_to_own(rows, labels).clip(0)
+    by_fit = np.argsort(fits, kind="stable")  # so that a sample does not depend on the order of the rows
+    members = {cluster: _sample(by_fit[labels[by_fit] == cluster]) for cluster in np.setdiff1d(labels, [-1])}
 
-    known = _spread(members)
-    usual = np.sqrt(fits[known] * nearness(rows[known], labels[known], skip=1))  # a member's nearest is itself
-    least = min(np.quantile(usual, _LOOSEST), sure) if len(known) else 0
-    return np.where(np.sqrt(cosines * nearness(new, found, skip=0)) >= least, found, -1)
+    # An old row is measured as if it were new: against the rest of its own cluster or, if it has none, the nearest.
+    old = _sample(by_fit)
+    is_member = labels[old] >= 0
+    old_clusters, old_cosines = closest(rows[old], rows, labels)
+    old_clusters[is_member] = labels[old[is_member]]
+    old_cosines[is_member] = fits[old[is_member]]
+    old_belonging = np.sqrt(old_cosines * _nearness(rows[old], old_clusters, is_member, rows, members))
+    enough = min(np.quantile(old_belonging, refused_share), sure)
+
+    clusters, cosines = closest(new, rows, labels)
+    belonging = np.sqrt(cosines * _nearness(new, clusters, np.zeros(len(clusters), bool), rows, members))
+    return np.where(belonging >= enough, clusters, -1)
 
 
-def _spread(positions: np.ndarray) -> np.ndarray:
-    return positions[:: 1 + len(positions) // _SAMPLE]
+def _nearness(
+    these: sparse.csr_array,
+    clusters: np.ndarray,
+    is_member: np.ndarray,
+    rows: sparse.csr_array,
+    members: dict[int, np.ndarray],
+) -> np.ndarray:
+    """The mean cosine of each of these rows with the few nearest other members of its cluster."""
+    means = np.zeros(len(clusters))
+    for cluster in np.setdiff1d(clusters, [-1]):
+        by_term = rows[members[cluster]].T.tocsr()
+        positions = np.flatnonzero(clusters == cluster)
+        for batch in np.array_split(positions, 1 + len(positions) // SAMPLE_SIZE):
+            cosines = (these[batch] @ by_term).toarray().clip(0)
+            highest_first = -np.sort(-cosines)
+            nearest = highest_first[:, :NEAREST]
+            nearest_but_itself = highest_first[:, 1 : NEAREST + 1]
+            as_new = nearest.mean(axis=1)
+            as_member = nearest_but_itself.sum(axis=1) / max(nearest_but_itself.shape[1], 1)
+            means[batch] = np.where(is_member[batch], as_member, as_new)
+    return means
+
+
+def _sample(positions: np.ndarray) -> np.ndarray:
+    """At most SAMPLE_SIZE of these, evenly spaced."""
+    return positions[:: 1 + len(positions) // SAMPLE_SIZE]
