@@ -15,7 +15,9 @@ _CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 def command(subparsers: Any, handler: Callable[[argparse.Namespace], int], summary: str) -> Callable[..., object]:
     """Declare the command that the handler is named after. Returns its `add_argument`."""
-    parser = subparsers.add_parser(handler.__name__.lstrip("_"), help=summary, description=f"{summary.capitalize()}.")
+    name = handler.__name__.lstrip("_")
+    description = f"{summary[0].upper()}{summary[1:]}."
+    parser = subparsers.add_parser(name, help=summary, description=description)
     parser.set_defaults(command=handler)
     return parser.add_argument
 
@@ -42,8 +44,11 @@ def visible(text: str) -> str:
 
 
 def tell(text: str) -> None:
+    """Print a line of the command's output."""
     print(visible(text), flush=True)
 
 
 def complain(text: str) -> None:
-    print(f"webclust: {visible(' '.join(text.splitlines()))}", file=sys.stderr, flush=True)
+    """Print a fault as one line, on the error stream."""
+    line = " ".join(text.splitlines())
+    print(f"webclust: {visible(line)}", file=sys.stderr, flush=True)

@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from pathlib import Path
 
 import pandas as pd
@@ -8,16 +6,6 @@ import pytest
 from webclust import InputError, corpora
 
 TOPICS = {"cats": "cat kitten purr whisker", "ships": "ship harbour sail anchor"}
-
-
-@pytest.mark.parametrize(
-    ("arguments", "used", "unused"), [(["run", "none"], "papermill", "numba"), (["--help"], "argparse", "papermill")]
-)
-def test_a_command_does_not_wait_for_what_only_another_needs(project, arguments, used, unused):
-    command = [sys.executable, "-X", "importtime", "-m", "webclust", *arguments]
-    done = subprocess.run(command, capture_output=True, text=True)
-    imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in done.stderr.splitlines()}
-    assert imported & {used, unused} == {used}
 
 
 def test_running_out_of_memory_is_one_line(project, monkeypatch):

@@ -42,7 +42,7 @@ def test_the_page_asks_for_nothing_and_describes_its_pictures():
     prose = "# Title\n## Part\n![far](https://example.org/a.png) [near](other.ipynb) [run](javascript:go)"
     shown = page(new_markdown_cell(prose), new_code_cell("draw()", outputs=[picture]))
     assert [(image["src"], image["alt"]) for image in shown("img")] == [("data:image/png;base64,AAAA", 'A "<line>"')]
-    assert [link["href"] for link in shown("a")] == ["#Part", "#Part", "https://example.org/a.png", "#top"]
+    assert [link["href"] for link in shown("a", href=True)] == ["#Part", "#Part", "https://example.org/a.png", "#top"]
     assert not shown(["script", "link"])
     assert not re.search(r"url\(|@import", shown.style.text)
     assert "default-src 'none'" in shown.find("meta", {"http-equiv": "Content-Security-Policy"})["content"]
@@ -69,6 +69,15 @@ def test_figures_with_one_name_all_get_files():
 
 def test_a_bold_one_does_not_rely_on_mathvariant():
     assert page(new_markdown_cell(r"$\mathbf{1}\mathbf{1}^T$")).math.text == "𝟏𝟏T"
+
+
+def test_a_hidden_check_is_not_in_the_report():
+    assert "42" not in page(new_code_cell("check(42)", metadata={"tags": ["hidden"]})).main.text
+
+
+def test_the_default_folder_of_sweeps_is_no_secret():
+    texts = ["-p sweep sweeps/tuning", "../../sweeps/tuning/runs", "clients/tuning"]
+    assert hide_folders(texts, ["sweeps/tuning", "clients/tuning"]) == [*texts[:2], "…/tuning"]
 
 
 def test_a_solution_is_folded_away_with_its_output():

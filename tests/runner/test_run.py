@@ -14,7 +14,7 @@ from bs4 import BeautifulSoup
 import webclust
 from webclust.corpora import fingerprint
 from webclust.handover import REPORT_FOLDER_VARIABLE
-from webclust.report import figures
+from webclust.report import style
 from webclust.runner import library, runs
 
 
@@ -81,6 +81,7 @@ def test_failures_keep_the_partial_notebook_and_the_earlier_run(project):
     for code, cause in [
         (r"raise KeyError('\x1b[2Jgone')", "KeyError"),
         ("sys.exit(0)", "SystemExit"),
+        ("get_ipython().run_line_magic('tiem', '1')", "UsageError: Line magic function `%tiem` not found"),
         ("raise MemoryError", "Ran out of memory"),
         ("os._exit(1)", "the kernel stopped"),
     ]:
@@ -113,12 +114,17 @@ def test_someone_elses_folder_is_refused(project):
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
 def test_ctrl_c_is_clean(project):
     Path("hold-0").touch()
-    command = project.spawn("webclust", "run", "toy")
-    kernel = project.kernel_of(0)
+    Path("hold-1").touch()
+    for seed, name in enumerate(["one", "two", "three"]):
+        project.notebook(f"{name}.ipynb", f"corpus = 'pages'\nseed = {seed}")
+    command = project.spawn("webclust", "run", "one", "two", "three", "--jobs", "2")
+    kernels = [project.kernel_of(0), project.kernel_of(1)]  # both are running, since each holds until it is stopped
     command.send_signal(signal.SIGINT)
     assert command.communicate()[0].splitlines()[1:] == ["webclust: Interrupted."]
     assert command.returncode == 130
-    project.until_gone(kernel)
+    for kernel in kernels:
+        project.until_gone(kernel)
+    assert len(project.starts()) == 2
 
 
 def test_no_notebook_means_every_paper_and_a_failure_stops_no_other(project, monkeypatch):
@@ -126,9 +132,16 @@ def test_no_notebook_means_every_paper_and_a_failure_stops_no_other(project, mon
         project.notebook(f"notebooks/{name}.ipynb")
     project.notebook(f"notebooks/{library.REPLICATION}.ipynb", "", "")
     failing = library.PAPERS[1]
-    monkeypatch.setattr(runs, "perform", lambda job, *_, **__: runs.Outcome("no" * (job.name == failing)))
-    status, said = project.webclust("run", "-p", "seed", "1")
+    started = []
+
+    def perform(job, *_, **__):
+        started.append(job.name)
+        return runs.Outcome("no" if job.name == failing else None)
+
+    monkeypatch.setattr(runs, "perform", perform)
+    status, said = project.webclust("run", "-p", "seed", "1", "--jobs", "1")
     assert status == 1
+    assert started == list(library.LONGEST_FIRST)
     names = [*library.PAPERS, library.REPLICATION]
     assert [name for name in names if str(Path("runs", name, "report.html")) not in said] == [failing]
 
@@ -172,22 +185,35 @@ def test_a_corpus_of_the_wrong_kind_is_refused_before_any_kernel(project, monkey
         assert re.search("trees|xml", said.lower())
 
 
-def test_the_index_gives_each_question_and_answer_and_links_work(project):
+def test_tuples_sets_and_keys_arrive_as_their_types(project):
+    cell = "pair: tuple[int, int] = (0, 0)\none = (0,)\nwords: set[str] = {'a'}\nweights: dict[int, float] = {}"
+    project.notebook("toy.ipynb", cell, "assert (pair, one, words, weights) == ((1, 2), (3,), {'b', '中'}, {1: 0.5})")
+    values = ["-p", "pair", "(1, 2)", "-p", "one", "3", "-p", "words", "中,b", "-p", "weights", "{1: 0.5}"]
+    status, said = project.webclust("run", "toy", *values)
+    assert status == 0, said
+    recorded = json.loads(Path("runs/toy/manifest.json").read_text())["parameters"]
+    assert recorded == {"pair": [1, 2], "one": [3], "words": ["b", "中"], "weights": {"1": 0.5}}
+
+
+def test_the_index_gives_each_answer_as_it_stood_at_the_end_and_needs_no_other_file(project):
     for name, other in (("one", "two"), ("two", "one")):
-        cells = [nbformat.v4.new_markdown_cell(f"# Is it {name}?\n[next]({other}.ipynb) [gone](three.ipynb)")]
-        cells.append(nbformat.v4.new_code_cell(f"print('It is {name}.')", metadata={"tags": ["answer"]}))
+        prose = f"# Is it {name}?\n## Part\n[next]({other}.ipynb#Part) [gone](three.ipynb)"
+        cells = [nbformat.v4.new_markdown_cell(prose)]
+        cells.append(nbformat.v4.new_code_cell("answer = display(0, display_id=True)", metadata={"tags": ["answer"]}))
+        cells.append(nbformat.v4.new_code_cell(f"answer.update('It is {name}.')"))
         nbformat.write(nbformat.v4.new_notebook(cells=cells), f"{name}.ipynb")
         assert project.webclust("run", name)[0] == 0
-    index = BeautifulSoup(Path("runs/index.html").read_bytes(), "lxml").main
-    assert [tag.text.strip() for tag in index(["h2", "pre"])] == [
-        "Is it one?",
-        "It is one.",
-        "Is it two?",
-        "It is two.",
-    ]
-    links = {link["href"] for link in BeautifulSoup(Path("runs/two/report.html").read_bytes(), "lxml")("a")}
-    assert links == {"#top", "../index.html", "../one/report.html"}
-    assert all(Path("runs", link["href"]).is_file() for link in index("a"))
+    index = BeautifulSoup(Path("runs/index.html").read_bytes(), "lxml")
+    assert "four published methods" in index.main.text
+    said = [tag.text.strip("'") for tag in index.main(["h2", "pre"])]
+    assert said == ["Is it one?", "It is one.", "Is it two?", "It is two."]
+    # JupyterLab answers 403 to a link from one HTML file to another.
+    anchors = [f"#{tag['id']}" for tag in index(id=True)]
+    assert len(anchors) == len(set(anchors))
+    assert {link["href"] for link in index("a", href=True)} <= {"#top", *anchors}
+    assert index.find(id="one").find("a", string="next")["href"] == "#two/Part"
+    report = BeautifulSoup(Path("runs/two/report.html").read_bytes(), "lxml")
+    assert {link["href"] for link in report("a", href=True)} == {"#top", "#Part"}
 
     Path("runs/index.html").write_text("mine")
     status, said = project.webclust("run", "one")
@@ -198,12 +224,12 @@ def test_the_index_gives_each_question_and_answer_and_links_work(project):
 def test_a_figure_is_also_a_pdf_that_fits_a_page(monkeypatch):
     shown = []
     monkeypatch.setenv(REPORT_FOLDER_VARIABLE, "runs/toy")
-    monkeypatch.setattr(figures, "display", lambda data, metadata, raw: shown.append((data, metadata)))
+    monkeypatch.setattr(style, "display", lambda data, metadata, raw: shown.append((data, metadata)))
     with plt.rc_context():
-        figures.use_style()
+        style.use_style()
         figure, axes = plt.subplots(figsize=(10, 3))
         axes.set_title("中国 costs $5")
-        figures.show(figure, "cost", "A title")
+        style.show(figure, "cost", "A title")
     outputs = [nbformat.v4.new_output("display_data", data, metadata=metadata) for data, metadata in shown]
     files = runs.output_files(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(outputs=outputs)]))
     assert set(files) == {"figures/cost.png", "figures/cost.pdf"}

@@ -10,9 +10,8 @@ import pandas as pd
 import psutil
 import pytest
 
-import webclust
 from webclust import saving
-from webclust.runner import code, runs, sweeps
+from webclust.runner import code, parallel, runs
 from webclust.runner.grids import read_grid
 from webclust.runner.summary import read_sweep
 
@@ -67,7 +66,7 @@ def test_a_list_of_blocks_and_awkward_values_get_folders_of_their_own(project):
 
 def test_one_failure_stops_no_other_and_only_it_is_redone(project, monkeypatch):
     Path("05_sweep_summary.ipynb").unlink()  # this test runs the real one
-    monkeypatch.setattr(sweeps, "cpu_count", lambda: 6)
+    monkeypatch.setattr(parallel, "cpu_count", lambda: 6)
     Path("fail-1").write_text("1 / 0")
 
     status, said = project.webclust("sweep", grid("{seed: [0, 1, 2], rate: [1e-1]}"), "--jobs", "2")
@@ -129,7 +128,7 @@ def test_a_run_is_redone_when_anything_it_depends_on_changes(project, monkeypatc
 
 
 def test_the_source_checksum_follows_the_code(project, monkeypatch):
-    monkeypatch.setattr(webclust, "__file__", "pages/__init__.py")
+    monkeypatch.setattr(code, "_PACKAGE", Path("pages"))
     checksums = []
     for source in (b"x = 1\n", b"x = 1\r\n", b"x = 2\n"):
         Path("pages/code.py").write_bytes(source)
@@ -248,6 +247,44 @@ def test_a_change_in_the_users_own_code_redoes_the_runs_that_used_it(project):
     Path("mine/deeper.py").write_text("RATE = 20")
     assert "1 to run" in project.webclust(*command)[1]
     assert pd.read_csv("sweeps/grid/claims.csv")["effect"].tolist() == [0.5, 20]
+
+
+def test_code_is_recorded_however_it_was_run_and_never_by_its_absolute_path(project, monkeypatch, tmp_path):
+    (home := tmp_path / "home").mkdir()
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("USERPROFILE", str(home))
+    scripts = ["bare.py", "variable.py", "~/x.py", "indented.py", "spec.py", "text.py", "../far.py", "pages/moved.py"]
+    for script in [*scripts, "unused.py"]:
+        Path(script).expanduser().write_text("rate = 1")
+    body = f"""
+%run bare
+script = "variable.py"
+%run $script
+%run ~/x.py
+if True:
+    %run indented.py
+import importlib.util, os
+spec = importlib.util.spec_from_file_location("anything", "spec.py")
+spec.loader.exec_module(importlib.util.module_from_spec(spec))
+exec(open("text.py").read())
+%run {tmp_path / "far.py"}
+if False:
+    %run unused.py
+os.chdir("pages")
+%run moved.py
+"""
+    project.notebook("toy.ipynb", "seed: int = 0", body)
+    command = ["sweep", grid("{seed: [0]}")]
+    assert project.webclust(*command)[0] == 0
+    [run] = Path("sweeps/grid/runs").iterdir()
+    assert set(saving.read_manifest(run)["code"]) == set(scripts)
+
+    monkeypatch.setattr(runs, "perform", lambda *_, **__: runs.Outcome("not performed"))
+    assert "0 to run" in project.webclust(*command)[1]
+    for script in scripts:
+        Path(script).expanduser().write_text("rate = 2")
+        assert "1 to run" in project.webclust(*command)[1], script
+        Path(script).expanduser().write_text("rate = 1")
 
 
 def test_code_that_is_edited_while_it_runs_is_not_taken_for_what_ran(project):

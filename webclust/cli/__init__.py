@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from webclust import __version__, terminal
-from webclust.cli import downloads, notebooks, results
+from webclust.cli import downloads, notebooks, results, teaching
 from webclust.errors import InputError
 from webclust.terminal import complain, visible
 
@@ -18,6 +18,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a console that lacks a character must not lose a result
+    # nbformat imports jsonschema, which takes two seconds to load this optional check of web addresses. No notebook
+    # needs it, and None makes Python say that it is not installed.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     arguments = _parser().parse_args(argv)
     try:
         return arguments.command(arguments)
@@ -28,18 +31,24 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout = io.StringIO()
         return 1
     except OSError as error:
-        advice = " Free some space, then repeat the command." if error.errno in (errno.ENOSPC, errno.EDQUOT) else ""
-        complain(f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}.{advice}")
+        complain(_explained(error))
         return 1
     except MemoryError:
         complain(terminal.OUT_OF_MEMORY)
         return 1
-    except KeyboardInterrupt:
-        advice = (
-            " The same command, without --force, resumes the sweep." if arguments.command is notebooks._sweep else ""
-        )
-        complain(f"Interrupted.{advice}")
+    except KeyboardInterrupt as interruption:  # a command may add how to go on
+        complain(f"Interrupted. {interruption}".strip())
         return 130
+
+
+def _explained(error: OSError) -> str:
+    """The system's own words, the file if there is one, and what to do about a full disk."""
+    cause = error.strerror or str(error)
+    if error.filename:
+        cause += f": {error.filename}"
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return f"{cause}. Free some space, then repeat the command."
+    return f"{cause}."
 
 
 class _Parser(argparse.ArgumentParser):
@@ -52,6 +61,6 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"webclust {__version__}")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
-    for commands in (notebooks, results, downloads):
+    for commands in (notebooks, results, teaching, downloads):
         commands.add_commands(subparsers)
     return parser

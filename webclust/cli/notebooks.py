@@ -1,13 +1,12 @@
 """The commands that run and copy notebooks: run, sweep and init."""
 
 import argparse
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from webclust import saving, terminal
+from webclust import terminal
 from webclust.errors import InputError
-from webclust.terminal import command, complain, tell, visible, whole
+from webclust.terminal import command, complain, tell, whole
 
 
 def add_commands(subparsers: Any) -> None:
@@ -18,6 +17,7 @@ def add_commands(subparsers: Any) -> None:
     add("-f", dest="files", action="append", default=[], metavar="PARAMS", help="smoke, default, paper or a YAML file")
     add("-p", dest="parameters", metavar=("NAME", "VALUE"), help="set one parameter, overriding -f", **pairs)
     add("--out", type=terminal.path, default="runs", metavar="DIR", help="gets a folder a notebook; default: runs")
+    add("--jobs", type=whole(1), metavar="N", help="notebooks at a time; default: one for each core")
 
     add = command(subparsers, _sweep, "run a notebook over a grid of parameters, or resume doing so")
     add("grid", metavar="GRID", help="a YAML file, or the name of one in params/sweeps")
@@ -28,11 +28,11 @@ def add_commands(subparsers: Any) -> None:
 
     add = command(subparsers, _init, "copy the notebooks and parameter files out, to edit")
     add("folder", type=terminal.path, metavar="DIR", help="files that are already there are left alone")
-    add("--student", action="store_true", help="leave out the solutions and the outputs")
+    add("--student", action="store_true", help="leave out solutions, hidden checks and outputs")
 
 
 def _run(arguments: argparse.Namespace) -> int:
-    from webclust.runner import library, runs
+    from webclust.runner import batches, library, runs
     from webclust.runner.parameters import Unquoted, read_yaml
 
     typed = {name: Unquoted(value) for name, value in arguments.parameters}
@@ -41,49 +41,15 @@ def _run(arguments: argparse.Namespace) -> int:
         values: dict[str, object] = {}
         for preset in arguments.files:
             values |= read_yaml(library.find_preset(preset, path))
-        if (folder := arguments.out / path.stem) in jobs:
+        folder = arguments.out / path.stem
+        if folder in jobs:
             raise InputError(f"Two notebooks would write to {folder}. Run them one at a time, each with its own --out.")
-        jobs[folder] = path, runs.plan(path, [values | typed])[0]
-    if not arguments.notebooks:  # it reads the published table, so the papers' parameters are not for it
+        [jobs[folder]] = runs.plan(path, [values | typed])
+    if not arguments.notebooks:  # this one reads the published table, so the papers' parameters are not for it
         path = library.find_notebook(library.REPLICATION)
-        jobs[arguments.out / path.stem] = path, runs.plan(path, [{}])[0]
-    for folder, (_, job) in jobs.items():
-        runs.claim(job, folder)
-    siblings, reports = {folder.name for folder in [*jobs, *_run_folders(arguments.out)]}, []
-    for number, (folder, (path, job)) in enumerate(jobs.items(), 1):
-        tell(f"[{number}/{len(jobs)}] Running {path}")
-        outcome = runs.perform(job, Path.cwd(), siblings, report=folder, progress=visible(job.name))
-        kept = runs.keep(job, outcome, folder)
-        if outcome.failure:
-            complain(f"{job.name} failed: {outcome.failure}")
-            complain(f"The notebook as far as it ran: {kept}")
-        else:
-            reports.append(kept)
-    for report in reports:
-        tell(f"Report: {report}")
-    if reports:
-        _write_index(arguments.out)
-    return int(len(reports) < len(jobs))
-
-
-def _run_folders(out: Path) -> list[Path]:
-    found = []
-    for report in sorted(out.glob("*/report.html")):
-        with suppress(InputError):
-            saving.read_manifest(report.parent, "run")
-            found.append(report.parent)
-    return found
-
-
-def _write_index(out: Path) -> None:
-    from webclust.runner.page import render_index
-
-    reports = {place.name: (place / "report.html").read_text("utf-8", "replace") for place in _run_folders(out)}
-    try:
-        saving.write(out, "index", {"index.html": render_index(reports).encode()})
-        tell(f"All the reports: {out / 'index.html'}")
-    except InputError as error:  # the runs are saved, and matter more
-        complain(f"No index page was written: {error}")
+        [jobs[arguments.out / path.stem]] = runs.plan(path, [{}])
+    all_finished = batches.run_all(jobs, arguments.out, arguments.jobs)
+    return 0 if all_finished else 1
 
 
 def _sweep(arguments: argparse.Namespace) -> int:
@@ -92,13 +58,16 @@ def _sweep(arguments: argparse.Namespace) -> int:
     path = library.find_grid(arguments.grid)
     out = arguments.out or Path("sweeps", path.stem)
     grid = grids.read_grid(path)
-    failures = sweeps.sweep(grid, out, jobs=arguments.jobs, scheduler=arguments.scheduler, force=arguments.force)
+    try:
+        failures = sweeps.sweep(grid, out, jobs=arguments.jobs, scheduler=arguments.scheduler, force=arguments.force)
+    except KeyboardInterrupt:
+        raise KeyboardInterrupt("The same command, without --force, resumes the sweep.") from None
     tell(f"Tables: {out / 'results.csv'} and {out / 'claims.csv'}")
     if "summary" not in failures:
         tell(f"Report: {out / 'summary' / 'report.html'}")
     for name, cause in sorted(failures.items()):
         complain(f"{name} failed: {cause}")
-    return int(bool(failures))
+    return 1 if failures else 0
 
 
 def _init(arguments: argparse.Namespace) -> int:

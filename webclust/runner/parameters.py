@@ -8,7 +8,7 @@ import ast
 import math
 import re
 import typing
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -169,7 +169,12 @@ def _validator(annotation: str) -> pydantic.TypeAdapter[Any]:
 def _readings(value: object) -> Iterator[tuple[object, bool]]:
     """What a value may stand for, the likeliest first, each with whether its type must match without conversion."""
     for shape in _shapes(value):
-        yield _guess(shape), True
+        guess = _guess(shape)
+        yield guess, True
+        if isinstance(guess, list):  # neither YAML nor a list with commas says that it is a tuple or a set
+            yield tuple(guess), True
+            if all(isinstance(item, Hashable) for item in guess):
+                yield set(guess), True
         yield _guess(shape, as_text=True), False
 
 
@@ -177,17 +182,18 @@ def _shapes(value: object) -> Iterator[object]:
     """Typed text may be a collection in brackets, one value, or a list with commas."""
     if not isinstance(value, Unquoted):
         yield value
-    elif value.lstrip().startswith(("[", "{", "(")):
+        return
+    is_bracketed = value.lstrip().startswith(("[", "{"))
+    if is_bracketed:
         with suppress(yaml.YAMLError):
             yield yaml.load(str(value), _Loader)
+    yield value
+    if is_bracketed or value.lstrip().startswith("("):
         with suppress(ValueError, TypeError, SyntaxError):
             yield ast.literal_eval(value)  # a tuple or a set, which YAML cannot spell
-        yield value
-    else:
-        yield value
-        parts = [Unquoted(part.strip()) for part in value.split(",")]
-        if all(parts):
-            yield parts
+    parts = [Unquoted(part.strip()) for part in value.split(",")]
+    if not is_bracketed and all(parts):
+        yield parts
 
 
 def _guess(value: object, as_text: bool = False) -> object:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -10,6 +10,12 @@ from webclust import terminal
 from webclust.handover import FILES_MEDIA_TYPE
 from webclust.outputs import own_name
 from webclust.records import numbered
+
+SWEEPS_FOLDER = "sweeps"  # where sweeps go by default. We chose that name, so it gives nothing away
+_BINARY_TYPES = {"image/png", "image/jpeg", FILES_MEDIA_TYPE}
+_NOT_WITHIN_A_WORD_OR_TAG = r"(?<![\w<])"
+_END_OF_FOLDER = r"(?:[/\\]+|(?![\w-]))"
+_HTML_ENTITY = r"(?:<span>)?&#?\w+;(?:</span>)?"
 
 
 def paths_in(value: object, folder: Path = Path()) -> list[str]:
@@ -35,32 +41,47 @@ def hide_folders(content: Any, paths: Iterable[str], start: Path = Path()) -> An
 
     The home folder is always hidden, since warnings quote the paths of the code that raised them.
     """
-    above = set()
-    for path in [*paths, "~/anything"]:
-        whole = start.absolute() / os.path.expanduser(path)  # noqa: PTH111 (pathlib raises on a name such as ~old)
-        spellings = [whole, Path(os.path.normpath(whole)), whole.resolve()]
-        # A top folder alone, such as /data, is as likely to be part of a user's text.
-        deep = {str(folder) for spelling in spellings for folder in spelling.parents if folder.parent.name}
-        above |= {(folder, r"(?:[/\\]+|(?![\w-]))") for folder in deep}
-        for typed in (path.rstrip("/\\"), str(PurePath(path)), *map(str, spellings)):
-            if (folders := typed.removesuffix(name := PurePath(typed).name)).strip("./\\"):
-                above.add((folders, f"(?={_however_escaped(name)})"))
-    longest_first = sorted(above, key=lambda pair: -len(pair[0]))
-    pattern = re.compile(r"(?<![\w<])(?:" + "|".join(_however_escaped(text) + end for text, end in longest_first) + ")")
+    private = {found for path in [*paths, "~/anything"] for found in _folders_above(path, start)}
+    longest_first = sorted(private, key=lambda found: len(found[0]), reverse=True)
+    alternatives = [_however_escaped(folders) + ending for folders, ending in longest_first]
+    pattern = re.compile(f"{_NOT_WITHIN_A_WORD_OR_TAG}(?:{'|'.join(alternatives)})")
+    return _hidden(content, pattern)
 
-    def hide(part: Any) -> Any:
-        if isinstance(part, dict):
-            is_binary = {"image/png", "image/jpeg", FILES_MEDIA_TYPE}.__contains__
-            return {key: value if is_binary(key) else hide(value) for key, value in part.items()}
-        if isinstance(part, list):
-            return [hide(item) for item in part]
-        return pattern.sub("…/", part) if isinstance(part, str) else part
 
-    return hide(content)
+def _folders_above(path: str, start: Path) -> Iterator[tuple[str, str]]:
+    """Each way to spell the folders above a path, with a pattern for what must follow it."""
+    whole = start.absolute() / terminal.path(path)
+    absolute_spellings = [whole, Path(os.path.normpath(whole)), whole.resolve()]
+    for spelling in absolute_spellings:
+        for folder in spelling.parents:
+            if folder.parent.name:  # a top folder alone, such as /data, is as likely to be part of a user's text
+                yield str(folder), _END_OF_FOLDER
+    # Any other folders are hidden only where the path's own name follows them.
+    for spelling in (path.rstrip("/\\"), str(PurePath(path)), *map(str, absolute_spellings)):
+        name = PurePath(spelling).name
+        folders = spelling.removesuffix(name)
+        if folders.strip("./\\") not in ("", SWEEPS_FOLDER):
+            yield folders, f"(?={_however_escaped(name)})"
+
+
+def _hidden(content: Any, pattern: re.Pattern[str]) -> Any:
+    if isinstance(content, dict):
+        return {key: value if key in _BINARY_TYPES else _hidden(value, pattern) for key, value in content.items()}
+    if isinstance(content, list | tuple):
+        return [_hidden(item, pattern) for item in content]
+    if isinstance(content, str):
+        return pattern.sub("…/", content)
+    return content
 
 
 def _however_escaped(text: str) -> str:
     """A pattern for the text as it is, or as Markdown, HTML or Python's repr spells it."""
-    entity = r"(?:<span>)?&#?\w+;(?:</span>)?"
-    parts = [char if char.isalnum() or char == "/" else rf"(?:\\?{re.escape(char)}|{entity})" for char in text]
-    return "".join(r"\s*" if char.isspace() else part for char, part in zip(text, parts, strict=True))
+    parts = []
+    for character in text:
+        if character.isalnum() or character == "/":
+            parts.append(character)
+        elif character.isspace():
+            parts.append(r"\s*")
+        else:
+            parts.append(rf"(?:\\?{re.escape(character)}|{_HTML_ENTITY})")
+    return "".join(parts)

@@ -1,12 +1,11 @@
 """Send runs to a Dask cluster. The notebook goes out and the files come back as messages, so no disk is shared."""
 
 import logging
-import threading
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from webclust import saving
 from webclust.errors import InputError
 from webclust.runner import code, runs
 from webclust.runner.runs import Job, Outcome
@@ -33,38 +32,50 @@ def connect(address: str) -> Any:
     return client
 
 
-def perform(client: Any, stop: threading.Event, job: Job) -> Outcome:
-    """Perform a job on the cluster, and give up waiting when `stop` is set."""
+def perform(client: Any, job: Job, *, stopped: Callable[[], bool]) -> Outcome:
+    """Perform a job on the cluster, and give up waiting as soon as `stopped` returns true."""
     try:
-        future = client.submit(_on_worker, job, str(Path.cwd()), code.source_checksum(), pure=False)
-        while not stop.is_set() and client.status == "running":
+        future = client.submit(_perform_on_worker, job, str(Path.cwd()), code.source_checksum(), pure=False)
+        while not stopped() and client.status == "running":
             with suppress(TimeoutError):
-                future.exception(timeout=0.5)
+                future.exception(timeout=0.5)  # waits, and unlike `result` never raises a TimeoutError of the task's
                 return future.result()
         return Outcome("the scheduler was lost")
     except Exception as error:  # whatever went wrong on a worker is raised here, and must not stop other runs
         return Outcome(f"Dask could not finish it: {type(error).__name__}: {error!s:.300}")
 
 
-def checksum(client: Any, path: Path) -> str | None:
-    """The checksum of a module here or, if only the workers have it, on one of them."""
-    return saving.checksum(path) or client.submit(saving.checksum, path, pure=False).result()
+def checksum_now(client: Any, name: str) -> str | None:
+    """The checksum of one of the user's code files here or, if only the workers have it, on one of them."""
+    return code.checksum_now(name) or client.submit(_checksum_on_worker, name, str(Path.cwd()), pure=False).result()
 
 
-def _on_worker(job: Job, folder: str, source_checksum: str) -> Outcome:
+def _perform_on_worker(job: Job, folder: str, source_checksum: str) -> Outcome:
     from distributed import Reschedule, get_worker
     from distributed.worker import thread_state
 
     if code.source_checksum() != source_checksum:
         return Outcome("the worker has different webclust code. Install the same version and restart it.")
-    worker, key = get_worker(), thread_state.key
+    worker = get_worker()
+    task_key = thread_state.key
 
-    def abandoned() -> bool:  # Dask cannot stop a running task, but marks it when its client has gone
-        return worker.status.name.startswith("clos") or getattr(worker.state.tasks.get(key), "state", "") == "cancelled"
+    def abandoned() -> bool:
+        """Dask cannot stop a running task, but marks it when its client has gone."""
+        is_closing = worker.status.name in ("closing", "closing_gracefully", "closed")
+        task = worker.state.tasks.get(task_key)
+        return is_closing or (task is not None and task.state == "cancelled")
 
     # Each task stands for one of the worker's threads, so it uses one.
-    place = Path(folder) if Path(folder).is_dir() else Path.cwd()
-    outcome = runs.perform_if_unchanged(job, place, report=Path(), threads=1, stopped=abandoned)
+    outcome = runs.perform_if_unchanged(job, _working_folder(folder), report=Path(), threads=1, stopped=abandoned)
     if abandoned():
         raise Reschedule
     return outcome
+
+
+def _checksum_on_worker(name: str, folder: str) -> str | None:
+    return code.checksum_now(name, _working_folder(folder))
+
+
+def _working_folder(sweeps_own: str) -> Path:
+    """Where relative paths start on a worker: the sweep's working folder if it has that, or else its own."""
+    return Path(sweeps_own) if Path(sweeps_own).is_dir() else Path.cwd()

@@ -14,7 +14,7 @@ from jinja2 import Template
 from nbformat import NotebookNode
 
 from webclust.errors import InputError
-from webclust.runner.page import _output, _Renderer
+from webclust.runner.markup import Renderer
 from webclust.runner.runs import read_notebook
 
 _FIRST_LINE = "<!DOCTYPE html><!-- slides by webclust -->"
@@ -30,7 +30,7 @@ class Slide:
 
 def render_slides(notebook: NotebookNode, name: str) -> str:
     """The page of slides."""
-    renderer = _Renderer(siblings=())
+    renderer = Renderer()
     slides: list[Slide] = []
     for cell in notebook.cells:
         kind = cell.metadata.get("slideshow", {}).get("slide_type", "-")
@@ -61,23 +61,23 @@ def write_slides(notebook: Path, file: Path) -> None:
     file.write_text(page, encoding="utf-8")
 
 
-def _cell_parts(cell: NotebookNode, renderer: _Renderer) -> list[str]:
+def _cell_parts(cell: NotebookNode, renderer: Renderer) -> list[str]:
     """A cell's prose, or its outputs after its code. Code that the notebook folds away is left out."""
     if cell.cell_type == "markdown":
         return [renderer.prose(cell.source, cell.get("attachments", {}))]
-    outputs = [_output(output, renderer) for output in cell.outputs]
+    outputs = [renderer.output(output) for output in cell.outputs]
     if cell.metadata.get("jupyter", {}).get("source_hidden"):
         return outputs
     return [renderer.block_code(cell.source, "python"), *outputs]
 
 
-def _answer_slides(cell: NotebookNode, renderer: _Renderer) -> list[Slide]:
+def _answer_slides(cell: NotebookNode, renderer: Renderer) -> list[Slide]:
     """The finding in words on one screen, and its figure on the next."""
     slides = [Slide()]
     for output in cell.outputs:
         if "image/png" in output.get("data", {}):
             slides.append(Slide())
-        slides[-1].parts.append(_output(output, renderer))
+        slides[-1].parts.append(renderer.output(output))
     return slides
 
 

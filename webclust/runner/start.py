@@ -10,9 +10,9 @@ from typing import Any
 from webclust.errors import InputError, unknown_name
 from webclust.handover import REPORT_FOLDER_VARIABLE
 from webclust.runner.parameters import Parameter, Unquoted, assignments, parameters_in
+from webclust.runner.spelling import INJECTED_HEADING
 
 KERNEL_START = Path.cwd()
-_INJECTED_CELL_START = "# Parameters\n"  # how papermill heads the cell of values that it adds
 _PAPERMILLS_OWN = {"PAPERMILL_INPUT_PATH", "PAPERMILL_OUTPUT_PATH"}
 
 
@@ -36,7 +36,7 @@ def begin(namespace: MutableMapping[str, Any]) -> None:
 def _refuse_unknown_names(history: Sequence[str]) -> None:
     """Papermill only warns of a misspelt parameter, and runs on with the default."""
     for position, source in enumerate(history):
-        if position == 0 or not source.startswith(_INJECTED_CELL_START):
+        if position == 0 or not source.startswith(INJECTED_HEADING):
             continue
         with suppress(SyntaxError):
             cell_above = history[position - 1]
