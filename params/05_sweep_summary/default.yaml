@@ -1,5 +1,6 @@
 # The values in the notebook's parameters cell, which explains each. Read only with -f default.
 sweep: null
+subject: null
 metrics: null
 methods: null
 where: {}
