@@ -68,33 +68,41 @@ class Skipped(NamedTuple):
 
 
 class Reading(NamedTuple):
-    """How a table was read: the headings that filled each role, and the other columns of prose, which were not read.
+    """How a table was read.
 
-    `columns` has the form that the readers' own `columns` takes, such as {"title": ["Summary"], "text": ["Details"]}.
+    columns       the headings that filled each role, in the form that the readers' own `columns` takes, such as
+                  {"title": ["Summary"], "text": ["Description"]}.
+    unread        the other columns of prose.
+    placeholders  the cells, such as "[deleted]", that were taken to mean that a row has no text.
     """
 
     columns: dict[str, list[str]]
     unread: list[str]
+    placeholders: Sequence[str] = ()
 
     def __str__(self) -> str:
-        roles = [role for role in ("title", "text", "user", "resource", "tag", "tags") if role in self.columns]
-        uses = [f"the {role} from {listed(self.columns[role])}" for role in roles]
-        sentence = f"Read {', and '.join(uses)}."
+        roles = [role for role in ("user", "resource", "tag", "tags", "title", "text") if role in self.columns]
+        sentences = ["Read " + "; ".join(f"the {role} from {listed(self.columns[role])}" for role in roles) + "."]
+        if self.placeholders:
+            sentences.append(f"Left out, as many rows say just this: {listed(self.placeholders, 3)}.")
         if self.unread:
-            sentence += f" Other prose, not read: {listed(self.unread)}. To choose, use --column text NAME (columns=)."
-        return sentence
+            sentences.append(f"Other prose, not read: {listed(self.unread, 6)}. To choose, use --column text NAME.")
+        return " ".join(sentences)
 
     @classmethod
     def of_all(cls, readings: Iterable[Reading | None]) -> Reading | None:
         """One account of several tables, or None if there was no table."""
-        columns: dict[str, list[str]] = {}
-        unread: list[str] = []
-        for reading in filter(None, readings):
-            unread += [name for name in reading.unread if name not in unread]
-            for role, names in reading.columns.items():
-                known = columns.setdefault(role, [])
-                known += [name for name in names if name not in known]
-        return cls(columns, unread) if columns else None
+        tables = [reading for reading in readings if reading]
+        if not tables:
+            return None
+        roles = _distinct(table.columns for table in tables)
+        columns = {role: _distinct(table.columns.get(role, []) for table in tables) for role in roles}
+        unread = _distinct(table.unread for table in tables)
+        return cls(columns, unread, _distinct(table.placeholders for table in tables))
+
+
+def _distinct(lists: Iterable[Iterable[str]]) -> list[str]:
+    return list(dict.fromkeys(name for names in lists for name in names))
 
 
 Item = TypeVar("Item", Document, Tree)

@@ -157,7 +157,7 @@ def test_as_data_cleans_triples():
     frame.attrs["titles"] = {"a": "A"}
     triples = as_data(frame)
     assert triples.fillna("").to_numpy().tolist() == [["1", "a", "7", "x"], ["2", "b", "8", ""]]
-    assert triples.attrs == {"skipped": [("table, row 2", "no user")], "titles": {"a": "A"}}
+    assert (triples.attrs["skipped"], triples.attrs["titles"]) == ([("table, row 2", "no user")], {"a": "A"})
     assert as_data(triples).equals(triples)
 
 

@@ -14,15 +14,15 @@ from warcio.warcwriter import WARCWriter
 from webclust import InputError, read_documents
 
 FILES = {
-    "site/zoo/b.html": "<title>Lion</title><p>A <b>big</b> cat",
-    "site/café/deep/a.htm": "<p>Espresso",
-    "site/zoo/a.txt": "Tiger\nstripes\r\n\r\nNight hunter",
-    "site/zoo/c.html.gz": gzip.compress(b"<p>Puma"),
-    "site/zoo/logo.png": b"\x89PNG\r\n\x1a\n\0\0",
-    "site/zoo/style.css": "p {color: red}",
-    "site/zoo/empty.html": "",
-    "site/.git/config": "[core]",
-    "site/README.md": "Collected in May",
+    "zoo/b.html": "<title>Lion</title><p>A <b>big</b> cat",
+    "café/deep/a.htm": "<p>Espresso",
+    "zoo/a.txt": "Tiger\nstripes\r\n\r\nNight hunter",
+    "zoo/c.html.gz": gzip.compress(b"<p>Puma"),
+    "zoo/logo.png": b"\x89PNG\r\n\x1a\n\0\0",
+    "zoo/style.css": "p {color: red}",
+    "zoo/empty.html": "",
+    ".git/config": "[core]",
+    "README.md": "Collected in May",
 }
 
 
@@ -43,7 +43,7 @@ def test_a_folder_gives_classes_and_accounts_for_every_file(pack):
         "zoo/style.css",
     ]
     assert {document.url for document in corpus} == {""}
-    assert corpus.files == ["site/café/deep/a.htm", "site/zoo/a.txt", "site/zoo/b.html", None]
+    assert corpus.files == ["café/deep/a.htm", "zoo/a.txt", "zoo/b.html", None]
     assert all((corpus.root / file).is_file() for file in corpus.files[:3])
 
 
@@ -92,6 +92,11 @@ def test_pages_as_crawlers_save_them(save, content):
     assert read_documents(save("index.php@id=1", content))[0].text == "мир"
 
 
+def test_a_saved_reply_keeps_its_last_status(pack):
+    replies = {"a": "HTTP/1.1 301 Moved\n\nHTTP/1.1 404 Not Found\nContent-Type: text/html\n\n<p>Gone", "b.html": "b"}
+    assert read_documents(pack("crawl", replies)).columns == {"status": [404, None]}
+
+
 def test_text_that_only_looks_like_a_header_is_kept(save):
     assert read_documents(save("a.txt", "Note: a<b\nServer: slow\n\nBye"))[0].text == "Note: a<b Server: slow\nBye"
 
@@ -114,9 +119,7 @@ def test_banksearch_by_its_description(pack):
 
 def test_ids_are_unique_across_and_within_files(pack):
     feed = "<rss><channel><item><title>x</title></item></channel></rss>"
-    corpus = read_documents(
-        pack("f", {"w/a.csv": "id,title\n1,a\n1,b\n1 (2),c", "w/b.csv": "title\nd", "w/c.rss": feed})
-    )
+    corpus = read_documents(pack("f", {"a.csv": "id,title\n1,a\n1,b\n1 (2),c", "b.csv": "title\nd", "c.rss": feed}))
     assert [d.id for d in corpus] == ["a.csv#1", "a.csv#1 (3)", "a.csv#1 (2)", "b.csv#1", "c.rss#1"]
 
 
@@ -156,6 +159,7 @@ def crawl(compress):
 
 @pytest.mark.parametrize("compress", [False, True])
 def test_a_crawl(save, compress):
+    assert read_documents(save("in/a.warc", crawl(compress)).parent)[0].id == "http://e.org/a"
     corpus = read_documents(save("crawl.warc" + ".gz" * compress, crawl(compress)))
     assert [document.id for document in corpus] == ["http://e.org/a", "http://e.org/b", "http://e.org/a (2)"]
     assert [document.text for document in corpus][:2] == ["第一", "second"]

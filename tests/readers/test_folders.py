@@ -62,18 +62,57 @@ def test_texts_and_tables_are_read_where_there_is_no_site(pack):
 def test_exclude_leaves_the_other_ids_as_they_were(pack, pattern):
     folder = pack("mirror", {f"www/{name}": page for name, page in PAGES.items()})
     corpus = read_documents(folder, exclude=pattern)
-    assert (ids(corpus), corpus.files) == (["index.html"], ["www/index.html"])
-    assert corpus.skipped == [("guide/a.html", "excluded"), ("guide/b.html", "excluded")]
-    assert ids(as_data(folder, exclude=["index.html"])) == ["guide/a.html", "guide/b.html"]
+    assert (ids(corpus), corpus.files) == (["www/index.html"], ["www/index.html"])
+    assert corpus.skipped == [("www/guide/a.html", "excluded"), ("www/guide/b.html", "excluded")]
+    assert ids(as_data(folder, exclude=["index.html"])) == ["www/guide/a.html", "www/guide/b.html"]
     with pytest.raises(InputError, match="excluded"):
         as_data(folder, exclude=["*"])
+
+
+def test_ids_and_exclusions_hold_when_a_second_sub_folder_appears(pack):
+    files = {
+        "blog/a.html": "a",
+        "blog/drafts/b.html": "b",
+        "blog/drafts/pay.pdf": "%PDF-",
+        "blog/c.csv": "id,text\n7,c",
+    }
+    first = as_data(pack("site", files), exclude=["drafts"])
+    later = as_data(pack("site", {"shop/d.html": "d"}), exclude=first.options["exclude"])
+    assert (ids(first), ids(later)) == (["blog/a.html", "blog/c.csv#7"], [*ids(first), "shop/d.html"])
+    assert first.skipped == later.skipped == [("", "excluded")] * 2
+    inside = as_data(later.root / "blog", exclude=later.options["exclude"], root=later.root)
+    assert (ids(inside), inside.labels, inside.files) == (ids(first), ["blog"] * 2, ["blog/a.html", None])
+    assert ids(as_data(later.root / "blog/c.csv", root=later.root)) == ["blog/c.csv#7"]
+
+
+def test_files_from_two_trees_do_not_name_the_user(save, tmp_path, monkeypatch):
+    paths = [save("home/ann/site/a.html", "a"), save("srv/b.html", "b")]
+    monkeypatch.setattr("pathlib.Path.home", lambda: tmp_path / "home/ann")
+    corpus = as_data(pd.Series(paths, index=[4, 2]))
+    assert (ids(corpus), corpus.index.tolist()) == (["site/a.html", "srv/b.html"], [4, 2])
+    assert "ann" not in repr([corpus.files, corpus.labels, corpus.name])
+    assert [(corpus.root / file).read_text() for file in corpus.files] == ["a", "b"]
+
+
+def test_a_corpus_says_which_ids_are_only_positions(pack):
+    files = {"a.html": "a", "b.csv": "id,text\n7,b\n,c", "c.rss": FEED}
+    assert read_documents(pack("mixed", files)).positional == [False, False, True, True]
+    frame = pd.DataFrame({"text": ["a", "b"]}, index=[5, 9])
+    assert [as_data(data).positional for data in (frame, frame.rename_axis("ticket"))] == [[True, True], None]
+
+
+def test_a_remembered_selector_is_used_only_where_it_applies(save):
+    earlier = as_data(save("a.html", "<p>one<p>two"), selector="p")
+    assert (earlier.name, earlier.options) == ("a.html", {"selector": "p"})
+    sources = [save("b.html", "<p>1<p>2<p>3"), save("b.csv", "text\na"), ["a", "b"]]
+    assert [len(as_data(source, remembered=earlier.options)) for source in sources] == [3, 1, 2]
 
 
 def test_exclude_takes_rows_and_resources_too(save):
     corpus = as_data(save("a.csv", "id,text,views\ndraft-1,a,5\npost-1,b,6"), exclude=["draft-*"])
     assert (ids(corpus), corpus.columns) == (["post-1"], {"views": [6]})
     triples = as_data(save("b.csv", "user,url,tag\n1,a.org,x\n1,b.org,y"), exclude=["a.*"])
-    assert (list(triples["resource"]), triples.attrs["skipped"]) == (["b.org"], [("a.org", "excluded")])
+    assert (list(triples["resource"]), triples.attrs["skipped"]) == (["b.org"], [("", "excluded")])
 
 
 @pytest.mark.parametrize(
@@ -81,7 +120,7 @@ def test_exclude_takes_rows_and_resources_too(save):
     [
         ("a.csv", "title\na", {"selector": "div"}, "`selector` is for a page"),
         ("a.html", "<p>a", {"columns": {"text": "body"}}, "`columns` is for a table"),
-        ("a.csv", "title\na", {"element": "item"}, "a table, which holds no trees"),
+        ("a.csv", "title\na", {"element": "item"}, "`element` is for XML"),
         ("a.csv", "title\na", {"classes": {"a": "b"}}, "no 'resource' column"),
         ("a.xml", "<a/>", {"element": "a", "selector": "a"}, "another option"),
         ("a.html", "<p>a", {"selector": "p", "as_tags": True}, "calls for tags"),

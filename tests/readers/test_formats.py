@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from webclust import read_documents, read_tags, read_trees
+from webclust import InputError, read_documents, read_tags, read_trees
 
 NOON = "2024-05-01T12:00:00+00:00"
 SECONDS = 1_714_564_800
@@ -124,3 +124,34 @@ def test_markdown_reads_as_its_page(save, markdown, title, text):
 )
 def test_what_a_browser_shows_is_the_text(save, page):
     assert read_documents(save("a.html", page))[0].text == "kept"
+
+
+GERMAN = "Wählen Sie die Größe für das Menü"
+
+
+def test_one_stray_byte_costs_only_itself(save):
+    table = ("text\n" + f"{GERMAN}\n" * 200).encode() + b"Caf\xe9 am Markt"
+    assert {document.text for document in read_documents(save("a.csv", table))} == {GERMAN, "Caf\ufffd am Markt"}
+    page = f"<meta charset=utf-8><p>{GERMAN}".encode() + b"<p>\xa9 2024"
+    assert read_documents(save("a.html", page))[0].text == f"{GERMAN}\n\ufffd 2024"
+
+
+def test_a_table_that_is_half_in_another_encoding_names_the_cause(save):
+    rows = f"{GERMAN}\n" * 20
+    with pytest.raises(InputError, match="some lines are UTF-8 and others, such as line 22, are not"):
+        read_documents(save("a.csv", f"text\n{rows}".encode() + rows.encode("cp1252")))
+
+
+@pytest.mark.parametrize(
+    ("declared", "encoding", "text"),
+    [("iso-8859-9", "cp1254", "“Ağır” İş"), ("tis-620", "cp874", "“ภาษาไทย”…"), ("euc-kr", "cp949", "똠방각하")],
+)
+def test_a_declaration_is_read_as_browsers_read_it_and_outlasts_a_bad_byte(save, declared, encoding, text):
+    page = f"<meta charset={declared}><p>{text}<p>".encode(encoding) + b"\x81"
+    assert read_documents(save("a.html", page))[0].text == f"{text}\n\ufffd"
+
+
+def test_a_coding_that_is_none_at_all(save):
+    replies = [HTML.replace(b"OK", b"OK\r\nContent-Encoding: " + coding) + b"<p>kilns" for coding in (b"none", b"br")]
+    corpus = read_documents(save("a.warc", record("a", replies[0]) + record("b", replies[1])))
+    assert ([d.text for d in corpus], corpus.columns["status"], len(corpus.skipped)) == (["kilns"], [200], 1)

@@ -50,6 +50,11 @@ def test_a_frameset_gives_its_fallback_text():
     assert parse_page("<frameset><noframes><body><p>Old <b>page</b></noframes></frameset>", "page").text == "Old page"
 
 
+@pytest.mark.parametrize("text", ["a List<Customer>", "the <select> menu", "--out <dir>", "Map<K, V>", "x<y and y>z"])
+def test_a_word_in_angle_brackets_is_a_word(text):
+    assert plain_text(text) == plain_text(f"<p>{text}</p>") == text
+
+
 def test_snippets_lose_their_markup():
     assert plain_text("a <b>bold</b>\n claim &amp; 1 < 2") == "a bold\nclaim & 1 < 2"
 

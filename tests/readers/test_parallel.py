@@ -14,11 +14,12 @@ def test_workers_read_what_one_process_reads(tmp_path, monkeypatch):
         )
     monkeypatch.setattr(limits, "MAX_PAGE_TAGS", 60)
     alone = read_documents(tmp_path)
+    assert (len(alone), len(alone.skipped)) == (20, 10)
     monkeypatch.setattr(parallel, "_BATCH_BYTES", 100)
     monkeypatch.setattr(parallel, "_WORTH_WORKERS", 1000)
     monkeypatch.setattr("joblib.cpu_count", lambda: 2)
+    monkeypatch.setattr("concurrent.futures.Future.done", lambda future: True)  # as if the workers started at once
     assert read_documents(tmp_path) == alone
-    assert (len(alone), len(alone.skipped)) == (20, 10)
     files = (File(str(n), b"x" * 200) for n in range(9))
     assert list(parallel.parse_files(lambda file: os.getpid(), files))[-1] != os.getpid()
 

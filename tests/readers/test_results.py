@@ -43,7 +43,9 @@ SAVED = {
     "google.json": json.dumps({"context": {"title": "Engine"}, "items": ROWS}),
     "bing.json": json.dumps({"webPages": {"value": ROWS}, "related": {"value": [{"text": "cats"}]}}),
     "titled.json": json.dumps({"title": "Export", "results": [row | {"sitelinks": [{"title": "x"}]} for row in ROWS]}),
-    "elastic.json": json.dumps({"took": 1, "hits": {"hits": [{"_id": "x", "_source": row} for row in ROWS]}}),
+    "elastic.json": json.dumps(
+        {"took": 1, "hits": {"hits": [{"_id": n, "_source": row} for n, row in enumerate(ROWS, 1)]}}
+    ),
     "table.parquet": FRAME.to_parquet(),
 }
 READ = [
@@ -79,7 +81,7 @@ def test_other_column_names_can_be_given(save):
     path = save("a.csv", "Kopf,Name,Art\nKatze,Ann,Tier\nAuto,Bo,\n")
     corpus = read_documents(path, columns={"text": "Kopf", "id": "name", "class": "Art"})
     assert (rows(corpus), corpus.labels) == ([("Ann", "", "Katze", ""), ("Bo", "", "Auto", "")], ["Tier", None])
-    with pytest.raises(InputError, match="no 'kpof' column among 'Kopf', 'Name', 'Art'"):
+    with pytest.raises(InputError, match="no 'Kpof' column among 'Kopf', 'Name', 'Art'"):
         read_documents(path, columns={"text": "Kpof"})
     with pytest.raises(InputError, match="Did you mean 'title'"):
         read_documents(path, columns={"titel": "Kopf"})

@@ -126,8 +126,6 @@ def test_each_missing_value_of_pandas_is_an_empty_document():
 
 def test_columns_can_be_named_in_memory():
     frame = pd.DataFrame({"Name": ["Ann"], "Review": ["The kiln was far too small for us"], "Stars": [2]})
-    with pytest.raises(InputError, match="columns="):
-        as_data(frame)
     corpus = as_data(frame, columns={"text": "Review"})
     assert (corpus[0].text, corpus.columns) == (frame["Review"][0], {"Stars": [2]})
     assert as_data(frame, columns={"user": "Name", "resource": "Stars", "tag": "Review"})["resource"][0] == "2"

@@ -32,7 +32,7 @@ HETREC = {
 def test_every_way_of_saving_gives_the_same(save, name):
     triples = read_tags(save(name, SAVED[name]))
     pd.testing.assert_frame_equal(triples, FRAME)
-    assert triples.attrs == {"skipped": [], "titles": {}}
+    assert (triples.attrs["skipped"], triples.attrs["titles"]) == ([], {})
 
 
 @pytest.mark.parametrize(("form", "inner"), [("set", ""), ("set.zip", ""), ("set", "h/user_taggedartists.dat")])

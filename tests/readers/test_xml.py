@@ -104,7 +104,7 @@ def test_an_archive_reads_as_its_folder(tmp_path, kind):
         ('<?xml version="1.0"\n?>\n<r>\n<a></b></r>', "line 4"),
         ("<r>\r<a>\rcut short", "line 3"),
         ("<r/>\n<r/>", "line 2"),
-        ("<r>\nR & D</r>", "line 2: malformed XML: a lone &"),
+        ("<r>\n1 < 2</r>", "line 2: malformed XML"),
         ('<!DOCTYPE r SYSTEM "absent.dtd">\n<r>&ours;</r>', "line 2: malformed XML: Entity 'ours' not defined"),
         ('<!DOCTYPE r SYSTEM "absent.dtd">\n<r a="&ours;"/>', "line 2: malformed XML: Entity 'ours' not defined"),
         ("<rss><channel/></rss>", "no items"),
@@ -126,6 +126,16 @@ def test_a_bad_file_is_named_and_costs_only_itself(tmp_path, content, reason):
 def test_a_file_that_is_not_in_its_declared_encoding(tmp_path):
     files = {"a.xml": '<?xml version="1.0" encoding="utf-8"?>\n<r>Città</r>'.encode("cp1252")}
     assert read_trees(write(tmp_path, files))[0].text == "Città"
+
+
+def test_a_lone_ampersand_is_itself():
+    assert parse_tree('<r a="?p=1&q=2">R & D &#38; AT&T &amp; <![CDATA[&]]></r>').text == "?p=1&q=2 R & D & AT&T & &"
+
+
+def test_html_that_is_escaped_inside_xml_is_reduced_to_its_words(tmp_path):
+    row = '<row Body="&lt;ul&gt;&lt;li&gt;Rye&lt;/li&gt;&lt;/ul&gt;" Tags="&lt;bread&gt;">&lt;p&gt;Oats&lt;/p&gt;</row>'
+    write(tmp_path, {"posts.xml": f"<posts>{row}</posts>"})
+    assert [read_trees(tmp_path, element=element)[0].text for element in (None, "row")] == ["Rye <bread> Oats"] * 2
 
 
 def test_nesting_up_to_the_limit_reads():

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from webclust.cache import cache_folder
+from webclust.cache import cached_file
 from webclust.corpora.catalogue import CORPORA, NamedCorpus, file_checksum
 from webclust.errors import InputError, unknown_name
 
@@ -55,15 +55,12 @@ def download(name: str) -> Path:
                 obtain(entry, unfinished)
                 unfinished.replace(archive)
     except OSError as error:
-        raise InputError(
-            f"Cannot store the corpus {name!r} ({error}). Set WEBCLUST_CACHE to a folder that you can write, "
-            f"or ask whoever keeps the cache to run: webclust corpora --download {name}"
-        ) from error
+        raise InputError(f"Cannot store the corpus {name!r} ({error}). Set WEBCLUST_CACHE elsewhere.") from error
     return archive
 
 
 def _archive_of(entry: NamedCorpus) -> Path:
-    return cache_folder("downloads") / entry.archive_name
+    return cached_file("downloads", entry.archive_name)
 
 
 def _from_package(entry: NamedCorpus, target: Path) -> None:

@@ -17,7 +17,7 @@ from typing import Any
 from filelock import FileLock
 
 from webclust import limits
-from webclust.cache import cache_folder
+from webclust.cache import cache_folder, cached_file
 
 MAX_CACHE_BYTES = 2_000 * limits.MEGABYTE
 
@@ -30,10 +30,10 @@ def remembered(identify: Callable[[], str], parse: Callable[[], Any]) -> Any:
     identity = identify()
     key = sha256(ascii((identity, limits.in_force(), _code())).encode()).hexdigest()
     try:
-        path = cache_folder("parsed") / f"{key}.pickle"
-        stored = _stored(path)
+        stored = _stored(cached_file("parsed", f"{key}.pickle"))
         if stored is not None:
             return stored
+        path = cache_folder("parsed") / f"{key}.pickle"
         # Runs that want the same corpus wait for the first; sharing 256 locks keeps their number bounded.
         lock = FileLock(path.with_name(f"{key[:2]}.lock")).acquire()
     except OSError:  # a cache that cannot be written costs only time

@@ -24,11 +24,14 @@ _BUILT_IN_FOLDER = re.compile(
     r"|FOLDED>(Favou?rites|Bookmarks (Bar|Menu)|Favoritos|个人收藏)$",  # Safari marks its own by name alone
     re.IGNORECASE,
 )
+_DEEPEST_FOLDER = 32
 _SECONDS_FROM_1601 = 11_644_473_600  # to 1970; Chrome counts from then
 
 
 @dataclass
 class Bookmark:
+    """One saved link."""
+
     url: str
     title: str
     tags: list[str]
@@ -36,17 +39,24 @@ class Bookmark:
     date: str | None
     note: str = ""
 
+    @property
+    def text(self) -> str:
+        return ". ".join(filter(None, [self.note, *self.tags]))
+
 
 def is_bookmarks(file: File) -> bool:
     """Whether the file opens as an export does. One that a server sent is a page like any other."""
+    if file.content_type:
+        return False
     start = file.start[:1000]
-    return not file.content_type and bool(_JSON_EXPORT.match(start) or (start[:1] == "<" and _EXPORT.search(start)))
+    return bool(_EXPORT.search(start) if start.startswith("<") else _JSON_EXPORT.match(start))
 
 
 def read_bookmarks(file: File, request: Request) -> Corpus[Document] | Triples:
     """A document for each link, or one person's triples, where a link's folders stand in for tags that it lacks."""
+    is_json = file.start.startswith("{")
     links = []
-    for link in _json_links(json.loads(file.text), []) if file.start[0] == "{" else _html_links(file.text):
+    for link in _json_links(json.loads(file.text), []) if is_json else _html_links(file.text):
         if not link.url or link.url.lower().startswith(("javascript:", "place:", "data:")):
             file.skip(f"bookmark {link.title!r}", "not a link to a page")
         elif request.kind == "tags" and not (link.tags or link.folders):
@@ -58,35 +68,49 @@ def read_bookmarks(file: File, request: Request) -> Corpus[Document] | Triples:
         user = owner[1] if owner else file.name.removesuffix(file.suffix)
         rows = [(user, public(link.url), tag) for link in links for tag in link.tags or link.folders]
         return Triples(rows, titles=[(public(link.url), link.title) for link in links])
-    documents = [Document(k.url, k.title, ". ".join(filter(None, [k.note, *k.tags])), k.url) for k in links]
+    documents = [Document(link.url, link.title, link.text, link.url) for link in links]
     labels = [link.folders[0] if link.folders else None for link in links]
     return Corpus(documents, labels, columns={"date": [link.date for link in links]})
 
 
 def _html_links(text: str) -> list[Bookmark]:
+    """The links of an export in which <H3> names a folder, <DL> holds its content, and <DD> is a link's note."""
     links: list[Bookmark] = []
-    folders: list[str] = []
-    heading, last = "", None
-    for match in _TAG.finditer(text):
-        tag, content = match[1].lower(), one_line(unescape(match[3]))
+    open_folders: list[str] = []  # the browser's own have no name here
+    next_folder = ""
+    follows_link = False
+    for name, attributes, following in _TAG.findall(text):
+        tag = name.lower()
+        content = one_line(unescape(following))
         if tag == "h3":
-            heading, last = "" if _BUILT_IN_FOLDER.search(f"{match[2]}>{content}") else content, None
+            next_folder = "" if _BUILT_IN_FOLDER.search(f"{attributes}>{content}") else content
+            follows_link = False
         elif tag == "dl":
-            folders.append(heading)
-            heading = ""
-        elif tag == "/dl" and folders:
-            folders.pop()
-        elif tag == "dd" and last:
-            last.note = content
+            open_folders.append(next_folder)
+            next_folder = ""
+        elif tag == "/dl" and open_folders:
+            open_folders.pop()
+        elif tag == "dd" and follows_link:
+            links[-1].note = content
         elif tag in ("a", "post"):
-            raw = {key.lower(): "".join(value) for key, *value in _ATTRIBUTE.findall(match[2])}
-            given = {key: unescape(value) for key, value in raw.items()}
-            url = _ENTITY.sub(lambda entity: unescape(entity[0]), raw.get("href", "")).strip()
-            tags = given.get("tag", "").split() or _tags(given.get("tags", ""))
-            date = iso_date(given.get("add_date") or given.get("time_added") or given.get("time"))
-            title, note = given.get("description", content), given.get("extended", "")
-            links.append(last := Bookmark(url, title, tags, [*filter(None, folders[:32])], date, note))
+            folders = [folder for folder in open_folders[:_DEEPEST_FOLDER] if folder]
+            links.append(_html_link(attributes, content, folders))
+            follows_link = True
     return links
+
+
+def _html_link(attributes: str, content: str, folders: list[str]) -> Bookmark:
+    """A browser's or Pocket's <A>, or Delicious's <post>."""
+    raw = {key.lower(): "".join(value) for key, *value in _ATTRIBUTE.findall(attributes)}
+    given = {key: unescape(value) for key, value in raw.items()}
+    return Bookmark(
+        url=_ENTITY.sub(lambda entity: unescape(entity[0]), raw.get("href", "")).strip(),
+        title=given.get("description", content),
+        tags=given.get("tag", "").split() or _tags(given.get("tags", "")),
+        folders=folders,
+        date=iso_date(given.get("add_date") or given.get("time_added") or given.get("time")),
+        note=given.get("extended", ""),
+    )
 
 
 def _json_links(node: Any, folders: list[str]) -> Iterator[Bookmark]:
@@ -94,12 +118,16 @@ def _json_links(node: Any, folders: list[str]) -> Iterator[Bookmark]:
     if not isinstance(node, dict):
         return
     title = one_line(cell_text(node.get("name") or node.get("title")))
-    if url := cell_text(node.get("url") or node.get("uri")):
-        since_1601 = cell_text(node.get("date_added"))[:-6]
-        added = int(since_1601) - _SECONDS_FROM_1601 if since_1601.isdecimal() else node.get("dateAdded")
+    url = cell_text(node.get("url") or node.get("uri"))
+    if url:
+        seconds_since_1601 = cell_text(node.get("date_added"))[:-6]
+        is_chrome = seconds_since_1601.isdecimal()
+        added = int(seconds_since_1601) - _SECONDS_FROM_1601 if is_chrome else node.get("dateAdded")
         yield Bookmark(url, title, _tags(cell_text(node.get("tags"))), folders[2:], iso_date(added))
-    below = node.get("roots") or node.get("children")
-    for child in below.values() if isinstance(below, dict) else below if isinstance(below, list) else ():
+    children = node.get("roots") or node.get("children")
+    if isinstance(children, dict):
+        children = list(children.values())
+    for child in children if isinstance(children, list) else ():
         yield from _json_links(child, [*folders, title])
 
 

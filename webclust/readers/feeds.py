@@ -28,29 +28,31 @@ def is_feed(file: File) -> bool:
 
 def read_feed(file: File, request: Request) -> Corpus[Document]:
     """The items as documents with ids `<file>#1`, `<file>#2`, ... Nothing is taken from the channel."""
-    if not (items := feed_items(parse_xml(file.text), file)):
+    items = feed_items(parse_xml(file.text), file)
+    if not items:
         raise InputError("the feed has no items")
     documents = []
     for number, item in enumerate(items, 1):
-        page, title = parse_page(f"<body>{_html(item, _BODY_TAGS)}", ""), _html(item, ("title",))
-        # A title is plain text, though some feeds put entities or whole elements in theirs.
-        title = parse_page(f"<body>{title}", "").text if "</" in title else unescape(title)
-        documents.append(replace(page, id=f"{file.id}#{number}", title=one_line(title), url=_link(item)))
-    return Corpus(documents, columns={"date": [*map(item_date, items)]})
+        body = parse_page(f"<body>{_html(item, _BODY_TAGS)}", f"{file.id}#{number}", _link(item))
+        documents.append(replace(body, title=_title(item)))
+    return Corpus(documents, columns={"date": [item_date(item) for item in items]}, positional=[True] * len(items))
 
 
 def feed_items(root: etree._Element, file: File) -> list[etree._Element]:
     """The items of a feed; none for any other XML. WordPress also exports its pictures, menus and styles as items."""
-    path, items = _ITEM_PATHS.get(local_name(root.tag)), []
+    path = _ITEM_PATHS.get(local_name(root.tag))
+    items = []
     for number, item in enumerate(root.findall(path) if path else [], 1):
-        if _NOT_A_POST.fullmatch(sort := item.findtext("{*}post_type", "").strip()):
-            file.skip(f"item {number}", f"WordPress's {sort}, not a post or page")
+        post_type = item.findtext("{*}post_type", "").strip()
+        if _NOT_A_POST.fullmatch(post_type):
+            file.skip(f"item {number}", f"WordPress's {post_type}, not a post or page")
         else:
             items.append(item)
     return items
 
 
 def item_date(item: etree._Element) -> str | None:
+    """When the item was published, or else last changed."""
     dates = (iso_date(field.text) for tag in _DATE_TAGS for field in item.iterfind(f"{{*}}{tag}"))
     return next(filter(None, dates), None)
 
@@ -62,28 +64,47 @@ def holds_html(field: etree._Element) -> bool:
     return field.get("type", "text" if "/Atom}" in field.tag else "html") in ("html", "text/html")
 
 
+def _title(item: etree._Element) -> str:
+    """A title is plain text, though some feeds put entities or whole elements in theirs."""
+    title = _html(item, ("title",))
+    return one_line(parse_page(f"<body>{title}", "").text if "</" in title else unescape(title))
+
+
 def _html(item: etree._Element, names: tuple[str, ...]) -> str:
     """The first of these fields that has any text, as HTML."""
     for name in names:
-        # The item's own vocabulary goes before extensions, such as a picture's media:title.
-        for field in sorted(item.iterfind(f".//{{*}}{name}"), key=lambda field: not _is_own(field, item)):
-            is_text = re.search("text|html|xml|plain", field.get("type", "text")) and "".join(field.itertext()).strip()
-            if not is_text or (name == "content" and not _is_own(field, item)):
-                continue
-            if len(field):
-                inner = (etree.tostring(child, encoding="unicode", method="html") for child in field)
-                return re.sub(r"(</?)[\w.-]+:", r"\1", "".join([escape(field.text or ""), *inner]))
-            return escape_strays(field.text) if holds_html(field) else escape(field.text)
+        fields = item.findall(f".//{{*}}{name}")
+        own = [field for field in fields if _is_own(field, item)]
+        # An extension's field, such as media:title, comes second. But its media:content is a picture or a film.
+        extensions = [] if name == "content" else [field for field in fields if field not in own]
+        for field in own + extensions:
+            is_text = re.search("text|html|xml|plain", field.get("type", "text"))
+            if is_text and "".join(field.itertext()).strip():
+                return _as_html(field)
     return ""
 
 
+def _as_html(field: etree._Element) -> str:
+    """A field's content, whether that is XHTML elements, escaped HTML or plain text."""
+    text = field.text or ""
+    if not len(field):
+        return escape_strays(text) if holds_html(field) else escape(text)
+    children = "".join(etree.tostring(child, encoding="unicode", method="html") for child in field)
+    without_prefixes = re.sub(r"(</?)[\w.-]+:", r"\1", children)
+    return escape(text) + without_prefixes
+
+
 def _is_own(field: etree._Element, item: etree._Element) -> bool:
+    """Whether a field is the item's child, in the item's own vocabulary."""
     return field.getparent() is item and etree.QName(field).namespace == etree.QName(item).namespace
 
 
 def _link(item: etree._Element) -> str:
+    """The address of the page that the item stands for."""
     links = [link for link in item.iterfind("{*}link") if link.get("rel", "alternate") == "alternate"]
-    for link in links + [guid for guid in item.iterfind("guid") if "://" in (guid.text or "")]:
-        if address := (link.get("href") or link.text or "").strip():
+    permalinks = [guid for guid in item.iterfind("guid") if "://" in (guid.text or "")]
+    for link in links + permalinks:
+        address = (link.get("href") or link.text or "").strip()
+        if address:
             return urljoin(link.base or "", address)
     return ""

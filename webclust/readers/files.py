@@ -3,36 +3,73 @@
 import os
 import re
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from email import message_from_bytes
 from email.utils import parsedate_to_datetime
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from webclust import limits
 from webclust.errors import InputError
-from webclust.readers.columns import Columns
+from webclust.readers.columns import DOCUMENT_COLUMNS, TAG_COLUMNS, Columns, Names
 from webclust.readers.decoding import decode
-from webclust.records import Skipped
+from webclust.records import Reading, Skipped
 
 Kind = Literal["documents", "trees", "tags"]
 
 _COMPRESSED = re.compile(r"\.(gz|gzip|bz2|xz)$")
-_HEADER = re.compile(rb"(?:\xef\xbb\xbf)?((?:HTTP/\d|[A-Za-z][\w -]{0,40}:).*\n(?:[^<\r\n].*\n)*+)(?:\r?\n|(?=<))")
-_HEADER_PROOF = re.compile(rb"^(?:HTTP/\d|content-type:|mime-version:|date:.* GMT\r?$)", re.IGNORECASE | re.MULTILINE)
-_CONTENT_TYPE = re.compile(rb"^content-type:[ \t]*([ -~]*)", re.IGNORECASE | re.MULTILINE)
-_BANKSEARCH = re.compile(rb"((?:[A-Z_]+=.*\n\s*)+?)HTML=")
-_WEBKB_NAME = re.compile(r"(?:^|/)(https?|ftp)[:_]\^\^([^/]*)$")
+_START_CHARACTERS = 16_384  # by which a format is recognised
+_SINCE_1970 = re.compile(r"(\d{9,10})(?:\d{3}){0,2}")  # seconds, and perhaps their thousandths or millionths
 
 
 class Request(NamedTuple):
-    """What the caller wants. With no `kind`, each file is read as what it holds."""
+    """What the caller wants. With no `kind`, each file is read as what it holds.
+
+    `documents` and `tags` say what to look for in a table, and are None where that sort of table will not do.
+    """
 
     kind: Kind | None
-    tables: tuple[Columns, ...]  # the sorts of table that will do
+    documents: Columns | None
+    tags: Columns | None
     selector: str | None = None
     element: str | None = None
+
+    @classmethod
+    def of(
+        cls,
+        kind: Kind | None,
+        columns: Names | None = None,
+        classes: object = None,
+        selector: str | None = None,
+        element: str | None = None,
+        like: Reading | None = None,
+    ) -> "Request":
+        """The request that the readers' options make. Options that call for different kinds are refused."""
+        names_tags = not kind and {"user", "resource", "tag", "tags"} & set(columns or ())
+        table_kind: Kind = "tags" if kind == "tags" or classes or names_tags else "documents"
+        calls: list[tuple[str, object, Kind]] = [
+            ("selector", selector, "documents"),
+            ("element", element, "trees"),
+            ("classes", classes, "tags"),
+            ("columns", columns, table_kind),
+        ]
+        for option, value, needed in calls:
+            if value and kind not in (None, needed):
+                raise InputError(f"`{option}` is for {needed}, but the method or another option calls for {kind}.")
+            if value:
+                kind = needed
+        documents = None if kind == "tags" else DOCUMENT_COLUMNS.named(columns, like)
+        tags = None if kind == "documents" else TAG_COLUMNS.named(columns, like)
+        return cls(kind, documents, tags, selector, element)
+
+    @property
+    def tables(self) -> list[Columns]:
+        """The sorts of table that will do."""
+        return [columns for columns in (self.documents, self.tags) if columns]
+
+    @property
+    def names_columns(self) -> bool:
+        return bool(self.tables[0].chosen)
 
 
 class Unreadable(InputError):
@@ -53,6 +90,7 @@ class File:
     url: str = ""
     content_type: str = ""
     date: str | None = None
+    status: int | None = None  # of the server's reply
     label: str | None = None
     skipped: list[Skipped] = field(default_factory=list)
 
@@ -60,10 +98,18 @@ class File:
     def id(self) -> str:
         return self.record or self.name
 
+    @property
+    def columns(self) -> dict[str, list[Any]]:
+        """What a crawler noted of it, as the columns of a corpus with this one item."""
+        known = {"date": self.date, "status": self.status}
+        return {name: [value] for name, value in known.items() if value is not None}
+
     @cached_property
     def suffix(self) -> str:
         """The ending that tells the format. What a server said of it counts for more than its name."""
-        return ".html" if "html" in self.content_type.lower() else "" if self.record else suffix(self.name)
+        if "html" in self.content_type.lower():
+            return ".html"
+        return "" if self.record else suffix(self.name)
 
     @cached_property
     def text(self) -> str:
@@ -71,7 +117,7 @@ class File:
 
     @cached_property
     def start(self) -> str:
-        return self.text[:16_384].lstrip()
+        return self.text[:_START_CHARACTERS].lstrip()
 
     def skip(self, place: str | None, reason: str) -> None:
         """List the file, or a place in it, as not read."""
@@ -85,33 +131,12 @@ def suffix(name: str) -> str:
     return os.path.splitext(_COMPRESSED.sub("", name.lower()))[1]  # noqa: PTH122 (several times as fast as Path)
 
 
-def unwrap(file: File) -> File:
-    """The page without what a crawler or browser put around it, with the address, type and class that this gave."""
-    if name := _WEBKB_NAME.search(file.name):
-        file.url = f"{name[1]}://{name[2].replace('^', '/')}"
-    if b"HTML=" in file.data[:4096] and (header := _BANKSEARCH.match(file.data, 0, 4096)):
-        url = decode(address[1]) if (address := re.search(rb"^URL=(\S+)", header[1], re.MULTILINE)) else ""
-        label = letter[1] if (letter := re.search(r"(?:^|/)([A-Z])\d+\.\w+$", file.name)) else None
-        return replace(file, data=file.data[header.end() :], url=url, content_type="text/html", label=label)
-    start, content_type = 0, ""
-    # A redirect leaves one header after another.
-    while (header := _HEADER.match(file.data, start, start + 32_768)) and _HEADER_PROOF.search(header[1]):
-        declared = _CONTENT_TYPE.search(header[1])
-        start, content_type = header.end(), declared[1].decode() if declared else "text/plain"
-    if not content_type.lower().startswith("multipart/"):
-        return replace(file, data=file.data[start:], content_type=content_type) if start else file
-    for part in message_from_bytes(file.data).walk():
-        if part.get_content_type() == "text/html" and isinstance(data := part.get_payload(decode=True), bytes):
-            url = str(part["Content-Location"] or "")
-            return replace(file, data=data, url=url, content_type=str(part["Content-Type"]))
-    raise InputError("a MIME file with no page in it")
-
-
 def iso_date(given: object) -> str | None:
     """A time in UTC, from ISO or e-mail text, or from seconds, milliseconds or microseconds since 1970."""
     text = str(given).strip()
-    if seconds := re.fullmatch(r"(\d{9,10})(?:\d{3}){0,2}", text):
-        return datetime.fromtimestamp(int(seconds[1]), UTC).isoformat()
+    since_1970 = _SINCE_1970.fullmatch(text)
+    if since_1970:
+        return datetime.fromtimestamp(int(since_1970[1]), UTC).isoformat()
     for parse in (datetime.fromisoformat, parsedate_to_datetime):
         with suppress(ValueError, OverflowError):
             moment = parse(text)

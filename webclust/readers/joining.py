@@ -1,98 +1,138 @@
-"""From the parts that files gave to one corpus: its kind, the files that belong, and their ids and classes."""
+"""From the parts that files gave to one corpus, with its ids and classes."""
 
+import glob
 import os
-import re
-from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
-from webclust.readers.columns import values
-from webclust.readers.files import Kind, Request, suffix
-from webclust.readers.formats import FEED, PAGE, PAGE_SUFFIXES, TABLE, TEXT, XML, Part
-from webclust.readers.tags import Pairs, Triples, to_frame
-from webclust.records import Corpus, Skipped, Tree, matcher
+from webclust.readers.companions import COLLECTION
+from webclust.readers.files import Kind, Request
+from webclust.readers.formats import BOOKMARKS, Part
+from webclust.readers.sifting import sift
+from webclust.readers.tags import Pairs, to_frame
+from webclust.readers.values import values
+from webclust.records import EXCLUDED, Corpus, Reading, Skipped, matcher
 
-HETREC_TRIPLES = re.compile(r"(?:^|/)user_tagged[\w-]+\.dat$")
 
-_SAVED_WITH_PAGE = re.compile(r"(.*?)[_.-](?:files|archivos|Dateien|fichiers)/")
-_SIGN_OF_A_SITE = re.compile(
-    r"(?:^|/)(?:(?:index|default)\.(?:x?html?|php|aspx?)|robots\.txt|sitemap\.xml|datapackage\.json"
-    r"|(?:_static|_sources|wp-json|wp-content|wp-includes)/)",
-    re.IGNORECASE,
-)
+class Paths:
+    """The ids and classes that files get from their paths.
+
+    The wrapper is the folders that hold every file, such as www.example.org/ in a mirror. A class is the first folder
+    below it. In a folder, an id is the whole path, and so stays the same when a second sub-folder appears. An archive's
+    wrapper says only where it was packed, and is no part of an id.
+    """
+
+    def __init__(self, wrapper: Sequence[str], is_folder: bool) -> None:
+        self.wrapper = list(wrapper)
+        self.is_folder = is_folder
+
+    def id_of(self, name: str) -> str:
+        return name if self.is_folder else self.below_wrapper(name)
+
+    def class_of(self, name: str) -> str | None:
+        folder, slash, _ = self.below_wrapper(name).partition("/")
+        return folder if slash else None
+
+    def anchored(self, patterns: Sequence[str], names: list[str]) -> list[str]:
+        """The patterns that fit these files only below the wrapper, written out so that they still fit without one."""
+        anchored = []
+        for pattern in patterns if self.is_folder and self.wrapper else ():
+            fits = matcher([pattern])
+            if any(fits(self.below_wrapper(name)) and not fits(name) for name in names):
+                anchored.append("/".join([*map(glob.escape, self.wrapper), pattern.removeprefix("./")]))
+        return anchored
+
+    def below_wrapper(self, name: str) -> str:
+        steps = name.split("/")
+        return "/".join(steps[len(shared_steps([steps[:-1], self.wrapper])) :])
+
+
+def shared_steps(paths: list[list[str]]) -> list[str]:
+    """The folders with which all these paths begin."""
+    return list(os.path.commonprefix(paths))  # noqa: RUF071 (it compares whole folders here, not characters)
 
 
 def join(
-    parts: list[Part], skipped: list[Skipped], request: Request, root: Path, exclude: Iterable[str], classes: Pairs
+    parts: list[Part],
+    skipped: list[Skipped],
+    request: Request,
+    *,
+    exclude: Sequence[str],
+    classes: Pairs,
+    is_folder: bool,
+    wrapper: Sequence[str] | None = None,
 ) -> Any:
     """A corpus or triples. Only now are all paths known, and with them the ids and classes."""
-    is_excluded, names, kept = matcher(exclude), {part.name for part in parts}, []
-    n = Counter(part.format for part in parts if not is_excluded(part.name) and suffix(part.name) != ".svg")
-    stems = {part.name.rpartition(".")[0] for part in parts if part.format == PAGE}
-    n_sources = sum(part.format == TEXT and part.name.rpartition(".")[0] in stems for part in parts)
-    has_sign = n_sources > n[PAGE] / 2 or any(map(_SIGN_OF_A_SITE.search, [*names, *dict(skipped)]))
-    is_site = has_sign and n[PAGE] >= max(2, n[TEXT] - n_sources)
-    kind = request.kind or ("documents" if is_site else _commonest_kind(n, parts))
-    only_pages = is_site and kind == "documents" and not request.tables[0].chosen
-    # HetRec ships its triples twice, the second time with timestamps.
-    twins = sorted(filter(HETREC_TRIPLES.search, names), key=len)[1:]
+    fits_pattern = matcher(exclude)
+    kind, kept = sift(parts, skipped, request, fits_pattern)
+    if wrapper is None:
+        wrapper = shared_steps([part.name.split("/")[:-1] for part in kept])
+    paths = Paths(wrapper, is_folder)
+    is_one_file = len({part.name for part in kept}) == 1
+
+    def is_excluded(name: str) -> object:
+        return fits_pattern(name) or fits_pattern(paths.below_wrapper(name))
+
+    excluded = {part.name for part in kept if is_excluded(part.name)}
+    kept = [part for part in kept if part.name not in excluded]
+    # What lies in an excluded folder counts as excluded, whatever else was wrong with it.
+    excluded |= {_file_of(entry) for entry in skipped if is_excluded(_file_of(entry))}
+    skipped = [entry for entry in skipped if _file_of(entry) not in excluded]
+    skipped += [Skipped(name, EXCLUDED) for name in excluded]
+    skipped = [Skipped(paths.id_of(place), reason) for place, reason in skipped]
+    skipped.sort(key=_file_of)  # the rows of one file stay in their order
+
+    if kind == "tags":
+        for part in kept:
+            if part.format == BOOKMARKS:  # their user is named after the file
+                part.found.rows[:] = [(paths.id_of(user), resource, tag) for user, resource, tag in part.found.rows]
+        return to_frame([part.found for part in kept], skipped, exclude, classes)
+    if is_one_file and exclude:  # a pattern may name a row by its own id, without the file's
+        kept = [part._replace(found=part.found.tidied(exclude)) for part in kept]
+        skipped += [entry for part in kept for entry in part.found.skipped]
+    anchored = paths.anchored(exclude, list(excluded))
+    corpus = _corpus(kept, paths, kind, is_one_file)
+    return replace(corpus, skipped=skipped, options={"exclude": anchored} if anchored else {}).tidied(exclude)
+
+
+def _file_of(entry: Skipped) -> str:
+    return entry.id.partition(", ")[0]
+
+
+def _corpus(parts: list[Part], paths: Paths, kind: Kind, is_one_file: bool) -> Corpus[Any]:
+    """The parts' items in one corpus. A file's folder is their class, unless the file gives classes itself."""
+    items = []
+    labels = []
+    groups = []
+    files = []
+    positional = []
+    are_sections = kind == "trees" and any(len(part.found) > 1 for part in parts)
     for part in parts:
-        # "Save complete page" puts a page's frames and advertisements in a folder named after it.
-        if (page := _SAVED_WITH_PAGE.match(part.name)) and any(page[1] + ending in names for ending in PAGE_SUFFIXES):
-            skipped.append(Skipped(part.name, "part of a saved page, not a page itself"))
-        elif only_pages and part.format != PAGE and (part.found or part.format in (TABLE, XML)):
-            skipped.append(Skipped(part.name, f"{part.format} in a site's folder, of which only the pages are read"))
-        elif part.name in twins or (part.found and _kind_of(part.found) != kind):
-            skipped.append(Skipped(part.name, f"{part.format} that adds nothing to the other files' {kind}"))
-        else:
-            kept += [part] if part.found else []
-            skipped += part.skipped
-    wrapper: Any = os.path.commonprefix([part.name.split("/")[:-1] for part in kept])  # noqa: RUF071 (lists of folders)
-
-    def id_of(name: str) -> str:
-        """The path below the folders that merely wrap everything."""
-        steps: Any = name.split("/")
-        return "/".join(steps[len(os.path.commonprefix([steps[:-1], wrapper or []])) :])  # noqa: RUF071
-
-    excluded = {part.name for part in kept if is_excluded(part.name) or is_excluded(id_of(part.name))}
-    skipped = [Skipped(id_of(id), reason) for id, reason in [*skipped, *((name, "excluded") for name in excluded)]]
-    skipped.sort(key=lambda entry: entry.id.partition(", ")[0])  # the rows of one file stay in their order
-    several, kept = len({part.name for part in kept}) > 1, [part for part in kept if part.name not in excluded]
-    if kind != "tags":
-        return replace(_corpus(kept, id_of, several, kind), skipped=skipped, root=root).tidied(exclude)
-    for part in (part for part in kept if part.format == "bookmarks"):  # their user is named after the file
-        part.found.rows[:] = [(id_of(user), *rest) for user, *rest in part.found.rows]
-    return to_frame([part.found for part in kept], skipped, exclude, classes)
-
-
-def _commonest_kind(n: Counter[str], parts: list[Part]) -> Kind:
-    if n[XML] > n[PAGE] + n[FEED] and n[XML] >= max(n[TABLE], n[TEXT]):
-        return "trees"
-    return "tags" if not n[PAGE] and any(isinstance(part.found, Triples) for part in parts) else "documents"
-
-
-def _kind_of(found: Any) -> Kind:
-    return "tags" if isinstance(found, Triples) else "trees" if isinstance(found[0], Tree) else "documents"
-
-
-def _corpus(parts: list[Part], id_of: Callable[[str], str], several: bool, kind: Kind) -> Corpus[Any]:
-    items, labels, groups, files = (list[Any]() for _ in range(4))
-    total = sum(len(part.found) for part in parts)
-    for name, saved, _, found, _ in parts:
-        path, size = id_of(name), len(found)
+        found = part.found
+        path = paths.id_of(part.name)
+        needs_no_file = is_one_file and (not paths.is_folder or part.format == COLLECTION)
         for item in found:
-            is_named_after_file = item.id == name or item.id.startswith(f"{name}#")
-            id = path + item.id[len(name) :] if is_named_after_file else f"{path}#{item.id}" if several else item.id
-            items.append(replace(item, id=id))
-            files.append(saved if item.id == name else None)
-        folder = path.partition("/")[0] if "/" in path else None
-        labels += found.labels if any(found.labels or ()) else [folder] * size
-        groups += found.groups or [path if kind == "trees" and total > len(parts) else None] * size
+            if item.id == part.name or item.id.startswith(f"{part.name}#"):
+                id = path + item.id.removeprefix(part.name)
+            elif needs_no_file or (part.is_crawled and "://" in item.id):
+                id = item.id
+            else:
+                id = f"{path}#{item.id}"
+            items.append(item if id == item.id else replace(item, id=id))
+            files.append(part.saved if item.id == part.name else None)
+        labels += found.labels if any(found.labels or ()) else [paths.class_of(part.name)] * len(found)
+        groups += found.groups or [path if are_sections else None] * len(found)
+        positional += found.positional or [False] * len(found)
+    reading = Reading.of_all(part.found.reading for part in parts)
+    return Corpus(items, labels, groups, columns=_columns(parts), files=files, positional=positional, reading=reading)
+
+
+def _columns(parts: list[Part]) -> dict[str, list[Any]]:
+    """Every part's columns, with None for the items of a part that lacks one."""
     columns = {}
     for name in dict.fromkeys(name for part in parts for name in part.found.columns):
         cells = [cell for part in parts for cell in part.found.columns.get(name, [None] * len(part.found))]
-        is_mixed = len({isinstance(cell, str) for cell in cells if cell is not None}) > 1  # numbers in only some files
-        columns[name] = values(cells) if is_mixed else cells
-    return Corpus(items, labels, groups, columns=columns, files=files)
+        has_text_and_numbers = len({isinstance(cell, str) for cell in cells if cell is not None}) > 1
+        columns[name] = values(cells) if has_text_and_numbers else cells
+    return columns

@@ -1,64 +1,224 @@
-"""The records of a JSON or JSON Lines file, wherever a search API, a browser or pandas has put them."""
+"""The records of a JSON or JSON Lines file: its main list of like objects, wherever that lies."""
 
 import json
 import re
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from webclust.errors import InputError
 from webclust.readers.archives import cause
-from webclust.readers.columns import Columns, plain_name
+from webclust.readers.columns import DOCUMENT_COLUMNS, Columns, plain_name
 from webclust.readers.files import File, iso_date
+from webclust.readers.prose import SENTENCE_WORDS, count_words, sample
+from webclust.readers.table import Record
 
-Record = tuple[str, dict[str, Any]]  # where it is ("line 7"), and its fields
+MAX_DEPTH = 12  # of the objects within a record that become columns, and of the lists around the records
+NOTABLE_SHARE = 0.1  # what is passed over is listed if it has this share of the records' words,
+NOTABLE_WORDS = 20  # and at least this many
 
-_WRAPPERS = {"results", "items", "organicresults", "organic", "webpages", "hits", "documents", "records", "data"}
-_MAX_DEPTH = 12  # of wrappers around the records
-_NEXT = re.compile(r"[^\s\ufeff]")
+Fields = dict[str, Any]
+
+_BODY_FIELDS = {"text", "content", "body"}  # an item has these, where a wrapper has at most a description
+_NEXT_VALUE = re.compile(r"[^\s\ufeff]")
 
 
 def is_json(text: str) -> bool:
+    """Whether a text opens as an object does, or as a list of objects."""
     return re.match(r'\s*(\[\s*)?{\s*"', text) is not None
 
 
 def json_records(file: File, text: str, wanted: Sequence[Columns]) -> list[Record]:
-    """Each object that has the fields of one of `wanted`, with the query or id that its place gives it."""
-    fits = cache(lambda fields: any(columns.find(fields) for columns in wanted))
+    """The file's records, with nested fields as columns such as "metadata.title"."""
+    values = _values(file, text)
+    objects = [fields for _, value in values for fields in _objects(value, is_whole_file=len(values) == 1)]
+    for _ in range(MAX_DEPTH):
+        inner = _main_list(file, objects, wanted)
+        if inner is None:
+            break
+        objects = inner
+    if not any(objects):
+        raise InputError("no records")
+    records = [_with_date(fields) for fields in unwrapped(objects)]
+    if len(records) == len(values) > 1:
+        return [(f"line {line}", fields) for (line, _), fields in zip(values, records, strict=True)]
+    return [(f"record {number}", fields) for number, fields in enumerate(records, 1)]
 
-    def records(node: Any, inherited: dict[str, Any], depth: int) -> list[dict[str, Any]]:
-        if isinstance(node, list) and depth:
-            found = [records(child, inherited, depth - 1) for child in node]
-            # An entry without the fields that its neighbours have goes on as a blank row, and is reported as one.
-            return [record for group in found for record in group or [{}]] if any(found) else []
-        if not isinstance(node, dict) or not depth:
-            return []
-        is_record = fits(tuple(node))
-        inner = {key: value for key, value in node.items() if isinstance(value, list if is_record else list | dict)}
-        inherited = inherited | ({"query": node["query"]} if isinstance(node.get("query"), str) else {})
-        wrapped = {key: value for key, value in inner.items() if plain_name(key) in _WRAPPERS}
-        below = []
-        for key, value in (wrapped if wrapped or is_record else inner).items():
-            # The keys of {"jaguar": [...], "python": [...]} are queries, and those of {"a": {...}, "b": {...}} ids.
-            keyed = not wrapped and len(inner) == len(node) > 1
-            role = "query" if isinstance(value, list) else "id"
-            below += records(value, ({role: key} if keyed else {}) | inherited, depth - 1)
-        if below or not is_record:
-            return below
-        record = inherited | node
-        if "extended" in node and isinstance(node.get("tags"), str):  # Pinboard puts spaces between tags
-            record |= {"tags": node["tags"].split(), "date": iso_date(record.pop("time", None))}
-        elif "date_published" in node and "date" not in node:  # JSON Feed
-            record["date"] = iso_date(record.pop("date_published"))
-        return [record]
 
-    values = [(line, _by_record(value, wanted)) for line, value in _values(file, text)]
-    rows = [(line, record) for line, value in values for record in records(value, {}, _MAX_DEPTH) or [{}]]
-    if not any(record for _, record in rows):
-        first = next((value[0] if isinstance(value, list) else value for _, value in values if value), None)
-        raise wanted[0].missing(list(first) if isinstance(first, dict) else []) if first else InputError("no records")
-    is_lines = len(values) == len(rows) > 1
-    return [(f"line {line}" if is_lines else f"record {n}", record) for n, (line, record) in enumerate(rows, 1)]
+def flattened(value: Mapping[Any, Any], prefix: str = "", depth: int = MAX_DEPTH) -> Fields:
+    """An object's fields, with those of the objects inside it under dotted names."""
+    fields = {}
+    for key, inner in value.items():
+        if isinstance(inner, dict) and depth and not _is_one_cell(inner):
+            fields.update(flattened(inner, f"{prefix}{key}.", depth - 1))
+        else:
+            fields[f"{prefix}{key}"] = inner
+    return fields
+
+
+def unwrapped(records: list[Fields]) -> list[Fields]:
+    """Records that are only envelopes, as in {"kind": "t3", "data": {...}}, with the inner fields as their own."""
+    words_by_object: dict[str, float] = defaultdict(float)
+    for fields in sample(records):
+        for name, cell in fields.items():
+            outer, dot, _ = name.partition(".")
+            if dot:
+                words_by_object[outer] += _n_words(cell) + 1
+            elif isinstance(cell, str) and (_is_hinted(name) or count_words(cell) >= SENTENCE_WORDS):
+                return records
+    if not words_by_object:
+        return records
+    prefix = max(words_by_object, key=words_by_object.__getitem__) + "."
+    return [{name.removeprefix(prefix): cell for name, cell in fields.items()} for fields in records]
+
+
+def _main_list(file: File, objects: list[Fields], wanted: Sequence[Columns]) -> list[Fields] | None:
+    """The objects in the list that has the most words, or None if these objects are the records themselves."""
+    lists = defaultdict(list)
+    for fields in objects:
+        for name, cell in fields.items():
+            if _holds_objects(cell):
+                lists[name].append((fields, cell))
+    if not lists or _are_items(objects, wanted):
+        return None
+
+    n_words = {name: _mean_words([cell for _, cell in held]) * len(held) for name, held in lists.items()}
+    named = [name for name, held in lists.items() if _has_fixed(_objects(held[0][1]), wanted)]
+    main = max(named or lists, key=n_words.__getitem__)
+    rest = [[cell for name, cell in fields.items() if name not in lists and name != "query"] for fields in objects]
+    own_words = _mean_words(rest) * len(rest)
+    is_lone_wrapper = len(objects) == 1 and len(lists[main][0][1]) > 1 and n_words[main] >= NOTABLE_WORDS
+    if own_words > n_words[main] and not named and not is_lone_wrapper and not _are_hinted(lists[main][0][1]):
+        return None
+
+    passed_over = {name: n for name, n in n_words.items() if name != main} | {f"the fields around {main}": own_words}
+    if len(objects) == 1 and len(lists) == len(objects[0]) > 1:
+        by_key = {name: _objects(cell) for name, cell in objects[0].items()}
+        if _are_alike([inner[0] for inner in by_key.values()]):  # the keys of {"jaguar": [...], "python": [...]}
+            return [{"query": query} | fields for query, inner in by_key.items() for fields in inner]
+    for name, n in passed_over.items():
+        if n >= max(NOTABLE_WORDS, NOTABLE_SHARE * n_words[main]):
+            file.skip(name, "not in the main list of records; to read it instead, name its text with --column")
+    records = []
+    for outer, cell in lists[main]:
+        query = {"query": outer["query"]} if isinstance(outer.get("query"), str) else {}
+        records += [query | fields for fields in _objects(cell)]
+    return records
+
+
+def _are_items(objects: list[Fields], wanted: Sequence[Columns]) -> bool:
+    """Whether the objects are items whatever lists they hold, as issues are, however long their comments."""
+    if any(columns.chosen for columns in wanted) or _has_fixed(objects, wanted):
+        return _has_fixed(objects, wanted)
+    texts = [{name for name, cell in fields.items() if not _holds_objects(cell)} for fields in unwrapped(objects[:50])]
+    if len(objects) == 1:
+        return any(plain_name(name) in _BODY_FIELDS for name in texts[0])
+    n_hinted = sum(any(_is_hinted(name) and plain_name(name) != "name" for name in names) for names in texts)
+    return 2 * n_hinted > len(texts)
+
+
+def _has_fixed(objects: list[Fields], wanted: Sequence[Columns]) -> bool:
+    """Whether the objects have the fields that the user named, or those of the text that was read before."""
+    header = list({name for fields in unwrapped(list(sample(objects))) for name in fields})
+    return any(columns.fits(header) and (columns.chosen or columns.fixed(header).get("text")) for columns in wanted)
+
+
+def _is_hinted(name: str) -> bool:
+    """Whether a field has one of the usual names of a title or a text."""
+    return plain_name(name) in _HINTS
+
+
+_HINTS = {name for role in ("title", "text") for name in DOCUMENT_COLUMNS.names[role].split()}
+
+
+def _are_hinted(cell: Any) -> bool:
+    """Whether a list's first object has a title or a text. Labels and users have only a name."""
+    return any(_is_hinted(name) and plain_name(name) != "name" for name in unwrapped(_objects(cell)[:1])[0])
+
+
+def _objects(value: Any, is_whole_file: bool = False) -> list[Fields]:
+    """The entries of a list or of a map from ids to objects, or else the value itself, each as flat fields."""
+    if isinstance(value, dict) and is_whole_file:
+        value = _by_row(value)
+    if isinstance(value, list):
+        return [fields for entry in value for fields in (_objects(entry) if isinstance(entry, list) else _one(entry))]
+    if _is_map(value):
+        return [{"id": key} | flattened(entry) for key, entry in value.items()]
+    return _one(value)
+
+
+def _one(value: Any) -> list[Fields]:
+    """A value as one record. Anything but an object or a text is a blank row, and is later reported as one."""
+    if isinstance(value, dict):
+        return [flattened(value)]
+    return [{"text": value} if isinstance(value, str) else {}]
+
+
+def _holds_objects(cell: Any) -> bool:
+    return _is_map(cell) or (isinstance(cell, list) and bool(cell) and isinstance(cell[0], dict))
+
+
+def _is_one_cell(value: Fields) -> bool:
+    """Whether an object stays whole: a map of records, or a text that WordPress wraps as "rendered"."""
+    return "rendered" in value or _is_map(value)
+
+
+def _is_map(value: Any) -> bool:
+    """Whether an object only gives ids to like objects, as in {"a": {...}, "b": {...}}."""
+    if not isinstance(value, dict) or len(value) < 2:
+        return False
+    entries = list(value.values())
+    if not all(isinstance(entry, dict) for entry in entries):
+        return False
+    has_own_fields = not all(isinstance(cell, list) for cell in entries[0].values())
+    return has_own_fields and _are_alike(entries)
+
+
+def _are_alike(objects: list[Fields]) -> bool:
+    """Whether most objects share most fields with the first."""
+    first = objects[0].keys()
+    alike = [other for other in objects[1:50] if 2 * len(first & other.keys()) > max(len(first), len(other))]
+    return 2 * len(alike) > len(objects[1:50])
+
+
+def _by_row(value: Fields) -> Any:
+    """A table that is stored by column or as `columns` and `data`, as pandas does, as a list of its rows."""
+    if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):
+        header = [str(name) for name in value["columns"]]
+        return [dict(zip(header, row, strict=False)) if isinstance(row, list) else row for row in value["data"]]
+    if not value or not all(isinstance(column, dict | list) for column in value.values()):
+        return value
+    columns = {name: dict(enumerate(cells)) if isinstance(cells, list) else cells for name, cells in value.items()}
+    of_text = [name for name, cells in columns.items() if isinstance(next(iter(cells.values()), None), str)]
+    numbered = [name for name in of_text if all(str(row).isdecimal() for row in columns[name])]
+    leading = numbered or [name for name in of_text if _is_hinted(name) and "rendered" not in columns[name]]
+    if not leading or any(map(_holds_objects, value.values())):
+        return value
+    rows = max((columns[name] for name in leading), key=len)
+    return [{name: cells.get(row) for name, cells in columns.items()} for row in rows]
+
+
+def _mean_words(cells: list[Any]) -> float:
+    some = sample(cells)
+    return sum(map(_n_words, some)) / len(some)
+
+
+def _n_words(value: Any) -> float:
+    """About how many words a value holds, at any depth."""
+    if isinstance(value, str):
+        return count_words(value)
+    entries = list(value.values()) if isinstance(value, dict) else value
+    return _mean_words(entries) * len(entries) if isinstance(entries, list) and entries else 0
+
+
+def _with_date(fields: Fields) -> Fields:
+    """The record, with the time that Pinboard or JSON Feed gives as "date"."""
+    if "extended" in fields and isinstance(fields.get("tags"), str):  # Pinboard, which also puts spaces between tags
+        fields["tags"] = fields["tags"].split()
+        fields["date"] = iso_date(fields.pop("time", None))
+    elif "date_published" in fields and "date" not in fields:
+        fields["date"] = iso_date(fields.pop("date_published"))
+    return fields
 
 
 def _values(file: File, text: str) -> list[tuple[int, Any]]:
@@ -66,9 +226,10 @@ def _values(file: File, text: str) -> list[tuple[int, Any]]:
     try:
         return list(_one_after_another(text))
     except (ValueError, RecursionError) as error:
-        lines, values = re.split(r"\r\n?|\n", text), []
+        lines = re.split(r"\r\n?|\n", text)
         if not any(line.startswith("{") and line.rstrip().endswith("}") for line in lines[:100]):
             raise InputError(f"not valid JSON ({cause(error)})") from error
+    values = []
     for number, line in enumerate(lines, 1):
         try:
             values += [(number, value) for _, value in _one_after_another(line.strip().removesuffix(","))]
@@ -78,24 +239,14 @@ def _values(file: File, text: str) -> list[tuple[int, Any]]:
 
 
 def _one_after_another(text: str) -> Iterator[tuple[int, Any]]:
-    decoder, line, start, end = json.JSONDecoder(strict=False), 1, 0, 0
-    while following := _NEXT.search(text, end):
-        line, start = line + text.count("\n", start, following.start()), following.start()
+    """Each value in a text that holds one or more, and the line on which it starts."""
+    decoder = json.JSONDecoder(strict=False)
+    line = 1
+    start = 0
+    following = _NEXT_VALUE.search(text)
+    while following:
+        line += text.count("\n", start, following.start())
+        start = following.start()
         value, end = decoder.raw_decode(text, start)
         yield line, value
-
-
-def _by_record(value: Any, wanted: Sequence[Columns]) -> Any:
-    """The value as records, if it is a list of bare texts or is stored by column, as pandas does."""
-    if isinstance(value, list):
-        return [{"text": entry} if isinstance(entry, str) else entry for entry in value]
-    if not isinstance(value, dict):
-        return value
-    if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):
-        header = list(map(str, value["columns"]))
-        return [dict(zip(header, row, strict=False)) if isinstance(row, list) else row for row in value["data"]]
-    used = [name for columns in wanted for names in columns.find(value).values() for name in names]
-    if used and all(isinstance(part, dict | list) for part in value.values()):
-        parts = {name: dict(enumerate(part)) if isinstance(part, list) else part for name, part in value.items()}
-        return [{name: part.get(row) for name, part in parts.items()} for row in max((parts[n] for n in used), key=len)]
-    return value
+        following = _NEXT_VALUE.search(text, end)

@@ -2,8 +2,10 @@
 
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator
-from multiprocessing import parent_process
+from concurrent.futures import Future
+from multiprocessing import current_process
 from typing import TypeVar
 
 from webclust import limits
@@ -12,45 +14,72 @@ from webclust.readers.files import File
 Parsed = TypeVar("Parsed")
 
 _BATCH_BYTES = 1_000_000
-_WORTH_WORKERS = 15_000_000  # less than this is parsed in the time that workers take to start
+_WORTH_WORKERS = 5_000_000  # bytes. A source that has given this much is likely to give enough more
+_FEWEST_FILES = 4  # a few huge ones cost too much to send
 _MOST_WORKERS = 8
+_BATCHES_PER_WORKER = 3  # that are under way at once, so that no worker waits for the next
 
 
 def parse_files(read: Callable[[File], Parsed], files: Iterator[File]) -> Iterator[Parsed]:
-    """What `read` makes of each file."""
+    """What `read` makes of each file. A small source is parsed in this process alone."""
     size = 0
-    for count, file in enumerate(files):
+    for count, file in enumerate(files, 1):
         yield read(file)
-        if (size := size + len(file.data)) > _WORTH_WORKERS and count > 2:  # a few huge ones cost too much to send
-            from joblib import Parallel, cpu_count, delayed
-            from joblib.externals.loky import get_reusable_executor
-
-            start = {"initializer": _exit_with, "initargs": (os.getpid(),)}
-            workers = Parallel(min(cpu_count(), _MOST_WORKERS), return_as="generator", batch_size=1, **start)
-            for batch in workers(delayed(_parse)(read, batch, limits.in_force()) for batch in _batches(files)):
-                yield from batch
-            if parent_process():  # a child process waits for its own children, which would idle for five minutes
-                get_reusable_executor(reuse=True).shutdown()
+        size += len(file.data)
+        if size > _WORTH_WORKERS and count >= _FEWEST_FILES:
+            yield from _with_workers(read, files)
 
 
-def _exit_with(parent: int) -> None:
-    """A worker whose parent is killed would otherwise wait for ever to hand over its batch."""
+def _with_workers(read: Callable[[File], Parsed], files: Iterator[File]) -> Iterator[Parsed]:
+    """This process goes on parsing until the workers are ready, so that starting them is no loss if the source ends."""
+    from joblib import cpu_count
+    from joblib.externals.loky import ProcessPoolExecutor  # Python's own would run the user's script again
+
+    n_workers = min(cpu_count(), _MOST_WORKERS)
+    if n_workers == 1 or current_process().daemon:  # a daemon may start no processes
+        yield from map(read, files)
+        return
+    workers = ProcessPoolExecutor(n_workers, initializer=_prepare, initargs=(os.getpid(), limits.in_force()))
+    try:
+        ready = workers.submit(int)
+        under_way: deque[Future[list[Parsed]]] = deque()
+        for batch in _batches(files):
+            if not ready.done():
+                yield from _parse(read, batch)
+                continue
+            under_way.append(workers.submit(_parse, read, batch))
+            if len(under_way) > _BATCHES_PER_WORKER * n_workers:
+                yield from under_way.popleft().result()
+        for future in under_way:
+            yield from future.result()
+    finally:
+        workers.shutdown(kill_workers=True)
+
+
+def _prepare(parent: int, parents_limits: dict[str, int]) -> None:
+    """Give a worker its parent's limits, and end it with its parent: it would wait for ever to hand over a batch."""
     import psutil
 
-    watched = psutil.Process(parent)
-    threading.Thread(target=lambda: (watched.wait(), os._exit(1)), daemon=True).start()
+    def exit_with_parent() -> None:
+        psutil.Process(parent).wait()
+        os._exit(1)
+
+    vars(limits).update(parents_limits)
+    threading.Thread(target=exit_with_parent, daemon=True).start()
 
 
-def _parse(read: Callable[[File], Parsed], batch: list[File], own_limits: dict[str, int]) -> list[Parsed]:
-    vars(limits).update(own_limits)
+def _parse(read: Callable[[File], Parsed], batch: list[File]) -> list[Parsed]:
     return [read(file) for file in batch]
 
 
 def _batches(files: Iterator[File]) -> Iterator[list[File]]:
-    batch, size = [], 0
+    batch = []
+    size = 0
     for file in files:
         batch.append(file)
-        if (size := size + len(file.data)) > _BATCH_BYTES:
+        size += len(file.data)
+        if size > _BATCH_BYTES:
             yield batch
-            batch, size = [], 0
+            batch = []
+            size = 0
     yield batch

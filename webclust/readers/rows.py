@@ -3,88 +3,105 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 from webclust import limits
 from webclust.errors import InputError
-from webclust.readers.columns import TAG_COLUMNS, Columns, plain_name, values
+from webclust.readers.choosing import COPY_SHARE, choose
+from webclust.readers.columns import Columns, cell_text, plain_name
 from webclust.readers.files import File, Request
 from webclust.readers.markup import one_line, parse_page, plain_text
-from webclust.readers.tables import Table, parse_table
+from webclust.readers.prose import profile, share_within
+from webclust.readers.table import Table
+from webclust.readers.tables import parse_table
 from webclust.readers.tags import Triples, to_triples
-from webclust.records import Corpus, Document
+from webclust.readers.values import values
+from webclust.records import Corpus, Document, Reading
 
 _WHOLE_PAGE = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!doctype html|html|head|body|title)\b", re.IGNORECASE)
-_MIME_TYPE = re.compile(r"(?:text|image|application|font|video|audio)/[\w.+-]+(?:; ?\w+=\S+)*")
-_PROSE = re.compile(r"[\u4e00-\u9fff]{2}|(?<!\S)[^\W\d_]+[,.]?(?!\S)")  # about one match for each word
-_UNNAMED = re.compile(r"|__index_level_\d+__")  # pandas' index
+_PANDAS_INDEX = re.compile(r"|__index_level_\d+__")
 
 
 def read_table(file: File, request: Request) -> Corpus[Document] | Triples:
-    return from_table(file, parse_table(file, request.tables), request.tables)
+    """A document for each row of a file, or its tag triples."""
+    return from_table(file, parse_table(file, request.tables), request)
 
 
-def from_table(file: File, table: Table, wanted: Sequence[Columns], row_ids: Sequence[str] = ()) -> Any:
+def from_table(file: File, table: Table, request: Request, row_ids: Sequence[str] = ()) -> Corpus[Document] | Triples:
     """What the table holds. With `row_ids` no row is dropped, so that the result lines up with the caller's data."""
-    fitting = {"user" in columns.names: columns for columns in wanted if columns.find(table.cells)}
-    if not fitting:
-        raise wanted[0].missing(list(table.cells))
-    tags, documents = fitting.get(True), fitting.get(False)
-    # Articles may list their tags too: a table is of triples if it says who tagged, or has no text to cluster.
-    if tags and (not documents or ("user" in tags.find(table.cells) and "text" not in documents.find(table.cells))):
-        return to_triples(file, table, tags)
-    return _documents(file, table, fitting[False], row_ids)
-
-
-def _documents(file: File, table: Table, columns: Columns, row_ids: Sequence[str]) -> Corpus[Document]:
+    if request.tags and request.tags.fits(table.cells) and _is_of_tags(table, request.tags, request.documents):
+        return to_triples(file, table, request.tags)
+    if not request.documents or not request.documents.fits(table.cells):
+        raise request.tables[0].missing(list(table.cells))
     if len(table.places) > limits.MAX_ITEMS:
         raise InputError(f"more than {limits.MAX_ITEMS:,} documents, which is the limit; split it")
-    roles = columns.find(table.cells)
-    ids, titles, urls = (table.column(roles.get(role, [])) for role in ("id", "title", "url"))
-    texts, roles["text"] = _texts(table, roles.get("text", []))
-    shown = {plain_name(roles[role][0]) for role in ("id", "title", "text", "url") if roles.get(role)}
-    others = [name for name in table.cells if plain_name(name) not in shown and not _UNNAMED.fullmatch(name)]
-    if not roles["text"]:  # a list of links says what they are about in its tags, as bookmarks do
-        tags = TAG_COLUMNS.present(others).get("tags", [])
-        texts = [text.replace("|", ", ") for text in table.column(tags)]
-        if "title" not in columns.chosen:
-            _refuse_unnamed_text(table, titles, set(others).difference(tags, *roles.values()))
-    documents = {}
-    for row, (id, title, text, url) in enumerate(zip(ids, titles, texts, urls, strict=True)):
-        id = id or (row_ids[row] if row_ids else str(row + 1))
+    if not table.places and not row_ids:
+        return Corpus([])
+    return _documents(file, table, choose(table, request.documents), row_ids)
+
+
+def _is_of_tags(table: Table, tags: Columns, documents: Columns | None) -> bool:
+    """Articles may list their tags too. A table is of triples if it has no text, nor titles that nobody tagged."""
+    if documents is None:
+        return True
+    document_roles = documents.present(table.cells)
+    tag_roles = tags.present(table.cells)
+    if "text" in document_roles or ("title" in document_roles and "user" not in tag_roles):
+        return False
+    if "tag" in tag_roles:  # a row for each assignment
+        return True
+    taken = {heading for headings in tag_roles.values() for heading in headings}
+    return not any(profile(cells).is_prose for heading, cells in table.cells.items() if heading not in taken)
+
+
+def _documents(file: File, table: Table, reading: Reading, row_ids: Sequence[str]) -> Corpus[Document]:
+    """A document for each row, with its class, its query and the columns that were not read."""
+    roles = reading.columns
+    ids = table.column(roles.get("id", []))
+    titles = table.column(roles.get("title", []))
+    urls = table.column(roles.get("url", []))
+    text_columns = [table.cells[heading] for heading in roles.get("text", [])]
+    placeholders = set(reading.placeholders)
+
+    documents = {}  # by row
+    for row, place in enumerate(table.places):
+        id = ids[row] or (row_ids[row] if row_ids else str(row + 1))
+        texts = [cell_text(column[row]) for column in text_columns]
         try:
-            if not (title or text or row_ids):
+            if not (titles[row] or any(texts) or row_ids):
                 raise InputError("no title or text")
-            page = parse_page(text, id, url) if _WHOLE_PAGE.match(text) else Document(id, "", plain_text(text), url)
-            documents[row] = replace(page, title=one_line(plain_text(title))) if title else page
+            page = _joined([text for text in texts if text and text not in placeholders])
+            title = one_line(plain_text(titles[row])) or page.title
+            documents[row] = Document(id, title, page.text, urls[row], page.emphasis, page.headings)
         except InputError as error:
-            file.skip(f"{table.unit}{table.places[row]}", str(error))
-            documents |= {row: Document(id, url=url)} if row_ids else {}
-    kept = {name: values([table.cells[name][row] for row in documents], table.is_european) for name in others}
-    labels, queries = (table.column(roles.get(role, [])) for role in ("class", "query"))
-    classes, groups = ([column[row] or None for row in documents] for column in (labels, queries))
-    return Corpus(list(documents.values()), classes, groups, columns=kept)
+            file.skip(f"{table.unit}{place}", str(error))
+            if row_ids:
+                documents[row] = Document(id, url=urls[row])
+
+    read = {heading for role in ("id", "title", "text", "url") for heading in roles.get(role, [])}
+    others = {}
+    for heading, cells in table.cells.items():
+        is_tags = plain_name(heading) == "tags"  # they may stand in for a text, and are still worth grouping by
+        if (is_tags or heading not in read) and not _PANDAS_INDEX.fullmatch(heading):
+            others[heading] = values([cells[row] for row in documents], table.delimiter)
+    labels = table.column(roles.get("class", []))
+    queries = table.column(roles.get("query", []))
+    return Corpus(
+        list(documents.values()),
+        labels=[labels[row] or None for row in documents],
+        groups=[queries[row] or None for row in documents],
+        columns=others,
+        positional=[not ids[row] for row in documents],
+        reading=reading,
+    )
 
 
-def _texts(table: Table, headings: list[str]) -> tuple[list[str], list[str]]:
-    """Each row's first text under these headings, and the headings that gave any. A crawler's MIME types are none."""
-    texts, used = [""] * len(table.places), []
-    for heading in headings:
-        cells = [("" if _MIME_TYPE.fullmatch(cell) else cell) for cell in table.column([heading])]
-        texts = [text or cell for text, cell in zip(texts, cells, strict=True)]
-        used += [heading] if any(cells) else []
-    return texts, used
-
-
-def _refuse_unnamed_text(table: Table, titles: list[str], others: set[str]) -> None:
-    """Clustering a survey by its Name column, when its Feedback column has the text, would be quietly wrong."""
-
-    def words(cells: Sequence[object]) -> int:
-        return sum(len(_PROSE.findall(cell[:2000])) for cell in cells[:50] if isinstance(cell, str))
-
-    n_words, heading = max(((words(table.cells[name]), name[:40]) for name in others), default=(0, ""))
-    if n_words > max(1.5 * words(titles), 4 * len(titles[:50])):
-        raise InputError(
-            f"the text seems to be in the column {heading!r}; rename that to 'text' or say --column text "
-            f"{heading!r}, or say --column title NAME to use the title alone (in Python, columns=)"
-        )
+def _joined(cells: list[str]) -> Document:
+    """One text from a row's cells, less any that repeats those before it, as an excerpt or a copy in HTML does."""
+    joined = Document("")
+    for cell in cells:
+        page = parse_page(cell, "") if _WHOLE_PAGE.match(cell) else Document("", text=plain_text(cell))
+        if not joined.text:
+            joined = page
+        elif page.text and share_within(page.text, joined.text) < COPY_SHARE:
+            joined = replace(joined, text=f"{joined.text}\n{page.text}")
+    return joined

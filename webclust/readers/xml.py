@@ -14,7 +14,11 @@ DEEPEST_XML = 256  # libxml2's own limit, as are the bounds on entity expansion 
 _DECLARATION = re.compile(r"\A\s*<\?xml\s[^>]*>")
 _OWN_ENTITY = re.compile(r"<!ENTITY\s+([^\s%]+)")
 _INCLUSION = re.compile(r"(?<=[>;])(\s*)%[\w.-]+;")
-_REFERENCE = re.compile(r"<!\[CDATA\[.*?(?:]]>|\Z)|<!--.*?(?:-->|\Z)|&(\w+);", re.DOTALL)
+_AMPERSAND = re.compile(
+    r"<!\[CDATA\[.*?(?:]]>|\Z)|<!--.*?(?:-->|\Z)"  # inside these it is only a character
+    r"|&(?P<name>[^\W\d][\w.:-]*);|&#(?:\d+|x[0-9a-fA-F]+);|&",
+    re.DOTALL,
+)
 _LIMITS = {
     "Excessive depth": f"elements are nested more than {DEEPEST_XML} deep",
     "amplification": "its entities expand to many times the size of the file",
@@ -29,7 +33,8 @@ def parse_xml(source: bytes | str) -> etree._Element:
     if not text.lstrip().startswith("<"):
         raise InputError("not XML: it does not begin with a tag" if text.strip() else "the file is empty")
     # The declaration names an encoding that the text is no longer in. Its line breaks stay, to keep line numbers.
-    text = _DECLARATION.sub(lambda match: "\n" * match[0].count("\n"), text.replace("\r\n", "\n").replace("\r", "\n"))
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = _DECLARATION.sub(lambda match: "\n" * match[0].count("\n"), text)
     if "<!ENTITY %" in text:  # a DOCTYPE may include other files of declarations; like the DTD, they go unread
         end = re.search(r"]\s*>|\Z", text).start()  # type: ignore[union-attr]
         text = _INCLUSION.sub(r"\1", text[:end]) + text[end:]
@@ -37,7 +42,7 @@ def parse_xml(source: bytes | str) -> etree._Element:
         resolve_entities="internal", load_dtd=False, no_network=True, remove_comments=True, remove_pis=True
     )
     try:
-        return etree.fromstring(_with_html_entities(text).encode(), parser)
+        return etree.fromstring(_with_valid_ampersands(text).encode(), parser)
     except etree.XMLSyntaxError as error:
         raise _explain(error) from None
 
@@ -47,15 +52,17 @@ def local_name(name: str) -> str:
     return name.rpartition("}")[2]
 
 
-def _with_html_entities(text: str) -> str:
-    """Feeds, and files whose DTD is elsewhere, use HTML's names for characters. Write those as numbers."""
+def _with_valid_ampersands(text: str) -> str:
+    """Write a lone & as &amp;, and HTML's names for characters, which feeds and DTDs use, as numbers."""
     own = set(_OWN_ENTITY.findall(text))
 
-    def numbered(match: re.Match[str]) -> str:
-        characters = None if match[1] in own else html5.get(f"{match[1]};")
+    def respelt(match: re.Match[str]) -> str:
+        if match[0] == "&":
+            return "&amp;"
+        characters = None if match["name"] in own else html5.get(f"{match['name']};")
         return "".join(f"&#{ord(character)};" for character in characters) if characters else match[0]
 
-    return _REFERENCE.sub(numbered, text)
+    return _AMPERSAND.sub(respelt, text) if "&" in text else text
 
 
 def _explain(error: etree.XMLSyntaxError) -> InputError:
@@ -65,6 +72,4 @@ def _explain(error: etree.XMLSyntaxError) -> InputError:
     cause = " ".join(re.sub(r",? line \d+(, column \d+)?", "", error.msg).split())
     if re.match(r"Entity .* not defined", cause):
         cause += ". Other files are never loaded, so give its text in this one"
-    elif "EntityRef" in cause:
-        cause = "a lone & must be written &amp;"
     return Unreadable(f"line {error.lineno}", f"malformed XML: {cause}")

@@ -1,0 +1,188 @@
+"""Which columns of a table are an item's title and text. What they hold decides, and their headings are hints.
+
+The rule is that a row's main prose is never left out silently: it is read, or the table is refused and its columns
+are named. Any other prose is named in the Reading.
+"""
+
+import re
+from collections import Counter, defaultdict
+from statistics import fmean
+
+from webclust.errors import InputError, listed
+from webclust.readers.columns import TAG_COLUMNS, Columns, Roles, cell_text, plain_name
+from webclust.readers.prose import PARAGRAPH_WORDS, SENTENCE_WORDS, Profile, profile, sample, share_within, words
+from webclust.readers.table import Table
+from webclust.records import Reading
+
+PEER_SHARE = 1 / 3  # a column is a peer of the longest if it has this share of its words
+COPY_SHARE = 0.8  # a cell repeats others if they have this share of its words
+TOPIC_SHARE = 0.4  # a line is about a text if the text has this share of its words
+TITLE_WORDS = 30  # the most in an average title
+NEARLY_ALL = 0.8  # of the rows have a title, and of the titles differ
+PLACEHOLDER_ROWS = 3  # a placeholder stands in at least this many different rows
+
+Profiles = dict[str, Profile]
+
+
+def choose(table: Table, columns: Columns) -> Reading:
+    """The columns that fill each role, the prose that is left over, and the placeholders in the text."""
+    fixed = columns.fixed(list(table.cells))
+    roles = columns.present(table.cells)
+    profiles = {heading: profile(cells) for heading, cells in table.cells.items()}
+    for role in ("title", "text"):
+        if role in roles and role not in fixed:
+            roles[role] = _without_constants(table, roles[role], profiles)
+
+    is_text_open = "text" not in fixed and "title" not in columns.chosen  # a title that is named may stand alone
+    if not roles.get("title") and "title" not in fixed:
+        roles["title"] = _headed_as_title(columns, _free(profiles, roles))
+    if is_text_open:
+        roles["text"] = roles.get("text", []) + _main_prose(table, roles, profiles)
+        if not roles.get("title") and "title" not in fixed:
+            roles["title"] = _line_about_text(table, roles, profiles)
+            roles["text"] = [heading for heading in roles["text"] if heading not in roles["title"]]
+    if not roles.get("text") and "text" not in fixed:  # a list of links says what they are about in its tags
+        roles["text"] = TAG_COLUMNS.present(_free(profiles, roles)).get("tags", [])
+    if not roles.get("text") and not roles.get("title"):
+        roles["text"] = _only_words(table, columns, _free(profiles, roles))
+    if "url" not in roles and "url" not in fixed:
+        roles["url"] = _address_beside(table, roles.get("title", []))
+
+    roles = {role: names if role == "text" else table.needed(names) for role, names in roles.items() if names}
+    return Reading(roles, _unread(table, roles, profiles), _placeholders(table, roles, columns.like))
+
+
+def _free(profiles: Profiles, roles: Roles) -> Profiles:
+    """The columns with words that fill no role yet, those with the most words first."""
+    taken = {heading for headings in roles.values() for heading in headings}
+    free = [heading for heading, held in profiles.items() if heading not in taken and held.row_words]
+    return {heading: profiles[heading] for heading in sorted(free, key=lambda heading: -profiles[heading].row_words)}
+
+
+def _without_constants(table: Table, hinted: list[str], profiles: Profiles) -> list[str]:
+    """The hinted columns, less any of blanks, addresses or types, and any that never changes while another does."""
+    telling = [heading for heading in hinted if profiles[heading].row_words or _holds_values(table, heading)]
+    varying = [heading for heading in telling if len(set(sample(table.column([heading])))) > 1]
+    return varying or telling
+
+
+def _holds_values(table: Table, heading: str) -> bool:
+    """Whether a column without words holds anything but content types or addresses: 1984 can be a title."""
+    texts = [text for text in table.column([heading]) if text]
+    return bool(texts) and not any("/" in text for text in sample(texts))
+
+
+def _headed_as_title(columns: Columns, free: Profiles) -> list[str]:
+    """The wordiest column whose heading ends as a title's does, such as "Article Title", if it tells rows apart."""
+    usual = set(columns.names["title"].split()) - {"name"}  # a "First name" or a "Project name" is no title
+    for heading, held in free.items():
+        if _last_word(heading) in usual and held.filled >= NEARLY_ALL and held.distinct >= NEARLY_ALL:
+            return [heading]
+    return []
+
+
+def _main_prose(table: Table, roles: Roles, profiles: Profiles) -> list[str]:
+    """The longest prose and its peers, unless a column that is headed as the text already has more words."""
+    prose = {heading: held.row_words for heading, held in _free(profiles, roles).items() if held.is_prose}
+    most = max(prose.values(), default=0)
+    hinted_words = sum(profiles[heading].row_words for heading in roles.get("text", []))
+    if most <= hinted_words:
+        return []
+    peers = {heading for heading, n_words in prose.items() if n_words >= max(PEER_SHARE * most, hinted_words)}
+    return [heading for heading in table.cells if heading in peers]
+
+
+def _line_about_text(table: Table, roles: Roles, profiles: Profiles) -> list[str]:
+    """A short line in nearly every row, beside a longer text: a tracker's "Summary", or a bibliography's "TI"."""
+    texts = roles["text"]
+    longest = max((profiles[heading].cell_words for heading in texts), default=0)
+    for heading in [*texts, *_free(profiles, roles)]:
+        held = profiles[heading]
+        is_line = 0 < held.cell_words <= min(TITLE_WORDS, longest / 2) and not held.is_list
+        if not is_line or min(held.filled, held.distinct) < NEARLY_ALL:
+            continue
+        if heading in texts or (held.cell_words >= SENTENCE_WORDS and _share(table, heading, texts) >= TOPIC_SHARE):
+            return [heading]
+    return []
+
+
+def _only_words(table: Table, columns: Columns, free: Profiles) -> list[str]:
+    """In a table without prose, the one column of phrases, if it has no peer. Anything else would be a guess."""
+    if not free:
+        blank = [heading for role in ("text", "title") for heading in columns.present(table.cells).get(role, [])]
+        if not blank:
+            raise columns.missing(list(table.cells))
+        return blank[:1]  # each row is then reported as having no text
+    most = max(held.row_words for held in free.values())
+    peers = [heading for heading, held in free.items() if held.row_words >= PEER_SHARE * most]
+    if len(peers) == 1 and free[peers[0]].cell_words >= 2:
+        return peers
+    raise InputError(
+        f"no column is clearly the text among {listed(filter(None, table.cells))}. "
+        f"Rename yours to 'text', or name it with --column text {peers[0][:40]!r} (in Python, columns=)"
+    )
+
+
+def _address_beside(table: Table, titles: list[str]) -> list[str]:
+    """The address that JSON keeps in the same nested object as the title, such as metadata.sourceURL."""
+    parent = titles[0].rpartition(".")[0] if titles else ""
+    for heading in table.cells:
+        if parent and heading.rpartition(".")[0] == parent and _last_word(heading) == "url":
+            addresses = sample(table.column([heading]))
+            if all(addresses) and len(set(addresses)) >= NEARLY_ALL * len(addresses):
+                return [heading]
+    return []
+
+
+def _unread(table: Table, roles: Roles, profiles: Profiles) -> list[str]:
+    """The columns that a user might have taken for the text, less those that only repeat what was read."""
+    read = roles.get("title", []) + roles.get("text", [])
+    unread = []
+    for heading, held in _free(profiles, roles).items():
+        is_wordy = held.is_prose or held.cell_words >= PARAGRAPH_WORDS
+        is_category = held.distinct < 0.5
+        if is_wordy and not is_category and _share(table, heading, read) < COPY_SHARE:
+            unread.append(heading)
+    return unread
+
+
+def _placeholders(table: Table, roles: Roles, like: Reading | None) -> list[str]:
+    """Stand-ins for a missing text, such as "[deleted]": short cells that many otherwise different rows share.
+
+    They count only in a column where most texts occur once, and only where the row has other words to go by.
+    """
+    found = list(like.placeholders) if like else []
+    read = roles.get("title", []) + roles.get("text", [])
+    if len(read) < 2:
+        return found
+    cells = {heading: table.column([heading]) for heading in read}
+    for heading in roles.get("text", []):
+        counts = Counter(filter(None, cells[heading]))
+        repeated = {text for text, count in counts.items() if count >= PLACEHOLDER_ROWS}
+        if 2 * len(repeated) > len(counts):
+            continue
+        beside = defaultdict(set)  # what else the rows of each repeated text say
+        for row, text in enumerate(cells[heading]):
+            if text in repeated:
+                beside[text].add(tuple(cells[other][row] for other in read if other != heading))
+        for text, others in beside.items():
+            if len(others) >= PLACEHOLDER_ROWS and len(words(text)) < PARAGRAPH_WORDS and text not in found:
+                found.append(text)
+    return found
+
+
+def _share(table: Table, heading: str, others: list[str]) -> float:
+    """The share of a column's words that the other columns have in the same row, in the mean."""
+    rows = [row for row, cell in enumerate(table.cells[heading]) if cell]
+    shares = []
+    for row in sample(rows)[::4]:
+        beside = " ".join(cell_text(table.cells[other][row]) for other in others)
+        if beside.strip():
+            shares.append(share_within(cell_text(table.cells[heading][row]), beside))
+    return fmean(shares or [0])
+
+
+def _last_word(heading: str) -> str:
+    """The end of a heading such as "Article Title", "metadata.title" or "sourceURL"."""
+    parts = re.split(r"[\W_]+|(?<=[a-z])(?=[A-Z])", heading.strip())
+    return plain_name(parts[-1])
