@@ -6,7 +6,7 @@ from io import BytesIO
 from typing import Any
 
 import matplotlib.pyplot as plt
-import noto_cjk_sans_otc
+import rendercv_fonts
 import seaborn as sns
 from IPython.display import display
 from matplotlib import font_manager
@@ -21,22 +21,22 @@ PRINT_INCHES = 7
 PRINT_POINTS = 7
 PRINT_DPI = 300
 SCREEN_DPI = 100
-_CHINESE_FONT = "webclust CJK"
+CJK_FONTS = ["NotoSansSC", "NotoSansKR"]  # the first also has traditional Chinese and Japanese
 
 
 def use_style() -> None:
     """Set the figure style. Chinese gets a font of its own, and a dollar sign in a label never starts mathematics."""
-    # The one face serves for bold too, or matplotlib complains at every bold label.
-    for weight in (400, 700):
-        file = str(noto_cjk_sans_otc.FONT_PATH)
-        entry = font_manager.FontEntry(fname=file, name=_CHINESE_FONT, size="scalable", weight=weight)
-        font_manager.fontManager.ttflist.append(entry)
+    for name in CJK_FONTS:
+        file = str(rendercv_fonts.path_of["Noto Sans"] / f"{name}-Regular.ttf")
+        for weight in (400, 700):  # one face serves for bold too, or matplotlib complains at every bold label
+            entry = font_manager.FontEntry(fname=file, name=name, size="scalable", weight=weight)
+            font_manager.fontManager.ttflist.append(entry)
     sns.set_theme(
         style="whitegrid",
         palette=PALETTE,
         font_scale=0.9,
         rc={
-            "font.family": ["DejaVu Sans", _CHINESE_FONT],
+            "font.family": ["DejaVu Sans", *CJK_FONTS],
             "text.parse_math": False,
             "figure.figsize": (8, 4),
             "figure.constrained_layout.use": True,
