@@ -1,18 +1,19 @@
 # The first call of any target builds the environment in .venv. `make run ARGS="-f smoke"` passes options on.
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+# Without --no-compile, pip spends most of its time compiling modules that are never imported.
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile --constraint constraints.txt --editable
 READY := .venv/.installed
 
-.PHONY: run test lab meaning notebooks replication benchmarks constraints
+.PHONY: run test lab meaning marking dask notebooks replication benchmarks constraints
 
-run: $(READY)  ## run every paper's notebook; reports go to runs/
+run: $(READY)  ## run the papers' notebooks side by side; reports go to runs/
 	$(BIN)/webclust run $(ARGS)
 
 test: $(READY)-dev  ## lint, check types and import rules, and test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/deno lint --quiet webclust/map
+	$(BIN)/deno lint --quiet webclust/map webclust/runner/slides.js
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
@@ -21,6 +22,10 @@ lab: $(READY)  ## open the notebooks in JupyterLab
 	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/jupyter lab --notebook-dir=. notebooks/00_start_here.ipynb $(ARGS)
 
 meaning: $(READY)-meaning  ## install what `--meaning` needs, which includes PyTorch
+
+marking: $(READY)-marking  ## install what `webclust mark` needs
+
+dask: $(READY)-dask  ## install what `webclust sweep --scheduler` needs
 
 notebooks: $(READY)  ## execute the committed notebooks again, in place
 	$(BIN)/python tools/refresh_notebooks.py $(ARGS)
@@ -41,8 +46,8 @@ constraints: $(READY)-dev $(READY)-meaning  ## pin what is now installed in .ven
 $(READY): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(0 if (3, 11) <= sys.version_info < (3, 15) else "The pinned versions need Python 3.11 to 3.14. Try: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
-	@echo "Installing the dependencies; this takes a minute or two."
-	$(INSTALL) ".[dask]"
+	@echo "Installing the dependencies; this takes about a minute."
+	$(INSTALL) .
 	touch $@
 
 $(READY)-%: $(READY)

@@ -3,6 +3,7 @@
 It is run by its path, with the record's path as its first argument, and imports nothing of webclust.
 """
 
+import atexit
 import gc
 import os
 import sys
@@ -49,6 +50,7 @@ if __name__ == "__main__":
     if not sys.flags.safe_path:
         del sys.path[0]  # this file's folder, whose modules must not hide Python's own
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # or Python searches every library for garbage again, just before the process ends
     record_path = sys.argv.pop(1)
 
     from ipykernel import kernelapp
