@@ -1,6 +1,6 @@
 """The one tree of clusters, for `cluster()`, suffix tree clustering and the report."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -13,7 +13,8 @@ NO_CLUSTER = "(in no cluster)"
 class Node:
     """A cluster and the clusters within it. `members` are positions in the items, the children's included.
 
-    A node is a cluster from its `level` on, until the level of its children. The root holds every item.
+    A node is a cluster from its `level` on, until the level of its children. A member that is in none of the children
+    is in no cluster from there on. The root holds every item.
     """
 
     id: int
@@ -46,22 +47,31 @@ class Node:
 
     def levels(self) -> np.ndarray:
         """A root as a row of node ids for each level, and a column for each item. -1 is in no node."""
-        ids = np.full((1 + max((node.level for node in self.walk()), default=0), len(self.members)), -1)
+        n_levels = 1 + max((node.level for node in self.walk()), default=0)
+        ids = np.full((n_levels, len(self.members)), -1)
         for node in self.walk():
-            ids[node.level : min((child.level for child in node.children), default=None), node.members] = node.id
+            end = min((child.level for child in node.children), default=n_levels)
+            ids[node.level : end, np.array(node.members, dtype=int)] = node.id
         return ids
 
 
-def from_ids(ids: np.ndarray, members: np.ndarray | None = None, level: int = -1) -> Node:
-    """The unnamed tree whose `levels()` these are. Children come largest first."""
-    members = np.arange(ids.shape[1]) if members is None else members
-    own = ROOT if level < 0 else int(ids[level, members[0]])
-    below = level + 1
-    while below < len(ids) and (ids[below, members] == own).all():
-        below += 1
-    groups = _groups(ids[below, members]) if below < len(ids) else []
-    children = sorted((from_ids(ids, members[group], below) for group in groups), key=lambda n: (-len(n.members), n.id))
-    return Node(own, "", tuple(members.tolist()), tuple(children), level)
+def largest_first(nodes: Iterable[Node]) -> tuple[Node, ...]:
+    """The order of a node's children: by size, and equal ones by id."""
+    return tuple(sorted(nodes, key=lambda node: (-len(node.members), node.id)))
+
+
+def from_ids(ids: np.ndarray) -> Node:
+    """The unnamed tree whose `levels()` these are."""
+
+    def subtree(id: int, members: np.ndarray, level: int) -> Node:
+        below = level + 1
+        while below < len(ids) and id != ROOT and (ids[below, members] == id).all():
+            below += 1  # the node is still a cluster at this level
+        parts = [members[group] for group in _groups(ids[below, members])] if below < len(ids) else []
+        children = (subtree(int(ids[below, part[0]]), part, below) for part in parts)
+        return Node(id, "", tuple(members.tolist()), largest_first(children), level)
+
+    return subtree(ROOT, np.arange(ids.shape[1]), -1)
 
 
 def grow(levels: Sequence[np.ndarray], suggested: int = 0) -> Node:
@@ -70,37 +80,58 @@ def grow(levels: Sequence[np.ndarray], suggested: int = 0) -> Node:
     The clusters of the suggested level are numbered 0, 1, ... from the largest, equal ones in order of their labels,
     and the other nodes follow. A cluster that stays whole, or gives no finer one, is one node over those levels.
     """
-    ids, n_nodes = np.full((len(levels), len(levels[0])), -1), 0
+    ids = np.full((len(levels), len(levels[0])), -1)
+    n_nodes = 0
     for depth, labels in enumerate(map(np.asarray, levels)):
-        for members in _groups(ids[depth - 1]) if depth else [np.arange(len(labels))]:
+        parents = _groups(ids[depth - 1]) if depth else [np.arange(len(labels))]
+        for members in parents:
             groups = _groups(labels[members])
-            if depth and (not groups or len(groups[0]) == len(members)):
+            stays_whole = not groups or len(groups[0]) == len(members)
+            if depth and stays_whole:
                 ids[depth, members] = ids[depth - 1, members]
                 continue
             for group in groups:
-                ids[depth, members[group]], n_nodes = n_nodes, n_nodes + 1
-    first = np.bincount(ids[suggested] + 1, minlength=n_nodes + 1)[1:]
-    numbers = np.argsort(np.argsort(-first, kind="stable"))
-    return from_ids(np.append(numbers, -1)[ids])
+                ids[depth, members[group]] = n_nodes
+                n_nodes += 1
+    clustered = ids[suggested][ids[suggested] >= 0]
+    sizes = np.bincount(clustered, minlength=n_nodes)  # 0 for the nodes of other levels
+    ranking = np.argsort(-sizes, kind="stable")
+    numbers = np.append(np.argsort(ranking), -1)  # the last is what -1 picks
+    return from_ids(numbers[ids])
 
 
 def disjoint(clusters: Sequence[Node], n_items: int) -> Node:
     """The named tree in which each item is in the first of these overlapping clusters to hold it, at every level."""
-    levels, found = list[np.ndarray](), [(cluster, np.arange(n_items)) for cluster in clusters]
+    levels: list[np.ndarray] = []
     names: list[list[str]] = []
-    while found or not levels:
+    # Each cluster of a level, with the items that it may take: those that its parent got.
+    candidates = [(cluster, np.arange(n_items)) for cluster in clusters]
+    while candidates or not levels:
         labels = np.full(n_items, -1)
-        for number, (cluster, inside) in reversed(list(enumerate(found))):
-            labels[np.intersect1d(cluster.members, inside)] = number
+        for label, (cluster, allowed) in enumerate(candidates):
+            members = np.intersect1d(cluster.members, allowed).astype(int)
+            labels[members[labels[members] < 0]] = label
         levels.append(labels)
-        names.append([cluster.name for cluster, _ in found])
-        found = [(child, np.flatnonzero(labels == n)) for n, (node, _) in enumerate(found) for child in node.children]
+        names.append([cluster.name for cluster, _ in candidates])
+        candidates = [
+            (child, np.flatnonzero(labels == label))
+            for label, (parent, _) in enumerate(candidates)
+            for child in parent.children
+        ]
+
+    def name_of(node: Node) -> str:
+        label = levels[node.level][node.members[0]]
+        return names[node.level][label]
+
     root = grow(levels)
-    return root.named({node.id: names[node.level][levels[node.level][node.members[0]]] for node in root.walk()})
+    return root.named({node.id: name_of(node) for node in root.walk()})
 
 
 def _groups(labels: np.ndarray) -> list[np.ndarray]:
     """The positions of each label but -1, in order of the labels."""
     order = np.argsort(labels, kind="stable")
     order = order[labels[order] >= 0]
-    return np.split(order, np.flatnonzero(np.diff(labels[order])) + 1) if len(order) else []
+    if not len(order):
+        return []
+    starts = np.flatnonzero(np.diff(labels[order])) + 1
+    return np.split(order, starts)

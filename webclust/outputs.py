@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import csv
+import io
 import re
 from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING
@@ -9,16 +11,26 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     import pandas as pd
 
+# How a cell begins that a spreadsheet would run as a formula, after any apostrophes that guard it already.
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r])")
-_NUMBER = re.compile(r"-\d+(\.\d+)?(e-?\d+)?")
-_MARKUP = re.compile(r"[\\`*_{}\[\]<>#|~&!@]|:(?=\S)|^[-+=]|(?<=\d)[.)](?= )|(?<=www)\.")
+_NEGATIVE_NUMBER = re.compile(r"-\d+(\.\d+)?(e-?\d+)?")
+_MARKUP = re.compile(
+    r"""
+    [\\`*_{}\[\]<>\#|~&!@]    # emphasis, code, links, tables and HTML
+    | :(?=\S)                 # an address's scheme, or an emoji's name
+    | ^[-+=]                  # a list's bullet, or a heading's underline
+    | (?<=\d)[.)](?=\ )       # a list's number
+    | (?<=www)\.              # an address without a scheme
+    """,
+    re.VERBOSE,
+)
 # MathJax looks for pairs of dollar signs, or \( and \[, within one run of text; an element of its own breaks the run.
-_MATHS = re.compile(r"\$|\\|&#92;")
+_MATHS = {"$": "<span>&#36;</span>", "\\": "<span>&#92;</span>", "&#92;": "<span>&#92;</span>"}
 
 
 def no_maths(html: str) -> str:
     """HTML-escaped text in which no formula can begin."""
-    return _MATHS.sub(lambda match: f"<span>&#{36 if match[0] == '$' else 92};</span>", html)
+    return re.sub("|".join(map(re.escape, _MATHS)), lambda match: _MATHS[match[0]], html)
 
 
 def plain(text: object) -> str:
@@ -29,8 +41,12 @@ def plain(text: object) -> str:
 
 def csv_bytes(table: pd.DataFrame) -> bytes:
     """UTF-8 with the mark that Excel needs, and an apostrophe before text that it would run as a formula."""
-    guarded = table.map(_guard).rename(columns=_guard)
-    return guarded.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig", errors="replace")
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(map(_guard, table.columns))
+    cells = table.astype(object).to_numpy(na_value=None, copy=True)
+    writer.writerows(map(_guard, row) for row in cells.tolist())
+    return text.getvalue().encode("utf-8-sig", errors="replace")
 
 
 def unguarded(table: pd.DataFrame) -> pd.DataFrame:
@@ -45,4 +61,6 @@ def own_name(path: str) -> str:
 
 
 def _guard(cell: object) -> object:
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
+    """The cell, with an apostrophe before it if it would be taken for a formula."""
+    is_formula = isinstance(cell, str) and _FORMULA.match(cell) and not _NEGATIVE_NUMBER.fullmatch(cell)
+    return f"'{cell}" if is_formula else cell

@@ -20,7 +20,7 @@ MANIFEST = "manifest.json"
 INDEX_MANIFEST = ".index.json"  # an index has a name of its own, so that it never stands in a result's way
 
 # The format that each kind of folder is written in. Every earlier format is still read.
-FORMATS = {"run": 1, "sweep": 1, "result": 1, "index": 1}
+FORMATS = {"run": 1, "sweep": 1, "result": 2, "index": 1}
 _EXPECTED_FILES = {
     "run": ("report.html", "results.csv", "claims.csv"),
     "sweep": ("results.csv", "claims.csv"),
@@ -164,7 +164,8 @@ def _check_replaceable(folder: Path, names: Iterable[str], manifest: Mapping[str
         if name not in ours:
             raise InputError(f"{path} is your own, or is from webclust 0.1 and may be edited, {advice}")
         if checksum(path) not in (ours[name], absorbed.get(name, ours[name])):
-            raise InputError(f"{path} has been edited, {advice}")
+            way_out = f" To take the edits in, run: webclust update {folder}" if name == "assignments.csv" else ""
+            raise InputError(f"{path} has been edited, {advice}{way_out}")
         try:
             path.replace(path)  # changes nothing, but Windows refuses it while a program such as Excel has the file
         except PermissionError:

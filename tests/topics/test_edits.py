@@ -1,4 +1,6 @@
 import pickle
+import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -7,8 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.site import pages, triples
-from webclust import InputError, cluster
-from webclust.topics.placement import shares
+from webclust import InputError, cluster, load
+from webclust.clustering.labels import fit_by_term
+from webclust.nodes import grow
 
 
 @pytest.fixture(scope="module")
@@ -54,7 +57,6 @@ def test_a_new_name_shows_everywhere_and_leaves_the_old_result(result):
     assert renamed.explain(item).label == renamed.summary()["label"][1] == renamed.by("date").index[1] == "Recipes"
     assert (renamed.audit()[["label", f"level_{result.level}"]][result.labels == 1] == "Recipes").all(axis=None)
     assert renamed.merge(0, "Recipes").names == {0: "Recipes", 2: result.names[2]}
-    assert renamed.split(1, 2).names[1] == "Recipes"
 
 
 def test_a_split_finds_the_planted_topics(result):
@@ -65,10 +67,13 @@ def test_a_split_finds_the_planted_topics(result):
 @settings(max_examples=25)
 @given(st.data())
 def test_any_run_of_edits_does_what_it_says_and_no_more(result, data):
-    for _ in range(4):
+    ever_used = {node.id for node in result.root.walk()}
+    for step in range(5):
         before = result.at(data.draw(st.integers(0, len(result.levels) - 1)))
         numbers = data.draw(st.permutations(list(before.names)))
-        first, edit = numbers[0], data.draw(st.sampled_from(["merge", "split", "move", "drop"]))
+        if not numbers:
+            break
+        first, edit = numbers[0], data.draw(st.sampled_from(["merge", "split", "move", "drop", "group"]))
         expected = {number: members(before, number) for number in numbers}
         if edit == "merge" and len(numbers) > 1:
             result = before.merge(*numbers[:2])
@@ -78,6 +83,11 @@ def test_any_run_of_edits_does_what_it_says_and_no_more(result, data):
             parts = {number: members(result, number) for number in result.names.keys() - numbers[1:]}
             assert (len(parts), set().union(*parts.values())) == (3, expected[first])
             expected |= parts
+        elif edit == "group":
+            chosen = data.draw(st.sets(st.integers(0, 71), min_size=1, max_size=30))
+            result = before.group([before.corpus[n].id for n in chosen], f"Group {step}")
+            (new,) = (number for number, name in result.names.items() if name == f"Group {step}")
+            expected = {number: held - chosen for number, held in expected.items()} | {new: chosen}
         else:
             moved = data.draw(st.sets(st.integers(0, 71), max_size=15))
             result = before.move([before.corpus[n].id for n in moved], -1 if edit == "drop" else first)
@@ -87,6 +97,82 @@ def test_any_run_of_edits_does_what_it_says_and_no_more(result, data):
         assert {number: members(result, number) for number in result.names} == {n: m for n, m in expected.items() if m}
         assert all(result.names[number] == before.names[number] for number in numbers[1:] if number in result.names)
         assert_sound(result)
+        made = {node.id for node in result.root.walk()} - {node.id for node in before.root.walk()}
+        assert not made & ever_used
+        ever_used |= made
+
+
+def with_tree(result, levels, level):
+    root = grow([np.array(labels) for labels in levels], level)
+    return replace(result, root=root.named({node.id: f"topic {node.id}" for node in root.walk()}), level=level)
+
+
+def test_a_topic_that_loses_all_its_parts_leaves_its_other_items_unclustered(result):
+    broad = [0] * 24 + [1] * 48
+    before = with_tree(result, [broad, [0] * 10 + [1] * 10 + [-1] * 4 + [2] * 24 + [3] * 24], 1)
+    first, second, target = before.labels[[0, 10, 30]].tolist()
+    ids = [item.id for item in before.corpus]
+    for after in (before.merge(target, first, second), before.move(ids[:20], target), before.move(ids[:20], -1)):
+        assert after.labels[20:24].tolist() == [-1] * 4
+        assert_sound(after)
+    assert before.group(ids[:20], "Both").levels[0].tolist() == before.levels[0].tolist()
+
+
+def test_no_number_is_used_twice_even_after_a_save(result, tmp_path):
+    first = result.split(0, 2)
+    (part,) = first.names.keys() - result.names.keys()
+    first.merge(0, part).save(tmp_path)
+    assert part not in {node.id for node in load(tmp_path).split(0, 2).root.walk()}
+
+
+def test_a_given_name_follows_the_part_that_it_fits():
+    texts = ["comet tail dust", "icy comet dust", "comet orbit tail", "icy comet orbit", "bright comet tail"]
+    texts += ["rye bread crust", "bread crust oven", "stale rye bread", "cat purr paw", "cat paw fur", "cat fur purr"]
+    found = cluster(texts, 3)
+    both = found.merge(found.labels[0], found.labels[5])
+    labels = both.rename(both.labels[0], "Breads").split("Breads", 2).to_frame()["label"]
+    assert labels[5:8].tolist() == ["Breads"] * 3
+    assert "Bread" not in labels[0]
+    labels = both.rename(both.labels[0], "Hobbies").split("Hobbies", 2).to_frame()["label"]
+    assert re.match("Hobbies: .*comet", labels[0])
+    assert re.match("Hobbies: .*bread", labels[5])
+
+
+def test_topics_are_found_among_the_unclustered(result):
+    ids = result.to_frame()["id"]
+    dropped = result.move(ids[24:], -1)
+    found = dropped.split(-1, 2)
+    assert found.labels[:24].tolist() == result.labels[:24].tolist()
+    assert len(set(found.labels[24:48])) == len(set(found.labels[48:])) == 1
+    assert len(found.names) == 3
+    unasked = dropped.split("(in no cluster)")
+    assert not set(unasked.labels[24:48]) & {-1, *unasked.labels[48:]}
+    assert_sound(unasked)
+
+
+def test_a_function_names_all_but_what_the_user_named(result):
+    asked = []
+
+    def shout(topic):
+        asked.append(topic)
+        return None if topic.cluster == 2 else f" {topic.keywords[0].upper()}{topic.cluster}\n"
+
+    renamed = result.rename(0, "Mine").rename_with(shout)
+    keyword = result.summary()["keywords"][1][0]
+    assert renamed.names == {0: "Mine", 1: f"{keyword.upper()}1", 2: result.names[2]}
+    assert {topic.cluster for topic in asked} == {node.id for node in result.root.walk()} - {0}
+    topic = next(topic for topic in asked if topic.cluster == 1)
+    typical = result.own[result.to_frame()["id"].tolist().index(result.summary()["typical"][1][0])]
+    assert topic.typical[0].startswith(typical.title)
+    assert (topic.size, "Mine" in topic.siblings) == (24, True)
+    names = [node.name for node in result.rename_with(lambda topic: "Same").root.walk()]
+    assert len(set(names)) == len(names)
+
+
+def test_keywords_are_the_words_of_their_own_cluster(result):
+    for number, words in result.summary()[["cluster", "keywords"]].to_numpy():
+        holders = {n for n, item in enumerate(result.corpus) if set(words) & set(item.text.split())}
+        assert holders == members(result, number)
 
 
 @pytest.mark.parametrize(
@@ -98,6 +184,10 @@ def test_any_run_of_edits_does_what_it_says_and_no_more(result, data):
         (lambda result: result.merge(0, 0), "two or more"),
         (lambda result: result.split(0, 25), "only 24"),
         (lambda result: result.move("nope", 0), "No item has the id 'nope'"),
+        (lambda result: result.group([], "a"), "one or more"),
+        (lambda result: result.group("s0-0-0", result.names[1]), "is taken"),
+        (lambda result: result.split(-1), "Every item is in a cluster"),
+        (lambda result: result.rename_with(lambda topic: 7), "a name or None"),
         (lambda result: result.at(40), "The level must be"),
         (lambda result: result.add(triples()), "of documents"),
     ],
@@ -156,4 +246,4 @@ def test_shares_add_up_to_the_cosine_with_the_other_members(result):
     rows, labels = result.vectors.toarray(), np.r_[result.labels[:-2], 7, -1]
     rests = [rows[labels == labels[n]].sum(axis=0) - rows[n] for n in range(70)]
     expected = [row @ rest / np.linalg.norm(rest) for row, rest in zip(rows, rests, strict=False)]
-    assert shares(result.vectors, labels).sum(axis=1) == pytest.approx([*expected, 0, 0], abs=1e-4)
+    assert fit_by_term(result.vectors, labels).sum(axis=1) == pytest.approx([*expected, 0, 0], abs=1e-4)

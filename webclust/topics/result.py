@@ -1,11 +1,14 @@
-"""What cluster() returns."""
+"""What cluster() returns. Its methods check what the user gives, and hand plain data to the modules beside this one."""
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from copy import copy
-from dataclasses import dataclass, fields, replace
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from hashlib import sha256
+from html import escape
+from itertools import count
+from pathlib import Path
 from typing import Any, NoReturn, Self
 
 import numpy as np
@@ -13,23 +16,33 @@ import pandas as pd
 from scipy import sparse
 
 from webclust.checks import Between, check_value
-from webclust.clustering.labels import by_size
-from webclust.clustering.levels import find_levels
-from webclust.clustering.matrices import unit_rows
-from webclust.corpora import as_data
-from webclust.errors import InputError
+from webclust.clustering.labels import closest, fit_by_term
+from webclust.errors import InputError, counted
 from webclust.evaluation import score
-from webclust.map import headline, notebook_html, notes
-from webclust.nodes import NO_CLUSTER, Node, from_ids
+from webclust.map import Contents, cell_html, report_html
+from webclust.nodes import NO_CLUSTER, Node
+from webclust.outputs import csv_bytes, no_maths
+from webclust.progress import is_unattended
 from webclust.records import Corpus, Document
 from webclust.text import shorten
-from webclust.topics import additions, audit, edits, store
-from webclust.topics.names import name_by_terms, name_nodes
-from webclust.topics.placement import Explanation, closest, place, shares
-from webclust.vectors import Vectorizer, blend, embed, need_for_meaning
+from webclust.topics import additions, crosstab, edits, relabelling, renaming, splitting, store, updates
+from webclust.topics.audit import audit_table
+from webclust.topics.changes import Changes
+from webclust.topics.items import Items, typical_first
+from webclust.topics.matching import match
+from webclust.topics.placement import Explanation
+from webclust.topics.source import Source
+from webclust.topics.spreadsheet import TABLE, Intake, read_sheet
+from webclust.vectors import Vectorizer
+
+_CLUSTERS_PRINTED = 30
+_TERMS_EXPLAINED = 6
+_TYPICAL_IN_A_SUMMARY = 3
 
 
 class _Names(dict[int, str]):
+    """A dict that says how to rename a cluster, where a plain one would seem to have done it."""
+
     def _refuse(self, *_: Any, **__: Any) -> NoReturn:
         raise TypeError("A result does not change. Use: result = result.rename(cluster, name)")
 
@@ -50,10 +63,14 @@ class Result:
     vectors, vectorizer : a unit row of terms for each item, and what makes such rows.
     level : which of `levels` is `labels`.
     method, random_state : how the clusters were found.
-    given, edited : the clusters that were named with `rename`, and whether there was any edit or addition.
     triples : for tagged resources, their triples.
     embeddings, meaning : where meaning was used, a row for each item, and the model's name if it has one.
-    origins : the first position of each batch of items that came from files, and its folder's address. It is private.
+    source : how the input was read. `add`, `update` and `predict` read theirs in the same way.
+    changes : what the last `add` or `update` found to be new, changed or gone.
+    given, moved : the clusters that the user named, and the positions of the items that the user placed.
+    next_id : no cluster ever had this number, or a higher one.
+    history : a mark for each edit so far, by which `save` knows whether a folder holds other work.
+    intake : what `load` took in from an edited table.
     """
 
     corpus: Corpus[Document]
@@ -63,22 +80,32 @@ class Result:
     level: int = 0
     method: str = "auto"
     random_state: int = 0
-    given: frozenset[int] = frozenset()
-    edited: bool = False
     triples: pd.DataFrame | None = None
     embeddings: np.ndarray | None = None
     meaning: str | None = None
-    origins: tuple[tuple[int, str], ...] = ()
+    source: Source = field(default_factory=Source)
+    changes: Changes | None = None
+    given: frozenset[int] = frozenset()
+    moved: frozenset[int] = frozenset()
+    next_id: int = 0
+    history: tuple[str, ...] = ()
+    intake: Intake | None = None
+
+    def __post_init__(self) -> None:
+        if self.source == Source():
+            object.__setattr__(self, "source", Source.of(self.corpus if self.triples is None else self.triples))
+
+    # Looking
 
     @property
     def levels(self) -> list[np.ndarray]:
         """Each item's cluster at each level, coarse to fine. -1 is in none."""
-        return list(self._ids)
+        return list(self._levels)
 
     @property
     def labels(self) -> np.ndarray:
         """Each item's cluster, or -1 for an item in none."""
-        return self._ids[self.level]
+        return self._levels[self.level]
 
     @property
     def names(self) -> Mapping[int, str]:
@@ -95,61 +122,46 @@ class Result:
         """Agreement with the items' classes; empty if they have none."""
         return score(self.corpus.labels, self.labels) if self.corpus.labels and len(self.corpus.classes) > 1 else {}
 
-    @cached_property
+    @property
     def own(self) -> list[Document]:
         """The items without what their sites repeat: menus, footers and the site's name in a title."""
-        return self.vectorizer.own_ or [self.vectorizer.template_.split(item)[0] for item in self.corpus]
+        return self._items.own
 
     @cached_property
     def shares(self) -> sparse.csr_array:
         """Each item's cosine with the rest of its cluster, split among its terms."""
-        return shares(self.vectors, self.labels)
-
-    def rows(self, positions: np.ndarray) -> sparse.csr_array:
-        """What these items are clustered by: their terms and, where it was used, their meaning."""
-        if self.embeddings is None:
-            return self.vectors[positions]
-        languages = copy(self.vectorizer).fit(items := self.corpus.select(positions).items).item_languages_
-        return blend(self.vectors[positions], self.embeddings[positions], languages, need_for_meaning(items, languages))
+        return fit_by_term(self.vectors, self.labels)
 
     def at(self, level: int) -> Self:
         """The same result, with that level as its clusters. 0 is the coarsest, and -1 the finest."""
-        check_value("The level", level, Between(-len(self._ids), len(self._ids) - 1))
-        return replace(self, level=int(level) % len(self._ids))
+        n_levels = len(self._levels)
+        check_value("The level", level, Between(-n_levels, n_levels - 1))
+        return self._copy(level=int(level) % n_levels)
 
     def to_frame(self) -> pd.DataFrame:
         """One row for each item, in input order and under the input's own index: id, cluster, label."""
-        ids, names = [item.id for item in self.corpus], [self._names[number] for number in self.labels]
-        return pd.DataFrame({"id": ids, "cluster": self.labels, "label": names}, index=self.corpus.index)
+        names = [self._names[number] for number in self.labels.tolist()]
+        return pd.DataFrame({"id": self._items.ids, "cluster": self.labels, "label": names}, index=self.corpus.index)
 
     def summary(self) -> pd.DataFrame:
-        """One row for each cluster: cluster, label, size, and the ids of its three most typical items."""
-        groups = self._typical_first().items()
-        rows = [(n, self._names[n], len(items), [self.corpus[i].id for i in items[:3]]) for n, items in groups]
-        return pd.DataFrame(rows, columns=["cluster", "label", "size", "typical"])
+        """One row for each cluster: cluster, label, size, the ids of its three most typical items, and keywords."""
+        groups = typical_first(self.labels, self.shares.sum(axis=1))
+        rows = []
+        for (number, items), words in zip(groups.items(), self._items.keywords(list(groups.values())), strict=True):
+            typical = [self._items.ids[item] for item in items[:_TYPICAL_IN_A_SUMMARY]]
+            rows.append((number, self._names[number], len(items), typical, words if number >= 0 else []))
+        return pd.DataFrame(rows, columns=["cluster", "label", "size", "typical", "keywords"])
 
     def explain(self, id: object) -> Explanation:
         """Why the item with this id is where it is."""
-        position = self._positions([id])
-        own, parts = int(self.labels[position[0]]), self.shares[position]
-        strongest = [n for n in np.argsort(-parts.data, kind="stable")[:6] if parts.data[n] > 1e-6]
-        terms = {str(self.vectorizer.terms_[parts.indices[n]]): float(parts.data[n]) for n in strongest}
+        position = self._items.positions([id])
+        cluster = int(self.labels[position[0]])
+        shares = self.shares[position]
+        strongest = [n for n in np.argsort(-shares.data, kind="stable")[:_TERMS_EXPLAINED] if shares.data[n] > 1e-6]
+        terms = {str(self.vectorizer.terms_[shares.indices[n]]): float(shares.data[n]) for n in strongest}
         (rival,), (cosine,) = closest(self.vectors[position], self.vectors, self.labels, self.labels[position])
         runner_up = self._names[rival] if rival >= 0 else None
-        return Explanation(str(id), own, self._names[own], float(parts.sum()), terms, runner_up, float(cosine))
-
-    def predict(self, new: Any) -> np.ndarray:
-        """The cluster of each new item, or -1 if it fits none. `new` is anything that cluster() takes."""
-        if not len(data := self._read(new)):
-            return np.zeros(0, int)
-        found = place(self.vectorizer.transform(data), self.vectors, self.labels)
-        if isinstance(data, pd.DataFrame):
-            return found
-        if self.meaning:  # what has too few of a cluster's words may still mean the same
-            by_meaning = place(unit_rows(self._embed(data)), unit_rows(self.embeddings), self.labels, sure=1)
-            found = np.where(found < 0, by_meaning, found)
-        seen = {(item.title, item.text): number for item, number in zip(self.corpus, self.labels, strict=True)}
-        return np.array([seen.get((item.title, item.text), n) for item, n in zip(data, found, strict=True)])
+        return Explanation(str(id), cluster, self._names[cluster], float(shares.sum()), terms, runner_up, float(cosine))
 
     def audit(self) -> pd.DataFrame:
         """One row for each item: its cluster at each level, how well it fits, what is amiss, and your own columns."""
@@ -157,148 +169,289 @@ class Result:
 
     def by(self, column: str, *, plot: bool = False) -> pd.DataFrame:
         """The clusters against a column of `audit()`: counts by value or by period, or a summary of numbers."""
-        table = audit.cross(self, column)
+        if column in self.corpus.columns:
+            values = pd.Series(self.corpus.columns[column], name=column)
+        else:
+            values = crosstab.column_named(self._audit, column)
+        table = crosstab.cross(self.labels, self.names, values)
         if plot:
-            from webclust.figures.clusters import plot_cross
+            from webclust.figures.clusters import plot_cross  # matplotlib is slow to import
 
             plot_cross(table)
         return table
 
+    # Correcting
+
     def rename(self, cluster: int | str, name: str) -> Self:
         """Give a cluster a name, which later edits keep. A cluster is known by its number or its name."""
-        if not isinstance(name, str) or not name.strip():
-            raise InputError(f"A cluster's name must be some text, not {name!r}.")
         number = self._number(cluster)
-        if name == NO_CLUSTER or any(name == taken for other, taken in self.names.items() if other != number):
-            raise InputError(f"The name {name!r} is taken. Choose another, or merge the two clusters.")
-        return self._named(number, name)
+        self._check_name(name, besides=number)
+        return self._with_tree(self.root.named({number: name}), self._fresh(), given=self.given | {number})
+
+    def rename_with(self, function: Callable[[renaming.Topic], str | None]) -> Self:
+        """Let a function name the clusters of every level, but those that you named. It may ask a language model.
+
+        It gets a `Topic`, with `keywords`, `typical` items and the names around it, and gives a name, or None for the
+        present one.
+        """
+        names = renaming.names_from(function, self.root, self._items, kept=self.given)
+        return self._with_tree(self.root.named(names), self._fresh())
 
     def merge(self, *clusters: int | str) -> Self:
         """Join clusters under the first one's number. They keep the first name that you gave, or are named anew."""
-        if len(numbers := list(dict.fromkeys(map(self._number, clusters)))) < 2:
+        numbers = list(dict.fromkeys(map(self._number, clusters)))
+        if len(numbers) < 2:
             raise InputError("Give two or more different clusters to merge.")
-        edits.merge(ids := self._ids.copy(), self.level, numbers)
-        named = [self._names[number] for number in numbers if number in self.given]
-        return (self._named(numbers[0], named[0]) if named else self)._with(ids, changed=numbers[0])
+        fresh = self._fresh()
+        root = edits.merge(self.root, self.level, numbers, fresh)
+        given_names = [self._names[number] for number in numbers if number in self.given]
+        if not given_names:
+            return self._with_tree(root, fresh)
+        return self._with_tree(root.named({numbers[0]: given_names[0]}), fresh, given=self.given | {numbers[0]})
 
     def split(self, cluster: int | str, k: int | None = None) -> Self:
-        """Divide a cluster into k, or into as many as it shows. The largest part keeps the number and a given name."""
-        members = np.flatnonzero(self.labels == (number := self._number(cluster)))
-        rows = self.rows(members)
-        check_value("The number of parts", k, Between(2, optional=True))
-        if (k or 2) > (n_different := len({(row.indices.tobytes(), row.data.tobytes()) for row in rows})):
-            raise InputError(
-                f"Cannot split cluster {number} in {k or 2}: too few of its items differ, only {n_different}."
-            )
-        levels, suggested = find_levels(rows, k, self.random_state)
-        if levels[suggested].max() < 1 and not k:
-            return self.split(number, 2)
-        parts = np.where(levels[suggested] < 0, closest(rows, rows, levels[suggested])[0].clip(0), levels[suggested])
-        edits.split(ids := self._ids.copy(), self.level, number, by_size(parts))
-        return self._with(ids, changed=number)
+        """Divide a cluster into k, or into as many as it shows. `split(-1)` looks for topics among the unclustered.
+
+        The largest part keeps the number. A name that you gave goes to the part that it fits, or before each part's.
+        """
+        fresh = self._fresh()
+        if cluster in (-1, NO_CLUSTER):
+            root = self.root
+            for members in splitting.topics_among(self._items, np.flatnonzero(self.labels < 0), k):
+                root = edits.insert(root, self.level, Node(next(fresh), "", tuple(members)))
+            return self._with_tree(root, fresh)
+        number = self._number(cluster)
+        parts = splitting.parts_of(self._items, np.flatnonzero(self.labels == number), k, f"cluster {number}")
+        root = edits.split(self.root, self.level, number, parts, fresh)
+        if number not in self.given:
+            return self._with_tree(root, fresh)
+        root, named = splitting.hand_down(self._names[number], parts, root, self.level, self._items)
+        return self._with_tree(root, fresh, given=self.given - {number} | named)
 
     def move(self, ids: Any, cluster: int | str) -> Self:
         """Put the items with these ids (or one id) in a cluster, or with -1 in none."""
-        items = self._positions(ids if isinstance(ids, Iterable) and not isinstance(ids, str) else [ids])
+        items = self._items.positions(ids).tolist()
         number = -1 if cluster in (-1, NO_CLUSTER) else self._number(cluster)
-        edits.move(table := self._ids.copy(), self.level, items, number, self.vectors)
-        return self._with(table)
+        root = edits.move(self.root, self.level, items, number, self.vectors)
+        return self._with_tree(root, self._fresh(), moved=self.moved.union(items))
 
-    def add(self, new: Any) -> Self:
-        """Place new items without moving the old. Those that fit nothing form new clusters, or stay in none.
+    def group(self, ids: Any, name: str) -> Self:
+        """Make a new cluster, with this name, of the items with these ids."""
+        items = self._items.positions(ids).tolist()
+        if not items:
+            raise InputError("Give the ids of one or more items to group.")
+        self._check_name(name)
+        fresh = self._fresh()
+        node = Node(next(fresh), name, tuple(items))
+        root = edits.insert(self.root, self.level, node)
+        return self._with_tree(root, fresh, given=self.given | {node.id}, moved=self.moved.union(items))
+
+    def with_table(self, data: bytes) -> Self:
+        """The result with the corrections in an edited copy of its assignments.csv. `load` calls this."""
+        old_notes = {name: self.corpus.columns[name] for name in self.source.notes}
+        sheet = read_sheet(data, self._audit, old_notes)
+        corrections = relabelling.corrections_in(sheet, self.labels, self._names)
+        fresh = self._fresh()
+        root, named = relabelling.corrected(self.root, self.level, corrections, self.vectors, fresh)
+        sentences = corrections.sentences(self._names) + sheet.sentences(old_notes, len(self.corpus))
+        intake = Intake(sha256(data).hexdigest(), tuple(sentences), is_whole=not sheet.left_over)
+        noted = self._copy(
+            corpus=replace(self.corpus, columns=self.corpus.columns | sheet.notes),
+            source=replace(self.source, notes=tuple(sheet.notes)),
+            intake=intake,
+        )
+        changes = {"given": self.given | named, "moved": self.moved | corrections.moved}
+        return noted._with_tree(root, fresh, content=[intake.checksum], **changes)
+
+    # Following the source
+
+    def predict(self, new: Any, **options: Any) -> np.ndarray:
+        """The cluster of each new item, or -1 if it fits none.
+
+        `new` is anything that cluster() takes, and is read as the first input was, but that no item is excluded.
+        The options, such as `columns`, are the readers' own.
+        """
+        reader = replace(self.source, exclude=())
+        return self._items.predict(reader.read(new, self.triples is not None, **options), self.labels)
+
+    def add(self, new: Any, **options: Any) -> Self:
+        """Place new items without moving, replacing or removing any. Those that fit nothing may form new clusters.
 
         An item that is here already is listed as skipped, and an id that is taken is numbered.
         """
-        if not len(data := self._read(new)):
+        batch = self.source.read(new, self.triples is not None, **options)
+        if not len(batch):
             return self
-        corpus, triples, origins = additions.joined(self, data)
-        added, vectorizer = corpus[len(self.corpus) :], copy(self.vectorizer)
-        if triples is None and not added:
-            return replace(self, corpus=corpus)
-        found = self.predict(added) if triples is None else self.predict(triples)[len(self.corpus) :]
-        vectors = vectorizer.fit_transform(corpus.items if triples is None else triples)  # new topics bring new words
-        embeddings = np.vstack([self.embeddings, self._embed(added)]) if self.meaning else None  # type: ignore[list-item]
-        grown = replace(self, corpus=corpus, vectors=vectors, vectorizer=vectorizer, triples=triples)
-        grown = replace(grown, embeddings=embeddings, origins=origins)
-        return grown._with(additions.extended(grown, self._ids, found))
+        source = self.source.followed_by(Source.of(batch), len(self.corpus))
+        triples = None
+        renumbered: list[tuple[str, str]] = []
+        if isinstance(batch, pd.DataFrame):
+            triples = additions.with_triples(self.corpus, self.triples, batch)
+            corpus = additions.resources_of(triples)
+        else:
+            repeats = match(self.corpus, self.source, batch, is_same_source=False)
+            corpus, renumbered = additions.with_batch(self.corpus, batch, repeats)
+        pairs = np.arange(len(corpus))
+        pairs[len(self.corpus) :] = -1
+        succession = self._succession(corpus, triples, pairs)
+        return self._after(succession, source, replace(succession.changes(), renumbered=tuple(renumbered)))
 
-    def save(self, folder: str | os.PathLike[str]) -> None:
-        """Write report.html, assignments.csv and all that `webclust.load` needs. No edited file is ever replaced."""
-        store.save(self, folder)
+    def update(self, source: Any, *, force: bool = False, **options: Any) -> Self:
+        """The result as its source is now: new items are placed, changed ones read again, and gone ones dropped.
+
+        Names, numbers and corrections stay, and `changes` says what was found. To drop most items takes `force`.
+        """
+        data = self.source.read(source, self.triples is not None, **options)
+        if not len(data):
+            raise InputError("There is nothing to update from: the input is empty.")
+        triples = data if isinstance(data, pd.DataFrame) else None
+        corpus = additions.resources_of(data) if isinstance(data, pd.DataFrame) else data
+        pairs = match(self.corpus, self.source, corpus, is_same_source=True)
+        n_gone = len(self.corpus) - int((pairs >= 0).sum())
+        if not force:
+            updates.check_loss(len(self.corpus), n_gone)  # before the long part of the work
+        succession = self._succession(corpus, triples, pairs)
+        rewritten = succession.rewritten().tolist()
+        if not force:
+            updates.check_loss(len(self.corpus), n_gone, len(rewritten))
+        unsettled = [position for position in rewritten if pairs[position] not in self.moved]
+        return self._after(succession, self.source.replaced_by(Source.of(data)), succession.changes(), unsettled)
+
+    def save(self, folder: str | os.PathLike[str], *, overwrite: bool = False) -> Path | None:
+        """Write report.html, assignments.csv and all that `webclust.load` needs.
+
+        A saved result with corrections that this one lacks is replaced only with `overwrite`, and edits to its files
+        never are. If an edited table held more than `load` took in, it is kept as a copy, whose path is returned.
+        """
+
+        def render() -> dict[str, bytes]:
+            return {TABLE: csv_bytes(self._audit), store.REPORT: report_html(self._contents, self._audit).encode()}
+
+        parts = {part.name: getattr(self, part.name) for part in fields(self)}
+        return store.save(Path(folder).expanduser(), parts, render, overwrite)
 
     def __repr__(self) -> str:
-        groups, lines = self._typical_first(), [headline(self)]
-        for number, items in list(groups.items())[:30]:
-            example = shorten(self.own[items[0]].title or self.own[items[0]].text or self.corpus[items[0]].id, 50)
+        lines = [self._contents.headline]
+        groups = typical_first(self.labels, self.shares.sum(axis=1))
+        for number, items in list(groups.items())[:_CLUSTERS_PRINTED]:
+            typical = self.own[items[0]]
+            example = shorten(typical.title or typical.text or typical.id, 50)
             lines.append(f"{number:>4} {len(items):>7,}  {self._names[number]}  (e.g. {example})")
-        lines += [f"... and {len(groups) - 30:,} more groups"] * (len(groups) > 30)
-        lines += [f"Skipped {n:,}: {reason}" for reason, n in Counter(r for _, r in self.corpus.skipped).most_common()]
-        return "\n".join([*lines, *notes(self)])
+        if len(groups) > _CLUSTERS_PRINTED:
+            lines.append(f"... and {counted(len(groups) - _CLUSTERS_PRINTED, 'more group')}")
+        for reason, n_items in Counter(entry.reason for entry in self.corpus.skipped).most_common():
+            lines.append(f"Skipped {n_items:,}: {reason}")
+        return "\n".join([*lines, *self._remarks(), *self._contents.notes])
 
     def _repr_html_(self) -> str:
-        return notebook_html(self)
+        remarks = "".join(f"<p>{no_maths(escape(remark))}</p>" for remark in self._remarks())
+        return cell_html(self._contents, None if is_unattended() else self._audit) + remarks
 
     def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
         return type(self), tuple(getattr(self, part.name) for part in fields(self))
 
+    # What is derived from the fields
+
     @cached_property
-    def _ids(self) -> np.ndarray:
-        ids = self.root.levels()
-        ids.flags.writeable = False
-        return ids
+    def _items(self) -> Items:
+        return Items(**{part.name: getattr(self, part.name) for part in fields(Items)})
+
+    @cached_property
+    def _levels(self) -> np.ndarray:
+        levels = self.root.levels()
+        levels.flags.writeable = False
+        return levels
 
     @cached_property
     def _names(self) -> dict[int, str]:
+        """The names of the clusters of all levels."""
         return {node.id: node.name for node in self.root.walk()} | {-1: NO_CLUSTER}
 
     @cached_property
     def _audit(self) -> pd.DataFrame:
-        return audit.audit(self)
+        flags = self._items.flags
+        if self.changes:
+            flags = flags.copy()
+            flags.insert(0, "change", self.changes.marks(self._items.ids))
+        return audit_table(self.corpus, self.own, self.vectors, self.root, self.level, flags)
 
-    def _typical_first(self) -> dict[int, list[int]]:
-        groups: dict[int, list[int]] = {number: [] for number in [*self.names, -1]}
-        for position in np.argsort(-self.shares.sum(axis=1).round(6), kind="stable").tolist():
-            groups[self.labels[position]].append(position)
-        return {number: items for number, items in groups.items() if items}
+    @cached_property
+    def _contents(self) -> Contents:
+        shown = {name: getattr(self, name) for name in ("corpus", "own", "root", "level", "vectors", "vectorizer")}
+        return Contents(**shown, title=self.source.name, scores=self.scores)
+
+    def _remarks(self) -> list[str]:
+        """Sentences on how the input was read, on the last addition or update, and on what an edited table held."""
+        remarks = [str(self.source.reading)] if self.source.reading else []
+        if self.changes:
+            remarks.append(f"Last change of items: {self.changes}")
+        if self.intake:
+            remarks += [f"From {TABLE}: {sentence}" for sentence in self.intake.sentences]
+        return remarks
+
+    # Checking what the user gives
 
     def _number(self, cluster: object) -> int:
         found = [number for number, name in self.names.items() if cluster in (number, name)]
         if len(found) != 1:
-            where = "Numbers and names are in summary(); for another level's, use at(level) first"
-            raise InputError(f"{'More than one cluster' if found else 'No cluster here'} is “{cluster}”. {where}.")
+            which = "More than one cluster" if found else "No cluster here"
+            advice = "Numbers and names are in summary(); for another level's, use at(level) first"
+            raise InputError(f"{which} is “{cluster}”. {advice}.")
         return found[0]
 
-    def _positions(self, ids: Iterable[object]) -> np.ndarray:
-        wanted = [str(id) for id in ids]
-        positions = pd.Index([item.id for item in self.corpus]).get_indexer(wanted)
-        if (positions < 0).any():
-            unknown, example = wanted[positions.argmin()], self.corpus[0].id
-            raise InputError(f"No item has the id {unknown!r}. Ids are in to_frame(), and look like {example!r}.")
-        return np.unique(positions)
+    def _check_name(self, name: object, besides: int | None = None) -> None:
+        if not isinstance(name, str) or not name.strip():
+            raise InputError(f"A cluster's name must be some text, not {name!r}.")
+        if name == NO_CLUSTER or any(name == taken for number, taken in self.names.items() if number != besides):
+            raise InputError(f"The name {name!r} is taken. Choose another, or use merge or move.")
 
-    def _read(self, new: Any) -> Corpus[Document] | pd.DataFrame:
-        if isinstance(new, str) and " " in new and not os.path.exists(new):  # noqa: PTH110 (never raises)
-            raise InputError("A single string is taken as a path, and there is no such file. Put texts in a list.")
-        data = as_data(new, as_tags=self.triples is not None)
-        if len(data) and isinstance(data, pd.DataFrame) != (self.triples is not None):
-            kind = "documents" if self.triples is None else "tag triples"
-            raise InputError(f"These clusters are of {kind}; give more of the same.")
-        return data
+    # Making the next result
 
-    def _embed(self, items: Iterable[Document]) -> np.ndarray:
-        return embed([self.vectorizer.template_.strip(item) for item in items], self.meaning)
+    def _fresh(self) -> Iterator[int]:
+        """Numbers that no cluster has ever had."""
+        return count(max(self.next_id, max(self._names) + 1))
 
-    def _named(self, number: int, name: str) -> Self:
-        return replace(self, root=self.root.named({number: name}), given=self.given | {number}, edited=True)
+    def _copy(self, **changes: Any) -> Self:
+        """A result of the same items, which keeps what was worked out about them."""
+        result = replace(self, **changes)
+        vars(result)["_items"] = self._items
+        return result
 
-    def _with(self, ids: np.ndarray, changed: int = -1) -> Self:
-        """The result with this table of ids. New nodes are named, and so is the changed one if its name is ours."""
-        edits.absorb_only_children(ids, self.level, self.given)
-        root = from_ids(ids).named({n: name for n, name in self._names.items() if n >= 0 and n != changed})
-        root, words = root.named({n: self._names[n] for n in self.given}), self.vectorizer
-        if self.triples is not None:
-            root = name_by_terms(root, self.vectors, words.terms_[: words.n_tags_])
-        elif not all(node.name for node in root.walk()):
-            root = name_nodes(root, self.own, words.language_, words.query, words.stop_words)
-        given = self.given.intersection(node.id for node in root.walk())
-        return replace(self, root=root, given=given, edited=True, level=min(self.level, len(root.levels()) - 1))
+    def _with_tree(self, root: Node, fresh: Iterator[int], content: Iterable[str] = (), **changes: Any) -> Self:
+        """The result after an edit: with this tree, its new nodes named, and a mark in its history.
+
+        The mark is a checksum of the one before, the tree and any new `content`, so the same steps give the same marks.
+        """
+        given = changes.pop("given", self.given)
+        root = self._items.named(replace(edits.tidied(root, self.level, given), members=root.members))
+        levels = root.levels()
+        names = {node.id: node.name for node in root.walk()}
+        mark = sha256(levels.tobytes())
+        for text in [*(self.history[-1:] or self._items.ids), *names.values(), *content]:
+            mark.update(text.encode(errors="replace") + b"\0")
+        return self._copy(
+            root=root,
+            level=min(self.level, len(levels) - 1),
+            given=frozenset(given).intersection(names),
+            next_id=next(fresh),
+            history=(*self.history, mark.hexdigest()[:16]),
+            **changes,
+        )
+
+    def _succession(self, corpus: Corpus[Document], triples: Any, pairs: np.ndarray) -> updates.Succession:
+        """The items that follow these. They keep what the user wrote about them in the table."""
+        noted = additions.with_notes(corpus, self.corpus, pairs, self.source.notes)
+        return updates.succeed(self._items, noted, triples, pairs)
+
+    def _after(
+        self, succession: updates.Succession, source: Source, changes: Changes, unsettled: Collection[int] = ()
+    ) -> Self:
+        """The result over the items that follow these, with the new and the `unsettled` ones placed."""
+        fresh = self._fresh()
+        root = succession.carry(self.root, self.level, unsettled, fresh)
+        items = {part.name: getattr(succession.new, part.name) for part in fields(Items)}
+        moved = np.flatnonzero(np.isin(succession.pairs, list(self.moved)))
+        result = replace(self, **items, source=source, changes=changes, moved=frozenset(moved.tolist()))
+        marks = changes.marks(succession.new.ids)
+        texts = (item.text for item, mark in zip(succession.new.corpus, marks, strict=True) if mark)
+        return result._with_tree(root, fresh, content=[*succession.new.ids, *texts])

@@ -1,128 +1,133 @@
-"""A result's folder. result.zip holds JSON and NumPy arrays, and never a pickle or a folder's name."""
-
-from __future__ import annotations
+"""A result's folder: what may replace it, and writing and reading it whole."""
 
 import json
 import os
-from functools import partial
-from io import BytesIO
+from collections.abc import Callable, Collection, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import replace
+from hashlib import sha256
+from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
-from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+from shutil import copyfileobj
+from tempfile import TemporaryFile
+from typing import IO, Any
+from zipfile import BadZipFile, ZipFile
 from zlib import error as ZlibError
-
-import numpy as np
-import pandas as pd
-from scipy import sparse
 
 from webclust import saving
 from webclust.errors import InputError
-from webclust.map import page
-from webclust.nodes import from_ids
-from webclust.outputs import csv_bytes
-from webclust.records import Corpus, Document, Skipped
-from webclust.topics.additions import origins_of
-from webclust.vectors import restore
+from webclust.topics.packing import Parts, pack, unpack
+from webclust.topics.source import Origins, path_of
+from webclust.topics.spreadsheet import TABLE, Intake
 
-if TYPE_CHECKING:
-    from webclust.topics.result import Result
-
-_ORIGINALS = "var originals = "
-_FIELDS = ("level", "method", "random_state", "edited", "embeddings", "meaning")
-_LISTS = ("labels", "groups", "columns", "files")
+ARCHIVE = "result.zip"
+REPORT = "report.html"
+ORIGINALS = "originals.js"  # a script, since a page that is opened from disk may load nothing else
+_ORIGINALS_START = "var originals = "
 
 
-def claim(folder: Path, is_edited: bool = False) -> None:
-    """Refuse a folder whose files were edited, or whose corrections a fresh result would wipe out."""
-    if saving.claim(folder, "result", ["result.zip", "originals.js"]).get("edited") and not is_edited:
-        raise InputError(f"{folder} holds corrections or additions, which would be lost. Choose another folder.")
+def claim(folder: Path, history: Collection[str] | None = (), intake: Intake | None = None) -> None:
+    """Refuse a folder that holds work which a result with this history lacks, or files that were edited.
 
-
-def save(result: Result, folder: str | os.PathLike[str]) -> None:
-    """Write the folder whole, or leave it as it was."""
-    place = Path(folder).expanduser()
-    claim(place, result.edited)
-    files: dict[str, saving.Content] = {
-        "assignments.csv": csv_bytes(result.audit()),
-        "report.html": page(result).encode(),
-        "result.zip": partial(_pack, result),
-    }
-    if origins := result.origins or origins_of(result.corpus):
-        where = {"folders": origins, "report": (place.absolute() / "report.html").as_uri()}
-        files["originals.js"] = (_ORIGINALS + json.dumps(where)).encode()
-    saving.write(place, "result", files, {"edited": result.edited})
-
-
-def load(folder: str | os.PathLike[str]) -> Result:
-    """The result that `save` wrote to this folder. The files that it was made from are not needed."""
-    place = Path(folder).expanduser()
-    if (place / "assignments.csv").is_file() and not any(place.glob("*manifest.json*")):
+    `history` has a mark for each edit that led to the result. None allows any saved result to be replaced.
+    """
+    manifest = saving.claim(folder, "result", [ARCHIVE, ORIGINALS], absorbed=_absorbed(intake))
+    last_edit = _last_edit(manifest)
+    if last_edit and history is not None and last_edit not in history:
         raise InputError(
-            f"{place} has no manifest.json, so it seems to be from webclust 0.1, which saved too little to load. "
+            f"{folder} holds corrections or additions that this result lacks, which would be lost. Choose another "
+            "folder, or load that result and go on from there. To replace it, say --force (in Python, overwrite=True)."
+        )
+
+
+def save(folder: Path, parts: Parts, render: Callable[[], Mapping[str, bytes]], overwrite: bool) -> Path | None:
+    """Write the folder whole, or leave it as it was. `render` gives the files that people open.
+
+    Returns where the user's edited table was kept, if it held more than was taken in.
+    """
+    history = parts["history"]
+    intake = parts["intake"]
+    with saving.lock(folder, "result"), TemporaryFile() as packed:
+        claim(folder, None if overwrite else history, intake)
+        with ThreadPoolExecutor(1) as pool:  # compressing lets other work go on beside it
+            packing = pool.submit(pack, parts, packed)
+            files: dict[str, saving.Content] = {**render(), ARCHIVE: lambda path: _copy(packed, path)}
+            packing.result()
+        if parts["source"].origins:
+            where = {"folders": parts["source"].origins, "report": (folder.resolve() / REPORT).as_uri()}
+            files[ORIGINALS] = (_ORIGINALS_START + json.dumps(where)).encode()
+        kept = _keep_table(folder, intake)
+        facts = {"last_edit": history[-1] if history else None}
+        saving.write(folder, "result", files, facts, absorbed=_absorbed(intake))
+    return kept
+
+
+def read(folder: Path) -> tuple[dict[str, Any], bytes | None]:
+    """The parts of the result in this folder, and its table if the user has edited that."""
+    if (folder / TABLE).is_file() and not any(folder.glob(f"*{saving.MANIFEST}*")):
+        raise InputError(
+            f"{folder} has no manifest.json, so it seems to be from webclust 0.1, which saved too little to load. "
             "Its table and report still open. To edit or add, cluster the input again into another folder."
         )
-    saving.read_manifest(place, "result")
+    with saving.lock(folder, "result"):
+        manifest = saving.read_manifest(folder, "result")
+        try:
+            if saving.checksum(folder / ARCHIVE) != manifest["files"][ARCHIVE]:
+                raise ValueError(f"{ARCHIVE} is not the file that was saved")
+            with ZipFile(folder / ARCHIVE) as archive:
+                parts = unpack(archive, manifest["format_version"])
+        except (BadZipFile, ZlibError, EOFError, KeyError, ValueError) as error:
+            raise InputError(
+                f"The result in {folder} is damaged ({error}). Use another copy, or cluster again."
+            ) from error
+        parts["source"] = replace(parts["source"], origins=_origins(folder))
+        table = (folder / TABLE).read_bytes() if (folder / TABLE).is_file() else None
+    if manifest.get("edited"):
+        parts["history"] = (_last_edit(manifest),)
+    is_edited = table is not None and sha256(table).hexdigest() != manifest["files"].get(TABLE)
+    return parts, table if is_edited else None
+
+
+def _last_edit(manifest: Mapping[str, Any]) -> str | None:
+    """The mark of a saved result's last edit. Format 1 only said that there was one, so its checksum stands in."""
+    return manifest["files"].get(ARCHIVE) if manifest.get("edited") else manifest.get("last_edit")
+
+
+def _absorbed(intake: Intake | None) -> dict[str, str]:
+    return {TABLE: intake.checksum} if intake else {}
+
+
+def _keep_table(folder: Path, intake: Intake | None) -> Path | None:
+    """Copy the edited table before it is replaced, if not all of its edits were taken in."""
+    if not intake or intake.is_whole or saving.checksum(folder / TABLE) != intake.checksum:
+        return None
+    copies = (folder / f"assignments-as-edited-{number}.csv" for number in count(1))
+    copy = next(path for path in copies if not os.path.lexists(path) or saving.checksum(path) == intake.checksum)
+    copy.write_bytes((folder / TABLE).read_bytes())
+    return copy
+
+
+def _origins(folder: Path) -> Origins:
+    """Where the input's folders are now. One that has moved together with the result is found again."""
     try:
-        sidecar = place / "originals.js"
-        where = json.loads(sidecar.read_text().removeprefix(_ORIGINALS))["folders"] if sidecar.is_file() else []
-        with ZipFile(place / "result.zip") as archive:
-            return _unpack(archive, tuple(map(tuple, where)))
-    except (BadZipFile, ZlibError, FileNotFoundError, EOFError, KeyError, ValueError) as error:
-        raise InputError(f"The result in {place} is damaged ({error}). Use another copy, or cluster again.") from error
+        where = json.loads((folder / ORIGINALS).read_text("utf-8").removeprefix(_ORIGINALS_START))
+        saved_in = path_of(where["report"]).parent
+        return tuple((start, _followed(address, saved_in, folder)) for start, address in where["folders"])
+    except (OSError, ValueError, LookupError, TypeError):
+        return ()  # users are told to leave the file out of what they send
 
 
-def _pack(result: Result, path: Path) -> None:
-    corpus, vectors, triples = result.corpus, result.vectors, result.triples
-    facts = {name: getattr(corpus, name) for name in (*_LISTS, "skipped")} | {
-        "index": None if corpus.index is None else {"names": list(corpus.index.names), "values": list(corpus.index)},
-        "ids": result.root.levels(),
-        "names": [(node.id, node.name) for node in result.root.walk()],
-        "given": sorted(result.given),
-        "vectors": {"parts": (vectors.data, vectors.indices, vectors.indptr), "shape": vectors.shape},
-        "vectorizer": result.vectorizer.state(),
-        "triples": None if triples is None else triples.astype(object).where(triples.notna(), None).to_dict("list"),
-        "fields": {name: getattr(result, name) for name in _FIELDS},
-    }
-    with ZipFile(path, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-
-        def plain(value: Any) -> Any:
-            if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
-                with archive.open(name := f"{len(archive.filelist)}.npy", "w", force_zip64=True) as file:
-                    np.save(file, value, allow_pickle=False)
-                return {"$array": name}
-            if isinstance(value, pd.Timestamp):
-                return {"$time": value.isoformat()}
-            return value.tolist() if isinstance(value, np.ndarray | np.generic) else str(value)
-
-        archive.writestr("result.json", json.dumps(facts, default=plain))
-        with archive.open("items.jsonl", "w", force_zip64=True) as file:
-            for start in range(0, len(corpus), 1_000):
-                rows = ([d.id, d.title, d.text, d.url, d.emphasis] for d in corpus.items[start : start + 1_000])
-                file.write("".join(f"{json.dumps(row)}\n" for row in rows).encode())
+def _followed(address: str, saved_in: Path, folder: Path) -> str:
+    """The address of the folder that stands to `folder` as this one stood to `saved_in`, if there is such a one."""
+    with suppress(ValueError):  # on Windows, two drives have no path between them
+        moved = (folder.resolve() / os.path.relpath(path_of(address), saved_in)).resolve()
+        if moved.is_dir() and (moved.name == path_of(address).name or not path_of(address).is_dir()):
+            return moved.as_uri()
+    return address
 
 
-def _unpack(archive: ZipFile, origins: Any) -> Result:
-    from webclust.topics.result import Result
-
-    def rich(value: dict[str, Any]) -> Any:
-        if isinstance(name := value.get("$array"), str):
-            return np.load(BytesIO(archive.read(name)), allow_pickle=False)
-        return pd.Timestamp(value["$time"]) if isinstance(value.get("$time"), str) else value
-
-    facts = json.loads(archive.read("result.json"), object_hook=rich)
-    rows = map(json.loads, archive.open("items.jsonl"))
-    items = [Document(id, title, text, url, tuple(map(tuple, spans))) for id, title, text, url, spans in rows]
-    if index := facts["index"]:
-        index = pd.Index([tuple(key) if isinstance(key, list) else key for key in index["values"]])
-        index = index.set_names(facts["index"]["names"])
-    skipped = [Skipped(*entry) for entry in facts["skipped"]]
-    return Result(
-        Corpus(items, skipped=skipped, index=index, **{name: facts[name] for name in _LISTS}),
-        from_ids(facts["ids"]).named(dict(facts["names"])),
-        sparse.csr_array(tuple(facts["vectors"]["parts"]), tuple(facts["vectors"]["shape"])),
-        restore(facts["vectorizer"]),
-        given=frozenset(facts["given"]),
-        triples=facts["triples"] and pd.DataFrame(facts["triples"]),
-        origins=origins,
-        **facts["fields"],
-    )
+def _copy(file: IO[bytes], path: Path) -> None:
+    file.seek(0)
+    with path.open("wb") as copy:
+        copyfileobj(file, copy)

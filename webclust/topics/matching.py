@@ -1,0 +1,155 @@
+"""What makes an item of a new input the same item as one that a result holds.
+
+A key is something that two readings of one item share, such as its file or its id. Keys are tried from the surest
+to the loosest, and each pairs off items that are still single. No item is paired twice, so three rows that say
+"Love it!" match two old ones and leave one that is new.
+"""
+
+import re
+from collections import Counter, defaultdict, deque
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from webclust.records import Corpus, Document
+from webclust.topics.dates import are_dates
+from webclust.topics.source import Source
+
+REPEATED_SHARE = 0.5  # a table that has more than this share of the old rows' texts is the same table, exported again
+DISTINCT_SHARE = 0.9  # a key identifies items if at least this share of them have one that no other has
+_NUMBERING = re.compile(r" \(\d+\)$")  # of an id that was taken, as in "a (2)"
+
+Keys = Sequence[Hashable | None]  # one for each item. None matches nothing
+
+
+@dataclass(frozen=True)
+class _Side:
+    """The old items or the new, and where each one's own file is."""
+
+    corpus: Corpus[Document]
+    addresses: Sequence[str | None]
+
+    @cached_property
+    def words(self) -> list[tuple[str, str]]:
+        """Each item's title and text."""
+        return [(item.title, item.text) for item in self.corpus]
+
+    @cached_property
+    def own_ids(self) -> list[str | None]:
+        """Each id that is the user's own. A row's number says nothing, since it changes with every export."""
+        positional = self.corpus.positional or [False] * len(self.corpus)
+        return [None if is_position else item.id for item, is_position in zip(self.corpus, positional, strict=True)]
+
+    @cached_property
+    def links(self) -> list[tuple[str, str | None]]:
+        """Each item's address, and its query, since one page may answer several."""
+        queries = self.corpus.groups or [None] * len(self.corpus)
+        return [(item.url, query) for item, query in zip(self.corpus, queries, strict=True)]
+
+    @property
+    def files(self) -> Keys:
+        """Each item's file, by its path below the input's folder."""
+        return self.corpus.files or [None] * len(self.corpus)
+
+    def cells(self, columns: Sequence[str]) -> list[tuple[Hashable, ...]]:
+        """Each item's values in these columns, as text: one export may give as 7 what the next gives as "7"."""
+        texts = [map(_as_text, self.corpus.columns[name]) for name in columns]
+        return list(zip(*texts, strict=True)) if columns else [()] * len(self.corpus)
+
+    def if_no_id(self, keys: Keys) -> Keys:
+        """These keys, for the items without an id of their own."""
+        return [None if id else key for id, key in zip(self.own_ids, keys, strict=True)]
+
+
+def match(old: Corpus[Document], source: Source, new: Corpus[Document], *, is_same_source: bool) -> np.ndarray:
+    """For each new item, the position of the old item that it is, or -1. `source` is how the old were read.
+
+    `is_same_source` says that the new input is a later state of the old one. Otherwise it is a batch from anywhere,
+    where an id that is taken, or a text that was seen before, proves less.
+    """
+    old_side = _Side(old, source.addresses(old))
+    new_side = _Side(new, Source.of(new).addresses(new))
+    pairs = np.full(len(new), -1)
+    for old_keys, new_keys in _keys(old_side, new_side, is_same_source):
+        _pair_off(old_keys, new_keys, pairs)
+        if (pairs >= 0).sum() == min(len(old), len(new)):
+            break
+    return pairs
+
+
+def _keys(old: _Side, new: _Side, is_same_source: bool) -> Iterator[tuple[Keys, Keys]]:
+    """The old and the new items' keys of each kind, surest first."""
+    yield old.addresses, new.addresses
+    yield _both(old.own_ids, old.words), _both(new.own_ids, new.words)
+    yield _both(_unnumbered(old.own_ids), old.words), _both(_unnumbered(new.own_ids), new.words)
+    yield _both(old.files, old.words), _both(new.files, new.words)
+    yield _both(old.own_ids, _identifying_links(old)), _both(new.own_ids, _identifying_links(new))
+    if is_same_source:
+        yield old.own_ids, new.own_ids
+        yield old.files, new.files
+
+    # From here on, a row is known by what it holds. One with an id of its own is new, whatever it says.
+    columns = [name for name in new.corpus.columns if name in old.corpus.columns]
+    yield _rows(old, columns), new.if_no_id(_rows(new, columns))
+    yield _identifying_links(old), new.if_no_id(_identifying_links(new))
+    n_repeated = _count_shared(old.words, new.words)
+    if is_same_source or n_repeated > REPEATED_SHARE * len(old.corpus):
+        # Since the last export a count of votes or a status may have changed, but hardly the row's date.
+        dates = [name for name in columns if are_dates(pd.Series(new.corpus.columns[name], dtype=object))]
+        yield _rows(old, dates), new.if_no_id(_rows(new, dates))
+    if is_same_source:
+        yield _identifying(old.words), new.if_no_id(_identifying(new.words))
+        yield old.if_no_id(old.words), _identifying(new.words)  # the table has gained a column of ids
+        # A row whose text was edited is known by its other cells, if those stay the same from export to export.
+        if _count_shared(_rows(old, columns), _rows(new, columns)) > REPEATED_SHARE * n_repeated:
+            yield _identifying(old.cells(columns)), new.if_no_id(_identifying(new.cells(columns)))
+
+
+def _pair_off(old_keys: Keys, new_keys: Keys, pairs: np.ndarray) -> None:
+    """Give each new item that is still single the first single old item with its key."""
+    taken = set(pairs.tolist())
+    waiting: defaultdict[Hashable, deque[int]] = defaultdict(deque)
+    for position, key in enumerate(old_keys):
+        if key is not None and position not in taken:
+            waiting[key].append(position)
+    for position in np.flatnonzero(pairs < 0).tolist():
+        candidates = waiting.get(new_keys[position])
+        if candidates:
+            pairs[position] = candidates.popleft()
+
+
+def _count_shared(old_keys: Keys, new_keys: Keys) -> int:
+    return (Counter(old_keys) & Counter(new_keys)).total()
+
+
+def _rows(side: _Side, columns: Sequence[str]) -> Keys:
+    """Each item's words, address and values in these columns."""
+    return list(zip(side.words, side.links, side.cells(columns), strict=True))
+
+
+def _both(first: Keys, second: Keys) -> Keys:
+    return [None if one is None or other is None else (one, other) for one, other in zip(first, second, strict=True)]
+
+
+def _unnumbered(ids: Sequence[str | None]) -> Keys:
+    return [id and _NUMBERING.sub("", id) for id in ids]
+
+
+def _identifying_links(side: _Side) -> Keys:
+    return _identifying([link if link[0] else None for link in side.links])
+
+
+def _identifying(keys: Keys) -> Keys:
+    """The keys that only one item has, if that is the rule. An address does not identify reviews of a few products."""
+    counts = Counter(key for key in keys if key)
+    unique = [key if counts[key] == 1 else None for key in keys]
+    n_unique = len(unique) - unique.count(None)
+    return unique if n_unique >= DISTINCT_SHARE * counts.total() else [None] * len(keys)
+
+
+def _as_text(value: object) -> str:
+    is_whole_number = isinstance(value, float) and value.is_integer()
+    return str(value).removesuffix(".0") if is_whole_number else str(value)
