@@ -1,4 +1,4 @@
-"""What a sweep gains from a second job and from having finished before, and how long a large one's summary takes."""
+"""What running notebooks costs: side by side against one at a time, a sweep's overhead, and a large sweep's summary."""
 
 import io
 import subprocess
@@ -18,47 +18,68 @@ from webclust.cli import main
 from webclust.handover import TABLES_MEDIA_TYPE
 from webclust.runner import runs
 
-GRID = "notebook: 01_term_weighting\nbase: smoke\ngrid: {seed: [0, 1, 2, 3]}\n"
-LARGE_GRID = "notebook: toy\ngrid: {a: TEN, b: TEN, c: TEN}\n".replace("TEN", str(list(range(10))))
+N_EMPTY_RUNS = 10
+N_METHODS = 8
+N_SAMPLES = 8
+TEN = list(range(10))
+LARGE_GRID = f"notebook: toy\ngrid: {{a: {TEN}, b: {TEN}, c: {TEN}}}\n"
 
 
-def timed(folder: str, *arguments: str) -> float:
-    command = [sys.executable, "-m", "webclust", *arguments]
+def timed(folder: str, *arguments: str, program: str = "webclust") -> float:
+    command = [sys.executable, "-m", program, *arguments]
     return seconds(lambda: subprocess.run(command, cwd=folder, check=True, capture_output=True), repeats=1)
 
 
-def measure_sweep() -> Iterator[Finding]:
+def write_toy(path: Path, parameters: str) -> None:
+    """A notebook that does nothing but set its parameters."""
+    cell = new_code_cell(parameters, metadata={"tags": ["parameters"]})
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    nbformat.write(new_notebook(cells=[cell], metadata={"kernelspec": kernel}), path)
+
+
+def measure_run_speed() -> Iterator[Finding]:
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "grid.yaml").write_text(GRID)
-        timed(folder, "run", "01_term_weighting", "-f", "smoke")  # neither sweep should pay for downloads or compiling
-        one = timed(folder, "sweep", "grid.yaml", "--out", "one", "--jobs", "1")
-        two = timed(folder, "sweep", "grid.yaml", "--out", "two", "--jobs", "2")
-        again = timed(folder, "sweep", "grid.yaml", "--out", "two", "--jobs", "2")
-    yield Finding("A sweep of 4 short runs and its summary, 2 jobs", f"{two:.0f} s", f"1 job: {one:.0f} s")
-    yield Finding("Repeating it once it has finished", f"{again:.0f} s")
+        timed(folder, "run", "-f", "smoke")  # no timed run should pay for downloads or compiling
+        together = timed(folder, "run", "-f", "smoke")
+        in_turn = timed(folder, "run", "-f", "smoke", "--jobs", "1")
+    what = "`webclust run -f smoke`, five notebooks side by side: times as fast as one at a time"
+    yield Finding(what, in_turn / together, f"{together:.0f} s against {in_turn:.0f} s")
 
 
-def measure_large_summary() -> Iterator[Finding]:
+def measure_overhead_speed() -> Iterator[Finding]:
+    with tempfile.TemporaryDirectory() as folder:
+        write_toy(Path(folder, "toy.ipynb"), "seed: int = 0")
+        write_toy(Path(folder, "05_sweep_summary.ipynb"), "sweep: str = ''")
+        Path(folder, "grid.yaml").write_text(f"notebook: toy\ngrid: {{seed: {list(range(N_EMPTY_RUNS))}}}\n")
+        ours = timed(folder, "sweep", "grid.yaml", "--jobs", "1")
+        calls = [["toy.ipynb", "out.ipynb", "-p", "seed", str(seed)] for seed in range(N_EMPTY_RUNS)]
+        theirs = sum(timed(folder, *call, program="papermill") for call in calls)
+    what = f"A sweep of {N_EMPTY_RUNS} empty notebooks, one at a time: times as fast as a shell loop over papermill"
+    yield Finding(what, theirs / ours, f"{ours / N_EMPTY_RUNS:.1f} s a run against {theirs / N_EMPTY_RUNS:.1f} s")
+
+
+def measure_summary_speed() -> Iterator[Finding]:
     with tempfile.TemporaryDirectory() as folder:
         write_large_sweep(folder)
         taken = timed(folder, "sweep", "grid.yaml")
-    yield Finding("Checking, gathering and summarising 1,000 finished runs of generated scores", f"{taken:.0f} s")
+    yield Finding("Checking, gathering and summarising a sweep of 1,000 finished runs (generated)", f"{taken:.0f} s")
 
 
 def write_large_sweep(folder: str) -> None:
     """The folders of 1,000 runs, made without starting their kernels."""
-    cell = new_code_cell("a: int = 0\nb: int = 0\nc: int = 0", metadata={"tags": ["parameters"]})
     with chdir(folder), patch.object(runs, "execute", generated_run), redirect_stdout(io.StringIO()):
-        nbformat.write(new_notebook(cells=[cell]), "toy.ipynb")
+        write_toy(Path("toy.ipynb"), "a: int = 0\nb: int = 0\nc: int = 0")
         Path("grid.yaml").write_text(LARGE_GRID)
         main(["sweep", "grid.yaml", "--jobs", "1"])
 
 
 def generated_run(notebook, values, **_):
-    """Scores of 8 methods on 8 samples that peak at a = 6 and b = 3, whatever c is, and a verdict that a decides."""
+    """Scores that peak at a = 6 and b = 3, whatever c is, and a verdict that a decides."""
     a, b, c = (values.get(name, 0) for name in "abc")
-    noise = np.random.default_rng([a, b, c]).normal(0, 0.01, (8, 8))
-    scores = 0.8 - 0.01 * (a - 6) ** 2 - 0.004 * (b - 3) ** 2 - 0.03 * np.arange(8)[:, None] + noise
+    peak = 0.8 - 0.01 * (a - 6) ** 2 - 0.004 * (b - 3) ** 2
+    handicaps = 0.03 * np.arange(N_METHODS)[:, np.newaxis]
+    noise = np.random.default_rng([a, b, c]).normal(0, 0.01, (N_METHODS, N_SAMPLES))
+    scores = peak - handicaps + noise
     results = [[f"method {method}", "F", value, seed] for (method, seed), value in np.ndenumerate(scores)]
     claim = ["It wins", "held" if a > 3 else "not held", a - 3.5, a - 3.9, a - 3.1]
     tables = {

@@ -236,7 +236,7 @@ def test_any_method_can_be_the_subject_and_is_set_against_every_rival(summarise)
     assert r"{TF-IDF} & 0.800 & $-$0.100" in summary.files["rivals.tex"].decode()
     saved = summary.table("rivals.csv")
     assert saved[["corpus", "k1", "rival", "verdict"]].to_numpy().tolist()[0] == ["news", 1, "TF-IDF", "worse"]
-    assert "on news, at k1=2" in summary.figures["rivals"].axes[0].get_title("left")
+    assert "on news,\nat k1=2" in summary.figures["rivals"].axes[0].get_title("left")
 
 
 def test_a_subject_is_read_where_it_was_measured(summarise):

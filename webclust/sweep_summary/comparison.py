@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from webclust.evaluation.intervals import Estimate, estimate
@@ -61,8 +62,9 @@ class Comparison:
     def against_rivals(self, setting: str) -> pd.DataFrame:
         """The subject's paired difference from each other method that has a score at this setting, with a verdict."""
         samples = self.main.samples.loc[setting].dropna(subset=self.subject).dropna(axis=1, how="all")
-        options = {"share": self.selection.share, "lower_is_better": self.sign < 0}
-        return rival_table(_without_empty_pairs(samples), self.subject, **options)
+        if "" in samples.index.get_level_values(PAIR):  # these are not pairs of halves
+            samples = samples.reset_index(drop=True)
+        return rival_table(samples, self.subject, share=self.selection.share, lower_is_better=self.sign < 0)
 
     def level_with_best(self, corpus: str) -> list[str]:
         """The settings that the best one does not clearly beat.
@@ -72,9 +74,11 @@ class Comparison:
         """
         best, *others = self.ranking[corpus]
         merits = self.sign * self.main.samples[self.subject].unstack("setting")
+        pairs = merits.index.get_level_values(PAIR).to_numpy()
         level = []
         for other in others:
-            low, _ = self._estimate(merits[best] - merits[other]).bounds(family=len(others))
+            leads = merits[best].to_numpy() - merits[other].to_numpy()
+            low, _ = self._estimate(leads, pairs).bounds(family=len(others))
             if not round(low, DIGITS) > 0:  # NaN too: without an interval, nothing is told apart
                 level.append(other)
         return level
@@ -92,11 +96,10 @@ class Comparison:
     def _scores(self, metric: str) -> Scores:
         by_run, fixed = like_with_like(self.selection.results, metric, self.subject, self.selection.where)
         samples = by_run.set_axis(self._pooled(by_run.index))
-        by_setting = samples.groupby("setting")
         in_grid_order = self.settings.values.index.intersection(samples.index.unique("setting"), sort=False)
-        means = by_setting.mean().reindex(in_grid_order)
-        half_widths = pd.DataFrame({method: by_setting[method].apply(self._half_width) for method in samples})
-        return Scores(samples, means, half_widths.reindex(in_grid_order), by_run.groupby("run").mean(), fixed)
+        means = samples.groupby("setting").mean().reindex(in_grid_order)
+        half_widths = self._half_widths(samples).reindex(in_grid_order)
+        return Scores(samples, means, half_widths, by_run.groupby("run").mean(), fixed)
 
     def _pooled(self, index: pd.Index) -> pd.MultiIndex:
         """Rows by setting in place of run. The samples and pairs of each repetition get names of their own."""
@@ -109,16 +112,21 @@ class Comparison:
         }
         return pd.MultiIndex.from_frame(pd.DataFrame(pooled))
 
-    def _half_width(self, values: pd.Series) -> float:
-        low, high = self._estimate(values).bounds()
-        return (high - low) / 2
+    def _half_widths(self, samples: pd.DataFrame) -> pd.DataFrame:
+        """Half the width of the 95% interval of each method's mean, at each setting."""
+        scores = samples.to_numpy(float)
+        pairs = samples.index.get_level_values(PAIR).to_numpy()
+        half_widths = {}
+        for setting, rows in samples.groupby("setting").indices.items():
+            intervals = [self._estimate(of_method, pairs[rows]).bounds() for of_method in scores[rows].T]
+            half_widths[setting] = [(high - low) / 2 for low, high in intervals]
+        return pd.DataFrame.from_dict(half_widths, orient="index", columns=samples.columns)
 
-    def _estimate(self, values: pd.Series) -> Estimate:
-        """The mean of one value a sample, with the error that suits pairs of halves or overlapping samples."""
-        return estimate(in_pairs(_without_empty_pairs(values.dropna())), share=self.selection.share)
-
-
-def _without_empty_pairs(samples: pd.DataFrame | pd.Series) -> pd.DataFrame | pd.Series:
-    """The samples, with the level "pair" in their index only if every one of them is half of a pair."""
-    is_all_halves = "" not in samples.index.get_level_values(PAIR)
-    return samples if is_all_halves else samples.reset_index(drop=True)
+    def _estimate(self, values: np.ndarray, pairs: np.ndarray) -> Estimate:
+        """The mean of one value a sample. Its error comes from the pairs if every sample is half of one."""
+        is_known = ~np.isnan(values)
+        values = values[is_known]
+        pairs = pairs[is_known]
+        if "" in pairs:
+            return estimate(values, share=self.selection.share)
+        return estimate(in_pairs(pd.Series(values, pd.Index(pairs, name=PAIR))))

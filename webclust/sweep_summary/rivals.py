@@ -9,7 +9,7 @@ from webclust.report import plain, say, show
 from webclust.report.publishing import attach
 from webclust.report.rivals import plot_rivals
 from webclust.sweep_summary.comparison import Comparison
-from webclust.sweep_summary.formats import MISSING, joined, latex, latex_table, led_by, number, show_rows, signed, some
+from webclust.sweep_summary.formats import MISSING, latex, latex_table, led_by, number, show_rows, signed, some
 
 MOST_FIGURES = 8
 TITLE_CHARACTERS = 60
@@ -50,9 +50,12 @@ def _show_unmatched(comparison: Comparison) -> None:
 
 
 def _title(comparison: Comparison, corpus: str) -> str:
-    on_corpus = f" on {corpus}" if corpus else ""
+    """What a table or plot shows, and on a second line the setting, if anything was tuned."""
+    title = f"{comparison.subject} against each rival"
+    if corpus:
+        title += f" on {corpus}"
     label = comparison.settings.label[comparison.best[corpus]]
-    return joined(f"{comparison.subject} against each rival{on_corpus}", f"at {label}" if label else "")
+    return f"{title},\nat {label}" if label else title
 
 
 def _cells(comparison: Comparison, at_best: pd.DataFrame, on_corpus: pd.DataFrame) -> tuple[list[str], list[list[str]]]:
@@ -80,9 +83,10 @@ def _cells(comparison: Comparison, at_best: pd.DataFrame, on_corpus: pd.DataFram
 def _show_plot(comparison: Comparison, corpus: str, table: pd.DataFrame) -> None:
     title = _title(comparison, corpus)
     figure = plot_rivals(table, comparison.subject, comparison.metric)
-    figure.axes[0].set_title(textwrap.fill(title, TITLE_CHARACTERS), loc="left", weight="bold")
+    lines = [textwrap.fill(line, TITLE_CHARACTERS) for line in title.splitlines()]
+    figure.axes[0].set_title("\n".join(lines), loc="left", weight="bold")
     name = f"rivals_{corpus}" if comparison.settings.has_several_corpora else "rivals"
-    show(figure, name, f"{title}: the paired differences in {comparison.metric}, with 95% intervals")
+    show(figure, name, f"{' '.join(lines)}: the paired differences in {comparison.metric}, with 95% intervals")
 
 
 def _as_csv(comparison: Comparison, everywhere: pd.DataFrame) -> bytes:
