@@ -95,6 +95,18 @@ def test_a_short_hinted_column_does_not_displace_longer_prose():
     assert all(abstract in document.text for abstract, document in zip(ABSTRACTS, corpus, strict=True))
 
 
+def test_a_writers_name_is_no_title_and_a_projects_description_is_no_text():
+    assert contents(read({"Name": ["Ann Lee", "Bo Ek", "Cy Orr"], "Said": ABSTRACTS}))[0] == ("", ABSTRACTS[0])
+    assert contents(read({"Name": TITLES, "Said": ABSTRACTS}))[0] == (TITLES[0], ABSTRACTS[0])
+    tickets = read({"title": [f"Fault {n} in the pump" for n in range(50)], "About the project": ABSTRACTS[0]})
+    assert (tickets.reading.columns, tickets.reading.unread) == ({"title": ["title"]}, ["About the project"])
+
+
+def test_a_body_is_the_text_beside_longer_prose_which_is_named():
+    corpus = read({"body": [f"I liked the {title}" for title in TITLES], "reply": ABSTRACTS[::-1]})
+    assert (corpus.reading.columns, corpus.reading.unread) == ({"text": ["body"]}, ["reply"])
+
+
 def test_what_is_ambiguous_is_refused_with_its_columns():
     with pytest.raises(InputError, match=r"clearly the text among 'Product', 'Maker'.*--column text"):
         read({"Product": ["Garden Hose", "Steel Rake"], "Maker": ["Acme Tools", "Best Ware"]})

@@ -9,8 +9,17 @@ from collections import Counter, defaultdict
 from statistics import fmean
 
 from webclust.errors import InputError, listed
-from webclust.readers.columns import TAG_COLUMNS, Columns, Roles, cell_text, plain_name
-from webclust.readers.prose import PARAGRAPH_WORDS, SENTENCE_WORDS, Profile, profile, sample, share_within, words
+from webclust.readers.columns import BODY_HEADINGS, TAG_COLUMNS, Columns, Roles, cell_text, plain_name
+from webclust.readers.prose import (
+    PARAGRAPH_WORDS,
+    SENTENCE_WORDS,
+    Profile,
+    opening,
+    profile,
+    sample,
+    share_within,
+    words,
+)
 from webclust.readers.table import Table
 from webclust.records import Reading
 
@@ -19,6 +28,7 @@ COPY_SHARE = 0.8  # a cell repeats others if they have this share of its words
 TOPIC_SHARE = 0.4  # a line is about a text if the text has this share of its words
 TITLE_WORDS = 30  # the most in an average title
 NEARLY_ALL = 0.8  # of the rows have a title, and of the titles differ
+COMPARED_ROWS = 50  # in which the words of two columns are compared
 PLACEHOLDER_ROWS = 3  # a placeholder stands in at least this many different rows
 
 Profiles = dict[str, Profile]
@@ -27,29 +37,35 @@ Profiles = dict[str, Profile]
 def choose(table: Table, columns: Columns) -> Reading:
     """The columns that fill each role, the prose that is left over, and the placeholders in the text."""
     fixed = columns.fixed(list(table.cells))
-    roles = columns.present(table.cells)
     profiles = {heading: profile(cells) for heading, cells in table.cells.items()}
-    for role in ("title", "text"):
-        if role in roles and role not in fixed:
-            roles[role] = _without_constants(table, roles[role], profiles)
+    roles: Roles = {"title": [], "text": []} | columns.present(table.cells)
 
-    is_text_open = "text" not in fixed and "title" not in columns.chosen  # a title that is named may stand alone
-    if not roles.get("title") and "title" not in fixed:
-        roles["title"] = _headed_as_title(columns, _free(profiles, roles))
-    if is_text_open:
-        roles["text"] = roles.get("text", []) + _main_prose(table, roles, profiles)
-        if not roles.get("title") and "title" not in fixed:
+    # First the headings, as far as the cells bear them out.
+    if "text" not in fixed:
+        roles["text"] = _without_constants(table, roles["text"])
+    if "title" not in fixed:
+        roles["title"] = _without_constants(table, roles["title"]) or _headed_as_title(columns, _free(profiles, roles))
+
+    # Then the cells. A title that the user named may be meant to stand alone.
+    if "text" not in fixed and "title" not in columns.chosen:
+        prose = _main_prose(table, roles, profiles)
+        roles["text"] += prose
+        if prose and "title" not in fixed and _is_unrelated_name(table, roles):
+            roles["title"] = []
+        if not roles["title"] and "title" not in fixed:
             roles["title"] = _line_about_text(table, roles, profiles)
             roles["text"] = [heading for heading in roles["text"] if heading not in roles["title"]]
-    if not roles.get("text") and "text" not in fixed:  # a list of links says what they are about in its tags
+    if not roles["text"] and "text" not in fixed:  # a list of links says what they are about in its tags
         roles["text"] = TAG_COLUMNS.present(_free(profiles, roles)).get("tags", [])
-    if not roles.get("text") and not roles.get("title"):
+    if not roles["text"] and not roles["title"]:
         roles["text"] = _only_words(table, columns, _free(profiles, roles))
     if "url" not in roles and "url" not in fixed:
-        roles["url"] = _address_beside(table, roles.get("title", []))
+        roles["url"] = _address_beside(table, roles["title"])
 
-    roles = {role: names if role == "text" else table.needed(names) for role, names in roles.items() if names}
-    return Reading(roles, _unread(table, roles, profiles), _placeholders(table, roles, columns.like))
+    unread = _unread(table, roles, profiles)
+    placeholders = _placeholders(table, roles, columns.like)
+    filled = {role: names if role == "text" else table.needed(names) for role, names in roles.items() if names}
+    return Reading(filled, unread, placeholders)
 
 
 def _free(profiles: Profiles, roles: Roles) -> Profiles:
@@ -59,17 +75,12 @@ def _free(profiles: Profiles, roles: Roles) -> Profiles:
     return {heading: profiles[heading] for heading in sorted(free, key=lambda heading: -profiles[heading].row_words)}
 
 
-def _without_constants(table: Table, hinted: list[str], profiles: Profiles) -> list[str]:
+def _without_constants(table: Table, hinted: list[str]) -> list[str]:
     """The hinted columns, less any of blanks, addresses or types, and any that never changes while another does."""
-    telling = [heading for heading in hinted if profiles[heading].row_words or _holds_values(table, heading)]
-    varying = [heading for heading in telling if len(set(sample(table.column([heading])))) > 1]
+    cells = {heading: table.column([heading]) for heading in hinted}
+    telling = [heading for heading in hinted if any(opening(cell).strip() for cell in cells[heading])]
+    varying = [heading for heading in telling if len(set(cells[heading])) > 1]
     return varying or telling
-
-
-def _holds_values(table: Table, heading: str) -> bool:
-    """Whether a column without words holds anything but content types or addresses: 1984 can be a title."""
-    texts = [text for text in table.column([heading]) if text]
-    return bool(texts) and not any("/" in text for text in sample(texts))
 
 
 def _headed_as_title(columns: Columns, free: Profiles) -> list[str]:
@@ -82,14 +93,24 @@ def _headed_as_title(columns: Columns, free: Profiles) -> list[str]:
 
 
 def _main_prose(table: Table, roles: Roles, profiles: Profiles) -> list[str]:
-    """The longest prose and its peers, unless a column that is headed as the text already has more words."""
-    prose = {heading: held.row_words for heading, held in _free(profiles, roles).items() if held.is_prose}
-    most = max(prose.values(), default=0)
-    hinted_words = sum(profiles[heading].row_words for heading in roles.get("text", []))
-    if most <= hinted_words:
+    """The longest prose and its peers, unless what is headed as the text has more words or is headed as the body."""
+    if any(plain_name(heading) in BODY_HEADINGS and profiles[heading].is_prose for heading in roles["text"]):
         return []
-    peers = {heading for heading, n_words in prose.items() if n_words >= max(PEER_SHARE * most, hinted_words)}
-    return [heading for heading in table.cells if heading in peers]
+    title_words = sum(profiles[heading].row_words for heading in roles["title"])
+    hinted_words = sum(profiles[heading].row_words for heading in roles["text"])
+    prose = {}
+    for heading, held in _free(profiles, roles).items():
+        is_minor_category = held.is_category and held.row_words < PEER_SHARE * title_words
+        if held.is_prose and not is_minor_category and _share(table, heading, roles["title"]) < COPY_SHARE:
+            prose[heading] = held.row_words
+    fewest_words = max(hinted_words, PEER_SHARE * max(prose.values(), default=0))
+    return [heading for heading in table.cells if prose.get(heading, 0) > fewest_words]
+
+
+def _is_unrelated_name(table: Table, roles: Roles) -> bool:
+    """Whether the title is a "Name" that the text seldom mentions, and so more likely its writer's."""
+    names = [heading for heading in roles["title"][:1] if plain_name(heading) == "name"]
+    return bool(names) and _share(table, names[0], roles["text"]) < TOPIC_SHARE
 
 
 def _line_about_text(table: Table, roles: Roles, profiles: Profiles) -> list[str]:
@@ -101,7 +122,9 @@ def _line_about_text(table: Table, roles: Roles, profiles: Profiles) -> list[str
         is_line = 0 < held.cell_words <= min(TITLE_WORDS, longest / 2) and not held.is_list
         if not is_line or min(held.filled, held.distinct) < NEARLY_ALL:
             continue
-        if heading in texts or (held.cell_words >= SENTENCE_WORDS and _share(table, heading, texts) >= TOPIC_SHARE):
+        is_summary = heading in texts and plain_name(heading) not in BODY_HEADINGS
+        is_other = heading not in texts and held.cell_words >= SENTENCE_WORDS
+        if is_summary or (is_other and _share(table, heading, texts) >= TOPIC_SHARE):
             return [heading]
     return []
 
@@ -136,12 +159,12 @@ def _address_beside(table: Table, titles: list[str]) -> list[str]:
 
 def _unread(table: Table, roles: Roles, profiles: Profiles) -> list[str]:
     """The columns that a user might have taken for the text, less those that only repeat what was read."""
-    read = roles.get("title", []) + roles.get("text", [])
+    read = roles["title"] + roles["text"]
     unread = []
     for heading, held in _free(profiles, roles).items():
         is_wordy = held.is_prose or held.cell_words >= PARAGRAPH_WORDS
-        is_category = held.distinct < 0.5
-        if is_wordy and not is_category and _share(table, heading, read) < COPY_SHARE:
+        is_passed_over = held.is_category and bool(roles["text"])  # such as a project's description in each ticket
+        if is_wordy and not is_passed_over and _share(table, heading, read) < COPY_SHARE:
             unread.append(heading)
     return unread
 
@@ -152,11 +175,11 @@ def _placeholders(table: Table, roles: Roles, like: Reading | None) -> list[str]
     They count only in a column where most texts occur once, and only where the row has other words to go by.
     """
     found = list(like.placeholders) if like else []
-    read = roles.get("title", []) + roles.get("text", [])
+    read = roles["title"] + roles["text"]
     if len(read) < 2:
         return found
     cells = {heading: table.column([heading]) for heading in read}
-    for heading in roles.get("text", []):
+    for heading in roles["text"]:
         counts = Counter(filter(None, cells[heading]))
         repeated = {text for text, count in counts.items() if count >= PLACEHOLDER_ROWS}
         if 2 * len(repeated) > len(counts):
@@ -175,7 +198,7 @@ def _share(table: Table, heading: str, others: list[str]) -> float:
     """The share of a column's words that the other columns have in the same row, in the mean."""
     rows = [row for row, cell in enumerate(table.cells[heading]) if cell]
     shares = []
-    for row in sample(rows)[::4]:
+    for row in sample(rows, COMPARED_ROWS):
         beside = " ".join(cell_text(table.cells[other][row]) for other in others)
         if beside.strip():
             shares.append(share_within(cell_text(table.cells[heading][row]), beside))

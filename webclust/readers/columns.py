@@ -16,6 +16,8 @@ from webclust.records import Reading, numbered
 Names = Mapping[str, str | Sequence[str]]  # the heading, or headings, that a user gives for each role
 Roles = dict[str, list[str]]  # the headings that fill each role, best first
 
+BODY_HEADINGS = {"text", "content", "body"}  # these name an item's own words, where "summary" only describes them
+
 _TERMINAL_COLOUR = r"\x1b\[[0-9;]*m"
 _CONTROLS = re.compile(_TERMINAL_COLOUR + r"|[\0-\x08\x0e-\x1f\x7f\ufeff\ud800-\udfff]")
 _TEXT_OF_AN_OBJECT = ("rendered", "text", "content", "body")  # beside such a field, the others say how it is shown

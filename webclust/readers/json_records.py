@@ -8,9 +8,9 @@ from typing import Any
 
 from webclust.errors import InputError
 from webclust.readers.archives import cause
-from webclust.readers.columns import DOCUMENT_COLUMNS, Columns, plain_name
+from webclust.readers.columns import BODY_HEADINGS, DOCUMENT_COLUMNS, Columns, plain_name
 from webclust.readers.files import File, iso_date
-from webclust.readers.prose import SENTENCE_WORDS, count_words, sample
+from webclust.readers.prose import count_words, profile, sample
 from webclust.readers.table import Record
 
 MAX_DEPTH = 12  # of the objects within a record that become columns, and of the lists around the records
@@ -19,7 +19,8 @@ NOTABLE_WORDS = 20  # and at least this many
 
 Fields = dict[str, Any]
 
-_BODY_FIELDS = {"text", "content", "body"}  # an item has these, where a wrapper has at most a description
+_COMPARED = 50  # entries of a list by which all of it is judged
+_HINTS = {name for role in ("title", "text") for name in DOCUMENT_COLUMNS.names[role].split()}
 _NEXT_VALUE = re.compile(r"[^\s\ufeff]")
 
 
@@ -57,52 +58,57 @@ def flattened(value: Mapping[Any, Any], prefix: str = "", depth: int = MAX_DEPTH
 
 
 def unwrapped(records: list[Fields]) -> list[Fields]:
-    """Records that are only envelopes, as in {"kind": "t3", "data": {...}}, with the inner fields as their own."""
-    words_by_object: dict[str, float] = defaultdict(float)
+    """Records that are only envelopes, as in {"kind": "t3", "data": {...}}, with the inner fields as their own.
+
+    An envelope has no title or text, and one object in it holds most of the fields and words.
+    """
+    sizes: dict[str, float] = defaultdict(float)  # of each inner object, and under "" of the record's own fields
     for fields in sample(records):
         for name, cell in fields.items():
-            outer, dot, _ = name.partition(".")
-            if dot:
-                words_by_object[outer] += _n_words(cell) + 1
-            elif isinstance(cell, str) and (_is_hinted(name) or count_words(cell) >= SENTENCE_WORDS):
+            inner = name.partition(".")[0] if "." in name else ""
+            if not inner and isinstance(cell, str) and (_is_hinted(name) or _is_prose(cell)):
                 return records
-    if not words_by_object:
+            sizes[inner] += 1 + _n_words(cell)
+    largest = max(sizes, key=sizes.__getitem__, default="")
+    if not largest or 2 * sizes[largest] <= sum(sizes.values()):
         return records
-    prefix = max(words_by_object, key=words_by_object.__getitem__) + "."
-    return [{name.removeprefix(prefix): cell for name, cell in fields.items()} for fields in records]
+    return [{name.removeprefix(f"{largest}."): cell for name, cell in fields.items()} for fields in records]
 
 
 def _main_list(file: File, objects: list[Fields], wanted: Sequence[Columns]) -> list[Fields] | None:
     """The objects in the list that has the most words, or None if these objects are the records themselves."""
-    lists = defaultdict(list)
+    lists = defaultdict(list)  # under each field's name, the list that each object has there
     for fields in objects:
         for name, cell in fields.items():
             if _holds_objects(cell):
-                lists[name].append((fields, cell))
+                lists[name].append(cell)
     if not lists or _are_items(objects, wanted):
         return None
+    if len(objects) == 1 and len(lists) == len(objects[0]) > 1:
+        by_query = {query: _objects(cell) for query, cell in objects[0].items()}
+        if _are_alike([results[0] for results in by_query.values()]):  # as in {"jaguar": [...], "python": [...]}
+            return [{"query": query} | fields for query, results in by_query.items() for fields in results]
 
-    n_words = {name: _mean_words([cell for _, cell in held]) * len(held) for name, held in lists.items()}
-    named = [name for name, held in lists.items() if _has_fixed(_objects(held[0][1]), wanted)]
+    n_words = {name: _n_words(cells) for name, cells in lists.items()}
+    named = [name for name, cells in lists.items() if _has_fixed(_objects(cells[0]), wanted)]
     main = max(named or lists, key=n_words.__getitem__)
-    rest = [[cell for name, cell in fields.items() if name not in lists and name != "query"] for fields in objects]
-    own_words = _mean_words(rest) * len(rest)
-    is_lone_wrapper = len(objects) == 1 and len(lists[main][0][1]) > 1 and n_words[main] >= NOTABLE_WORDS
-    if own_words > n_words[main] and not named and not is_lone_wrapper and not _are_hinted(lists[main][0][1]):
+    own_cells = [[fields[name] for name in fields if name not in lists and name != "query"] for fields in objects]
+    own_words = _n_words(own_cells)
+    # A file's one outer object is a wrapper, however long its description, if the list holds items.
+    is_wrapper = len(objects) == 1 and (n_words[main] >= NOTABLE_WORDS or _have_content(_objects(lists[main][0])))
+    if own_words > n_words[main] and not named and not is_wrapper:
         return None
 
-    passed_over = {name: n for name, n in n_words.items() if name != main} | {f"the fields around {main}": own_words}
-    if len(objects) == 1 and len(lists) == len(objects[0]) > 1:
-        by_key = {name: _objects(cell) for name, cell in objects[0].items()}
-        if _are_alike([inner[0] for inner in by_key.values()]):  # the keys of {"jaguar": [...], "python": [...]}
-            return [{"query": query} | fields for query, inner in by_key.items() for fields in inner]
+    passed_over = {name: n for name, n in n_words.items() if name != main}
+    passed_over[f"the fields around {main}"] = _n_words(list(filter(_is_prose, own_cells[0]))) * len(objects)
     for name, n in passed_over.items():
         if n >= max(NOTABLE_WORDS, NOTABLE_SHARE * n_words[main]):
             file.skip(name, "not in the main list of records; to read it instead, name its text with --column")
     records = []
-    for outer, cell in lists[main]:
+    for outer in objects:
         query = {"query": outer["query"]} if isinstance(outer.get("query"), str) else {}
-        records += [query | fields for fields in _objects(cell)]
+        if _holds_objects(outer.get(main)):
+            records += [query | fields for fields in _objects(outer[main])]
     return records
 
 
@@ -110,11 +116,20 @@ def _are_items(objects: list[Fields], wanted: Sequence[Columns]) -> bool:
     """Whether the objects are items whatever lists they hold, as issues are, however long their comments."""
     if any(columns.chosen for columns in wanted) or _has_fixed(objects, wanted):
         return _has_fixed(objects, wanted)
-    texts = [{name for name, cell in fields.items() if not _holds_objects(cell)} for fields in unwrapped(objects[:50])]
-    if len(objects) == 1:
-        return any(plain_name(name) in _BODY_FIELDS for name in texts[0])
-    n_hinted = sum(any(_is_hinted(name) and plain_name(name) != "name" for name in names) for names in texts)
-    return 2 * n_hinted > len(texts)
+    if len(objects) > 1:
+        return _have_content(objects)
+    fields = unwrapped(objects)[0]
+    return any(plain_name(name) in BODY_HEADINGS and not _holds_objects(cell) for name, cell in fields.items())
+
+
+def _have_content(objects: list[Fields]) -> bool:
+    """Whether most objects have a field that is named as a title or a text is. Labels and users have only a name."""
+    some = unwrapped(objects[:_COMPARED])
+    n_with_content = sum(
+        any(_is_hinted(name) and plain_name(name) != "name" and not _holds_objects(fields[name]) for name in fields)
+        for fields in some
+    )
+    return 2 * n_with_content > len(some)
 
 
 def _has_fixed(objects: list[Fields], wanted: Sequence[Columns]) -> bool:
@@ -128,12 +143,8 @@ def _is_hinted(name: str) -> bool:
     return plain_name(name) in _HINTS
 
 
-_HINTS = {name for role in ("title", "text") for name in DOCUMENT_COLUMNS.names[role].split()}
-
-
-def _are_hinted(cell: Any) -> bool:
-    """Whether a list's first object has a title or a text. Labels and users have only a name."""
-    return any(_is_hinted(name) and plain_name(name) != "name" for name in unwrapped(_objects(cell)[:1])[0])
+def _is_prose(cell: Any) -> bool:
+    return isinstance(cell, str) and profile([cell]).is_prose
 
 
 def _objects(value: Any, is_whole_file: bool = False) -> list[Fields]:
@@ -177,8 +188,8 @@ def _is_map(value: Any) -> bool:
 def _are_alike(objects: list[Fields]) -> bool:
     """Whether most objects share most fields with the first."""
     first = objects[0].keys()
-    alike = [other for other in objects[1:50] if 2 * len(first & other.keys()) > max(len(first), len(other))]
-    return 2 * len(alike) > len(objects[1:50])
+    alike = [other for other in objects[1:_COMPARED] if 2 * len(first & other.keys()) > max(len(first), len(other))]
+    return 2 * len(alike) > len(objects[1:_COMPARED])
 
 
 def _by_row(value: Fields) -> Any:
@@ -198,17 +209,15 @@ def _by_row(value: Fields) -> Any:
     return [{name: cells.get(row) for name, cells in columns.items()} for row in rows]
 
 
-def _mean_words(cells: list[Any]) -> float:
-    some = sample(cells)
-    return sum(map(_n_words, some)) / len(some)
-
-
 def _n_words(value: Any) -> float:
     """About how many words a value holds, at any depth."""
     if isinstance(value, str):
         return count_words(value)
     entries = list(value.values()) if isinstance(value, dict) else value
-    return _mean_words(entries) * len(entries) if isinstance(entries, list) and entries else 0
+    if not isinstance(entries, list) or not entries:
+        return 0
+    some = sample(entries, _COMPARED)
+    return sum(map(_n_words, some)) * len(entries) / len(some)
 
 
 def _with_date(fields: Fields) -> Fields:

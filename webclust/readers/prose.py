@@ -26,7 +26,7 @@ _WORD = re.compile(
     rf"[{_UNSPACED}]{{1,2}}|[{_THAI_TO_KHMER}]{{1,5}}"
     rf"|(?<![0-9A-Za-z_/@.-]){_LETTER}{{1,40}}+(?![0-9_/@])"  # not a piece of a code, a path or an e-mail address
 )
-_BREAK = re.compile(r"[,;|、；]|\d[\d.:/-]*")
+_BREAK = re.compile(r"[,;|、；]|\d[!-+\--:<-{]*")  # a comma, or a number with the rest of its code, date or formula
 
 
 class Profile(NamedTuple):
@@ -47,10 +47,20 @@ class Profile(NamedTuple):
     is_list: bool = False
     is_prose: bool = False
 
+    @property
+    def is_category(self) -> bool:
+        """Whether most cells repeat another."""
+        return self.distinct < 0.5
+
+
+def opening(text: str) -> str:
+    """The start of a text, less its markup, addresses and content types."""
+    return _NOT_WORDS.sub(" ", text[:SAMPLE_CHARACTERS])
+
 
 def words(text: str) -> list[str]:
-    """Roughly the words of a text's opening, in any script, less its markup and addresses."""
-    return _WORD.findall(_NOT_WORDS.sub(" ", text[:SAMPLE_CHARACTERS]))
+    """Roughly the words of a text's opening, in any script."""
+    return _WORD.findall(opening(text))
 
 
 def count_words(text: str) -> float:
@@ -58,9 +68,9 @@ def count_words(text: str) -> float:
     return len(words(text)) * max(1, len(text) / SAMPLE_CHARACTERS)
 
 
-def sample(cells: Sequence[Any]) -> Sequence[Any]:
+def sample(cells: Sequence[Any], most: int = SAMPLE_CELLS) -> Sequence[Any]:
     """Cells at even steps from the first to the last."""
-    return cells[:: len(cells) // SAMPLE_CELLS + 1]
+    return cells[:: len(cells) // most + 1]
 
 
 def profile(cells: Sequence[Any]) -> Profile:
@@ -73,12 +83,12 @@ def profile(cells: Sequence[Any]) -> Profile:
     are_capitalised = []  # of the words that are too long to be "of" or "the"
     n_breaks = 0
     for text in distinct:
-        opening = _NOT_WORDS.sub(" ", text[:SAMPLE_CHARACTERS])
-        seen = _WORD.findall(opening)
+        start = opening(text)
+        seen = _WORD.findall(start)
         n_words += len(seen) * max(1, len(text) / SAMPLE_CHARACTERS)
         n_seen += len(seen)
         are_capitalised += [word[0].isupper() for word in seen if len(word) > 3]
-        n_breaks += len(_BREAK.findall(opening))
+        n_breaks += len(_BREAK.findall(start))
     if n_seen == 0:
         return Profile()
 

@@ -10,7 +10,7 @@ from webclust.readers.choosing import COPY_SHARE, choose
 from webclust.readers.columns import Columns, cell_text, plain_name
 from webclust.readers.files import File, Request
 from webclust.readers.markup import one_line, parse_page, plain_text
-from webclust.readers.prose import profile, share_within
+from webclust.readers.prose import profile
 from webclust.readers.table import Table
 from webclust.readers.tables import parse_table
 from webclust.readers.tags import Triples, to_triples
@@ -18,6 +18,7 @@ from webclust.readers.values import values
 from webclust.records import Corpus, Document, Reading
 
 _WHOLE_PAGE = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!doctype html|html|head|body|title)\b", re.IGNORECASE)
+_WORD = re.compile(r"\w+")
 _PANDAS_INDEX = re.compile(r"|__index_level_\d+__")
 
 
@@ -102,6 +103,12 @@ def _joined(cells: list[str]) -> Document:
         page = parse_page(cell, "") if _WHOLE_PAGE.match(cell) else Document("", text=plain_text(cell))
         if not joined.text:
             joined = page
-        elif page.text and share_within(page.text, joined.text) < COPY_SHARE:
+        elif not _repeats(page.text, joined.text):
             joined = replace(joined, text=f"{joined.text}\n{page.text}")
     return joined
+
+
+def _repeats(text: str, earlier: str) -> bool:
+    """Whether an earlier text has nearly all the words of this one."""
+    own = set(_WORD.findall(text.lower()))
+    return len(own.intersection(_WORD.findall(earlier.lower()))) >= COPY_SHARE * len(own)
