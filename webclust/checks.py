@@ -21,10 +21,12 @@ class Between:
     def __contains__(self, value: Any) -> bool:
         if value is None:
             return self.optional
-        if not isinstance(value, Integral if isinstance(self.low, int) else Real):
+        kind: type = Integral if isinstance(self.low, int) else Real
+        if not isinstance(value, kind):
             return False
-        is_high_enough = self.low < value if self.above else self.low <= value
-        return bool(is_high_enough and self.high >= value)
+        number: Any = value
+        is_high_enough = number > self.low if self.above else number >= self.low
+        return bool(is_high_enough and number <= self.high)
 
     def __str__(self) -> str:
         kind = "a whole number" if isinstance(self.low, int) else "a number"

@@ -189,9 +189,9 @@ class Corpus(Sequence[Item], Generic[Item]):
     def tidied(self, exclude: Iterable[str] = ()) -> Corpus[Item]:
         """With unique ids, and without excluded items, file: addresses, or columns and lists that hold nothing."""
         items: list[Any] = [_without_file_address(item) for item in self.items]
-        ids = numbered([item.id for item in items])
+        ids: list[str] = numbered([item.id for item in items])
         items = [item if item.id == id else replace(item, id=id) for item, id in zip(items, ids, strict=True)]
-        is_excluded = matcher(exclude)
+        is_excluded: Callable[[str], object] = matcher(exclude)
         tidy = replace(
             self,
             items=items,

@@ -85,13 +85,11 @@ def test_ids_and_exclusions_hold_when_a_second_sub_folder_appears(pack):
     assert ids(as_data(later.root / "blog/c.csv", root=later.root)) == ["blog/c.csv#7"]
 
 
-def test_files_from_two_trees_do_not_name_the_user(save, tmp_path, monkeypatch):
-    paths = [save("home/ann/site/a.html", "a"), save("srv/b.html", "b")]
-    monkeypatch.setattr("pathlib.Path.home", lambda: tmp_path / "home/ann")
-    corpus = as_data(pd.Series(paths, index=[4, 2]))
-    assert (ids(corpus), corpus.index.tolist()) == (["site/a.html", "srv/b.html"], [4, 2])
+def test_files_from_several_trees_name_no_user(save):
+    paths = [save(name, "a") for name in ("home/ann/site/a.html", "srv/b.html", "mnt/c/Users/ann/c.html")]
+    corpus = as_data(pd.Series(paths, index=[4, 2, 3]))
+    assert (ids(corpus), corpus.index.tolist()) == (["site/a.html", "srv/b.html", "c.html"], [4, 2, 3])
     assert "ann" not in repr([corpus.files, corpus.labels, corpus.name])
-    assert [(corpus.root / file).read_text() for file in corpus.files] == ["a", "b"]
 
 
 def test_a_corpus_says_which_ids_are_only_positions(pack):

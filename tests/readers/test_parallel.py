@@ -21,7 +21,7 @@ def test_workers_read_what_one_process_reads(tmp_path, monkeypatch):
     monkeypatch.setattr("concurrent.futures.Future.done", lambda future: True)  # as if the workers started at once
     assert read_documents(tmp_path) == alone
     files = (File(str(n), b"x" * 200) for n in range(9))
-    assert list(parallel.parse_files(lambda file: os.getpid(), files))[-1] != os.getpid()
+    assert len(set(parallel.parse_files(lambda file: os.getpid(), files))) == 2
 
 
 def test_a_child_process_that_reads_with_workers_ends_when_it_is_done(tmp_path):

@@ -16,19 +16,30 @@ def add_commands(subparsers: Any) -> None:
 
 def _corpora(arguments: argparse.Namespace) -> int:
     if arguments.download is None:
-        for name, corpus in corpora.CORPORA.items():
-            state = "downloaded" if corpora.is_downloaded(name) else "not downloaded"
-            tell(f"{name} ({state})\n    {corpus.summary}.\n    {corpus.terms}.")
-        tell("\nA corpus is downloaded when first used. To work offline, fetch them all: webclust corpora --download")
+        _list()
         return 0
     fetchable = [name for name, corpus in corpora.CORPORA.items() if corpus.package or corpus.addresses]
+    return _download(arguments.download or fetchable)
+
+
+def _list() -> None:
+    for name, corpus in corpora.CORPORA.items():
+        state = "downloaded" if corpora.is_downloaded(name) else "not downloaded"
+        tell(f"{name} ({state})\n    {corpus.summary}.\n    {corpus.terms}.")
+    tell("\nA corpus is downloaded when first used. To work offline, fetch them all: webclust corpora --download")
+
+
+def _download(names: list[str]) -> int:
+    """Fetch each corpus that is not in the cache. One failure stops no other."""
+    missing = [name for name in names if not corpora.is_downloaded(name)]
     status = 0
-    for name in [name for name in arguments.download or fetchable if not corpora.is_downloaded(name)]:
+    for name in missing:
         tell(f"Downloading {name}")
         try:
             corpora.download(name)
         except InputError as error:
             complain(str(error))
             status = 1
-    tell(f"Ready to use offline: {', '.join(filter(corpora.is_downloaded, corpora.CORPORA)) or 'none'}.")
+    ready = [name for name in corpora.CORPORA if corpora.is_downloaded(name)]
+    tell(f"Ready to use offline: {', '.join(ready) or 'none'}.")
     return status

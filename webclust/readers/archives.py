@@ -96,7 +96,7 @@ def _is_tar(path: Path) -> bool:
 
 
 def _all_members(path: Path, root: Path, skipped: list[Skipped]) -> Iterator[Member]:
-    saved = Path(os.path.relpath(path, root)).as_posix()
+    saved = path.relative_to(root).as_posix()
     if path.is_dir():
         yield from _folder(path, f"{saved}/".removeprefix("./"), skipped)
     elif _is_zip(path):

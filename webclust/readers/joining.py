@@ -103,10 +103,10 @@ def _file_of(entry: Skipped) -> str:
 def _corpus(parts: list[Part], paths: Paths, kind: Kind, is_one_file: bool) -> Corpus[Any]:
     """The parts' items in one corpus. A file's folder is their class, unless the file gives classes itself."""
     items = []
-    labels = []
-    groups = []
+    labels: list[str | None] = []
+    groups: list[str | None] = []
     files = []
-    positional = []
+    positional: list[bool] = []
     are_sections = kind == "trees" and any(len(part.found) > 1 for part in parts)
     for part in parts:
         found = part.found

@@ -48,7 +48,7 @@ def parse_page(html: str, id: str, url: str = "") -> Document:
     """A page as a browser would parse it. Each block of the body is one line of the text."""
     # Highlighted code has a <span> around each token. They change no text, and would be most of the tree.
     tree = parse_html("".join(_PLAIN_SPAN.split(html)))
-    title = tree.css_first("title:not(svg title)")
+    title = (tree.head and tree.head.css_first("title")) or tree.css_first("title:not(svg title)")
     title_text = one_line(title.text()) if title else ""
     text, emphasis, headings = _unmarked(_flattened(tree))
     return Document(id, title_text, text, url, emphasis, headings)

@@ -113,8 +113,10 @@ def _names_a_file(item: object) -> bool:
 
 def _with_index(data: Any, paths: list[Any], index: pd.Index | None) -> Any:
     """A Series of paths lends its index to the items, if each is a file of its own."""
-    if index is None or not isinstance(data, Corpus) or not data.root or not data.files:
+    if index is None or not isinstance(data, Corpus):
         return data
-    row_of = {os.fspath(existing(path)): row for row, path in enumerate(paths)}
-    rows = [row_of.get(os.path.normpath(data.root / file)) if file else None for file in data.files]
-    return data if None in rows else replace(data, index=index.take(rows))  # type: ignore[arg-type]
+    if not data.root:  # the files are from several trees, and only their order is left to go by
+        return replace(data, index=index) if len(data) == len(paths) and not data.skipped else data
+    row_of = {existing(path): row for row, path in enumerate(paths)}
+    rows = [row_of.get(data.root / file) if file else None for file in data.files or [None]]
+    return data if None in rows else replace(data, index=index.take(rows))

@@ -16,7 +16,7 @@ Parsed = TypeVar("Parsed")
 _BATCH_BYTES = 1_000_000
 _WORTH_WORKERS = 5_000_000  # bytes. A source that has given this much is likely to give enough more
 _FEWEST_FILES = 4  # a few huge ones cost too much to send
-_MOST_WORKERS = 8
+_MOST_CORES = 8
 _BATCHES_PER_WORKER = 3  # that are under way at once, so that no worker waits for the next
 
 
@@ -31,26 +31,28 @@ def parse_files(read: Callable[[File], Parsed], files: Iterator[File]) -> Iterat
 
 
 def _with_workers(read: Callable[[File], Parsed], files: Iterator[File]) -> Iterator[Parsed]:
-    """This process goes on parsing until the workers are ready, so that starting them is no loss if the source ends."""
+    """Each batch goes to a worker if one is ready for it, and is otherwise parsed here. So no core waits."""
     from joblib import cpu_count
     from joblib.externals.loky import ProcessPoolExecutor  # Python's own would run the user's script again
 
-    n_workers = min(cpu_count(), _MOST_WORKERS)
-    if n_workers == 1 or current_process().daemon:  # a daemon may start no processes
+    n_workers = min(cpu_count(), _MOST_CORES) - 1
+    if n_workers == 0 or current_process().daemon:  # a daemon may start no processes
         yield from map(read, files)
         return
     workers = ProcessPoolExecutor(n_workers, initializer=_prepare, initargs=(os.getpid(), limits.in_force()))
     try:
-        ready = workers.submit(int)
-        under_way: deque[Future[list[Parsed]]] = deque()
+        started = workers.submit(int)
+        in_order: deque[Future[list[Parsed]]] = deque()
         for batch in _batches(files):
-            if not ready.done():
-                yield from _parse(read, batch)
-                continue
-            under_way.append(workers.submit(_parse, read, batch))
-            if len(under_way) > _BATCHES_PER_WORKER * n_workers:
-                yield from under_way.popleft().result()
-        for future in under_way:
+            n_under_way = sum(not future.done() for future in in_order)
+            if started.done() and n_under_way < _BATCHES_PER_WORKER * n_workers:
+                in_order.append(workers.submit(_parse, read, batch))
+            else:
+                in_order.append(Future())
+                in_order[-1].set_result(_parse(read, batch))
+            while in_order and in_order[0].done():
+                yield from in_order.popleft().result()
+        for future in in_order:
             yield from future.result()
     finally:
         workers.shutdown(kill_workers=True)

@@ -101,10 +101,11 @@ def read(
         is_folder = True
         wrapper = None if paths == [root] else _lone_folders(root)
     else:
-        root = paths[0] if is_folder else _common_folder(paths)
+        root = paths[0] if is_folder else Path(os.path.commonpath([path.parent for path in paths]))
+    roots = [root if is_folder else _below_any_home(path, root) for path in paths]
 
     skipped: list[Skipped] = []
-    parts, classes_beside = _read_parts(paths, root, request, skipped)
+    parts, classes_beside = _read_parts(paths, roots, request, skipped)
     for option, formats in _FORMATS_OF_OPTION.items():
         if options.get(option) and all(part.format not in formats for part in parts):
             raise NotApplicable(f"`{option}` is for {formats[0]}, and the input has none. Leave it out.")
@@ -114,7 +115,7 @@ def read(
     name = paths[0].name if len(paths) == 1 else ""
     check_not_empty(data, request.kind or "documents", name or "these files")
     if isinstance(data, Corpus):
-        data = replace(data, root=root)
+        data = replace(data, root=root) if set(roots) == {root} else replace(data, files=None)
     return noting(data, name, exclude=exclude, selector=request.selector, element=request.element)
 
 
@@ -160,9 +161,13 @@ def given_classes(source: Classes, skipped: list[Skipped]) -> Pairs:
     return class_pairs(replace(single_file(existing(source), "`classes`"), skipped=skipped))
 
 
-def _read_parts(paths: list[Path], root: Path, request: Request, skipped: list[Skipped]) -> tuple[list[Part], Pairs]:
+def _read_parts(
+    paths: list[Path], roots: list[Path], request: Request, skipped: list[Skipped]
+) -> tuple[list[Part], Pairs]:
     """What each file gives, and the classes that a table beside the triples gives. A list of paths keeps its order."""
-    files: Iterator[File] = (file for path in paths for file in stream_files(path, root, skipped))
+    files: Iterator[File] = (
+        file for path, root in zip(paths, roots, strict=True) for file in stream_files(path, root, skipped)
+    )
     held: list[File] = []
     if len(paths) == 1:
         files = hold_back(files, held)
@@ -175,11 +180,14 @@ def _read_parts(paths: list[Path], root: Path, request: Request, skipped: list[S
     return parts, [(resource, label) for triples in beside for resource, label in triples.classes if label]
 
 
-def _common_folder(paths: list[Path]) -> Path:
-    """The folder that holds all the paths, but none above the user's home: ids from there would name the user."""
-    common = Path(os.path.commonpath([path.parent for path in paths]))
-    home = Path.home().resolve()
-    return home if common in home.parents and any(path.is_relative_to(home) for path in paths) else common
+def _below_any_home(path: Path, root: Path) -> Path:
+    """The folder that a path is named from: the root, or a user's home if one lies between, to keep its name out."""
+    for folder in path.parents:
+        if folder == root or not folder.is_relative_to(root):
+            break
+        if folder.parent.name in ("home", "Users") or folder == Path.home():
+            return folder
+    return root
 
 
 def _lone_folders(folder: Path) -> list[str]:
