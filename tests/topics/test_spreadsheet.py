@@ -1,11 +1,15 @@
 """Corrections that are made in assignments.csv."""
 
+from dataclasses import replace
+
+import numpy as np
 import pandas as pd
 import pytest
 
 from tests.site import pages
 from webclust import InputError, cluster, load
 from webclust.cli import main
+from webclust.nodes import grow
 
 
 @pytest.fixture(scope="module")
@@ -99,6 +103,35 @@ def test_what_is_ambiguous_is_refused_and_nothing_is_touched(column, cell, cause
     with pytest.raises(InputError, match="has been edited"):
         loaded.save(tmp_path)
     assert (tmp_path / "assignments.csv").read_bytes() == edited
+
+
+def test_a_finer_topics_name_is_free_but_a_broader_ones_is_ambiguous(result, tmp_path):
+    root = grow([np.arange(24) // 16, np.arange(24) // 8, np.arange(24) // 4], 1)
+    root = root.named({node.id: f"level {node.level} at {node.members[0]}" for node in root.walk()})
+    replace(result, root=root, level=1).save(tmp_path)
+    table = pd.read_csv(tmp_path / "assignments.csv", dtype=str)
+    table.loc[20, "label"] = "level 2 at 0"
+    as_excel_saves(table, tmp_path)
+    assert labels(tmp_path).count("level 2 at 0") == 1
+    table.loc[20, "label"] = "level 0 at 0"
+    as_excel_saves(table, tmp_path)
+    with pytest.raises(InputError, match=r"broader topic"):
+        labels(tmp_path)
+
+
+def test_a_table_that_stayed_open_can_be_corrected_further(table, tmp_path):
+    for rows, label in [([0, 1, 8], "Tea"), ([2, 9], "Urgent"), ([0], "Käse")]:
+        table.loc[rows, "label"] = label
+        as_excel_saves(table, tmp_path)
+        assert main(["update", str(tmp_path)]) == 0
+        assert labels(tmp_path) == table["label"].str.removeprefix("'").tolist()
+
+
+def test_a_users_column_is_not_mistaken_for_one_of_ours_that_comes_later(table, tmp_path):
+    as_excel_saves(table.assign(change="shorten"), tmp_path)
+    load(tmp_path).add(pages([0], 1, seed=1)).save(tmp_path)
+    pd.read_csv(tmp_path / "assignments.csv", dtype=str)[::-1].to_csv(tmp_path / "assignments.csv", index=False)
+    assert load(tmp_path, strict=True).corpus.columns["change"] == ["shorten"] * 24 + [None]
 
 
 def test_a_table_from_before_the_last_save_is_refused(table, tmp_path):

@@ -139,6 +139,7 @@ DAYS = pd.date_range("2024-03-29", periods=6)
     ids=lambda index: str(index.dtype),
 )
 def test_an_index_loads_back_as_it_was(index, tmp_path):
+    index = index.take([0, 2, 1, 3, 4, 5])
     cluster(pages(each=2).set_index(index)).save(tmp_path)
     pd.testing.assert_index_equal(load(tmp_path).to_frame().index, index, exact=True)
 

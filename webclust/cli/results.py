@@ -12,7 +12,7 @@ from typing import Any
 import webclust
 from webclust import saving
 from webclust.corpora import as_data
-from webclust.errors import InputError
+from webclust.errors import InputError, listed
 from webclust.terminal import command, path, tell, whole
 
 _MANY = {"action": "append", "default": []}
@@ -94,7 +94,9 @@ def _update(arguments: argparse.Namespace) -> int:
         result = old if arguments.input is None else _updated(old, arguments.input, arguments.force, options)
         _save(result, out, arguments.force and out != arguments.folder)
     if arguments.input is not None:
-        tell(f"Updated: {result.changes}")
+        tell(f"Updated: {result.changes} The column `change` marks the new and the changed.")
+        if result.changes.gone:
+            tell(f"Gone: {listed(result.changes.gone)}.")
     elif not (old.intake and old.intake.sentences):
         tell("Found no edits in assignments.csv. To follow the source, give it as INPUT.")
     if (arguments.folder / "assignments.xlsx").exists():

@@ -6,7 +6,6 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 from webclust.nodes import NO_CLUSTER
 from webclust.report import PALETTE, use_style
@@ -109,7 +108,7 @@ def _draw_lines(axes: Axes, shares: pd.DataFrame) -> None:
             arrowprops={"arrowstyle": "-", "color": colour, "linewidth": 0.5, "linestyle": ":", "relpos": (0, 0.5)},
         )
     axes.set_ylim(0, top)
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
 
 
 def _spread_out(heights: np.ndarray) -> np.ndarray:

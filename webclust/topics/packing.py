@@ -18,14 +18,14 @@ import pandas as pd
 from scipy import sparse
 
 from webclust.nodes import from_ids
-from webclust.records import EXCLUDED, Corpus, Document, Reading, Skipped
+from webclust.records import EXCLUDED, Corpus, Document, Reading, Skipped, matcher
 from webclust.topics.changes import Changes
 from webclust.topics.source import Source
 from webclust.vectors import restore
 
 Parts = Mapping[str, Any]  # the fields of a result, by name
 
-_PLAIN_FIELDS = ("level", "method", "random_state", "embeddings", "meaning", "next_id")
+_PLAIN_FIELDS = ("level", "method", "random_state", "embeddings", "meaning", "next_id", "edition")
 _CORPUS_LISTS = ("labels", "groups", "columns", "files", "positional")
 _ITEMS_AT_A_TIME = 1_000
 # How each kind of value that JSON lacks is read back from its text. A user's column has a list, never text.
@@ -50,7 +50,7 @@ def pack(parts: Parts, file: IO[bytes]) -> None:
         "given": sorted(parts["given"]),
         "moved": sorted(parts["moved"]),
         "history": parts["history"],
-        "changes": parts["changes"] and asdict(parts["changes"]),
+        "changes": parts["changes"] and _change_facts(parts["changes"], parts["source"]),
         "source": asdict(replace(parts["source"], origins=())),
         "vectors": {"parts": (vectors.data, vectors.indices, vectors.indptr), "shape": vectors.shape},
         "vectorizer": parts["vectorizer"].state(),
@@ -119,6 +119,12 @@ def _document(id: str, title: str, text: str, url: str, *spans: list[list[int]])
 
 def _source(name: str, reading: Any, exclude: list[str], options: dict[str, str], notes: list[str], **_: Any) -> Source:
     return Source(name, reading and Reading(*reading), tuple(exclude), options, tuple(notes))
+
+
+def _change_facts(changes: Changes, source: Source) -> dict[str, Any]:
+    """The changes, without the ids of items that are gone because they were excluded."""
+    is_excluded = matcher(source.exclude)
+    return asdict(changes) | {"gone": ["" if is_excluded(id) else id for id in changes.gone]}
 
 
 def _index_facts(index: pd.Index | None) -> list[dict[str, Any]] | None:

@@ -45,47 +45,36 @@ class Corrections:
         return [f"{verb} {_listed(own)}." for verb, own in phrases.items() if own]
 
 
-def corrections_in(sheet: Sheet, labels: np.ndarray, names: Mapping[int, str]) -> Corrections:
-    """What the sheet asks of a result with these `labels`. `names` has the nodes of every level, and -1."""
-    clusters = labels.tolist()
-    # What each cluster's rows say now. A row that was deleted says what it said before.
-    said: dict[int, Counter[str]] = defaultdict(Counter, {-1: Counter()})
+def corrections_in(sheet: Sheet, root: Node, level: int) -> Corrections:
+    """What the sheet asks of the clusters of this level."""
+    names = {node.id: node.name for node in root.walk()} | {-1: NO_CLUSTER}
+    levels = root.levels()
+    clusters = levels[level].tolist()
+    labels: dict[int, Counter[str]] = defaultdict(Counter, {-1: Counter()})  # what each cluster's rows say now
     for item, cluster in enumerate(clusters):
-        said[cluster][_key(sheet.labels.get(item, names[cluster]))] += 1
-    spelling = {_key(label): " ".join(label.split()) for label in reversed(sheet.labels.values())}
+        labels[cluster][sheet.labels.get(item, names[cluster])] += 1  # a deleted row says what it said before
+    owners, renames = _owners(labels, names)
+    broader = {_key(names[id]) for id in np.unique(levels[:level]).tolist()}
+    relabelled_whole = {cluster for cluster, own in labels.items() if len(set(map(_key, own))) == 1}
 
-    corrections = Corrections()
-    owners: dict[str, list[int]] = defaultdict(list)  # the clusters that go by each name from now on
-    for cluster, counts in said.items():
-        if cluster < 0 or counts[_key(names[cluster])]:
-            owners[_key(names[cluster])].append(cluster)
-    keep_their_names = {cluster for own in owners.values() for cluster in own}
-    for cluster in sorted(said.keys() - keep_their_names, key=lambda cluster: (-said[cluster].total(), cluster)):
-        ((key, n_rows),) = said[cluster].most_common(1)
-        if key not in owners and n_rows > said[cluster].total() / 2:
-            owners[key].append(cluster)
-            corrections.renames[cluster] = spelling[key]
-    for cluster in keep_their_names - {-1}:  # a name may also be changed in nothing but its capitals
-        typed = {sheet.labels.get(item, names[cluster]) for item in np.flatnonzero(labels == cluster).tolist()}
-        same = [label for label in typed if _key(label) == _key(names[cluster])]
-        if len(same) == 1 and same[0].split() != names[cluster].split():
-            corrections.renames[cluster] = same[0]
-
-    other_levels = {_key(name) for id, name in names.items() if id not in said}
+    corrections = Corrections(renames)
+    new_names: dict[str, str] = {}
     for item, label in sheet.labels.items():
         cluster = clusters[item]
-        targets = owners.get(_key(label), [])
+        line = sheet.lines[item]
         if _key(label) != _key(names[cluster]):
-            _check_label(label, sheet.lines[item], names, cluster)
+            _check_label(label, line, names, cluster)
+        targets = owners.get(_key(label), [])
         if cluster in targets:
             continue
         if len(targets) > 1:
-            raise refusal(sheet.lines[item], f"several topics are called {label!r}. Rename one of them first")
-        if not targets and _key(label) in other_levels:
-            raise refusal(sheet.lines[item], f"{label!r} is a topic of another level. Give a name from `label`")
+            raise refusal(line, f"several topics are called {label!r}. Rename one of them first")
+        if not targets and _key(label) in broader:
+            raise refusal(line, f"{label!r} is a broader topic. Give the name of one of its parts, or a new name")
         if not targets:
-            corrections.new_topics[spelling[_key(label)]].append(item)
-        elif len(said[cluster]) == 1 and min(cluster, targets[0]) >= 0:
+            name = new_names.setdefault(_key(label), _tidy(label))
+            corrections.new_topics[name].append(item)
+        elif cluster in relabelled_whole and cluster >= 0 and targets[0] >= 0:
             corrections.merges[cluster] = targets[0]
         else:
             corrections.moves[targets[0]].append(item)
@@ -110,6 +99,33 @@ def corrected(
     return root, named
 
 
+def _owners(labels: Mapping[int, Counter[str]], names: Mapping[int, str]) -> tuple[dict[str, list[int]], dict[int, str]]:
+    """The clusters that go by each name from now on, and the new names, given the labels on each cluster's rows.
+
+    A cluster keeps its name while any of its rows does. Otherwise it takes the label that most of its rows have,
+    unless another cluster has that, or a larger one has taken it.
+    """
+    owners: dict[str, list[int]] = defaultdict(list)
+    renames = {}
+    nameless = []
+    for cluster, own in labels.items():
+        key = _key(names[cluster])
+        spellings = {_tidy(label) for label in own if _key(label) == key}
+        if cluster >= 0 and not spellings:
+            nameless.append(cluster)
+            continue
+        owners[key].append(cluster)
+        if cluster >= 0 and len(spellings) == 1 and _tidy(names[cluster]) not in spellings:
+            renames[cluster] = spellings.pop()  # only its capitals were changed
+    for cluster in sorted(nameless, key=lambda cluster: (-labels[cluster].total(), cluster)):
+        ((label, _),) = labels[cluster].most_common(1)
+        n_rows = sum(n for other, n in labels[cluster].items() if _key(other) == _key(label))
+        if _key(label) not in owners and n_rows > labels[cluster].total() / 2:
+            owners[_key(label)].append(cluster)
+            renames[cluster] = _tidy(label)
+    return owners, renames
+
+
 def _check_label(label: str, line: object, names: Mapping[int, str], cluster: int) -> None:
     """Refuse a changed label that was hardly meant as a name."""
     if not label:
@@ -129,7 +145,11 @@ def _ascii_part(text: str) -> str:
 
 def _key(label: str) -> str:
     """Labels that differ only in capitals and spaces are one."""
-    return " ".join(label.casefold().split())
+    return _tidy(label).casefold()
+
+
+def _tidy(label: str) -> str:
+    return " ".join(label.split())
 
 
 def _listed(phrases: list[str]) -> str:

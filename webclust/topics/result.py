@@ -71,6 +71,7 @@ class Result:
     next_id : no cluster ever had this number, or a higher one.
     history : a mark for each edit so far, by which `save` knows whether a folder holds other work.
     intake : what `load` took in from an edited table.
+    edition : if the last edit came from a table, which one that was.
     """
 
     corpus: Corpus[Document]
@@ -90,6 +91,7 @@ class Result:
     next_id: int = 0
     history: tuple[str, ...] = ()
     intake: Intake | None = None
+    edition: str = ""
 
     def __post_init__(self) -> None:
         if self.source == Source():
@@ -136,7 +138,7 @@ class Result:
         """The same result, with that level as its clusters. 0 is the coarsest, and -1 the finest."""
         n_levels = len(self._levels)
         check_value("The level", level, Between(-n_levels, n_levels - 1))
-        return self._copy(level=int(level) % n_levels)
+        return self._copy(level=int(level) % n_levels, edition="")
 
     def to_frame(self) -> pd.DataFrame:
         """One row for each item, in input order and under the input's own index: id, cluster, label."""
@@ -249,8 +251,8 @@ class Result:
     def with_table(self, data: bytes) -> Self:
         """The result with the corrections in an edited copy of its assignments.csv. `load` calls this."""
         old_notes = {name: self.corpus.columns[name] for name in self.source.notes}
-        sheet = read_sheet(data, self._audit, old_notes)
-        corrections = relabelling.corrections_in(sheet, self.labels, self._names)
+        sheet = read_sheet(data, self._audit, old_notes, self.edition)
+        corrections = relabelling.corrections_in(sheet, self.root, self.level)
         fresh = self._fresh()
         root, named = relabelling.corrected(self.root, self.level, corrections, self.vectors, fresh)
         sentences = corrections.sentences(self._names) + sheet.sentences(old_notes, len(self.corpus))
@@ -260,7 +262,7 @@ class Result:
             source=replace(self.source, notes=tuple(sheet.notes)),
             intake=intake,
         )
-        changes = {"given": self.given | named, "moved": self.moved | corrections.moved}
+        changes = {"given": self.given | named, "moved": self.moved | corrections.moved, "edition": sheet.edition}
         return noted._with_tree(root, fresh, content=[intake.checksum], **changes)
 
     # Following the source
@@ -423,6 +425,7 @@ class Result:
         The mark is a checksum of the one before, the tree and any new `content`, so the same steps give the same marks.
         """
         given = changes.pop("given", self.given)
+        changes.setdefault("edition", "")
         root = self._items.named(replace(edits.tidied(root, self.level, given), members=root.members))
         levels = root.levels()
         names = {node.id: node.name for node in root.walk()}

@@ -10,7 +10,8 @@ from webclust.errors import InputError
 from webclust.nodes import Node
 from webclust.topics.items import Items
 
-CLEAR_LEAD = 3  # a name fits the part whose items use its words this many times as often as any other part's do
+FITTING_SHARE = 0.25  # a name fits a part if this share of its items use a word of the name,
+CLEAR_LEAD = 3  # and that is this many times the share in any other part
 MOST_OF_IT = 0.8  # a part with this share of the items is still the cluster that was named
 
 
@@ -64,7 +65,7 @@ def _heir(items: Items, name: str, parts: Sequence[Sequence[int]]) -> int | None
     uses = items.use_words_of(name)
     shares = np.array([uses[part].mean() for part in parts])
     runner_up, best = np.sort([0, *shares])[-2:]
-    if best > 0 and best >= CLEAR_LEAD * runner_up:
+    if best >= FITTING_SHARE and best >= CLEAR_LEAD * runner_up:
         return int(shares.argmax())
     return 0 if len(parts[0]) >= MOST_OF_IT * sum(map(len, parts)) else None
 

@@ -6,18 +6,20 @@ The column `label` and the columns that the user added are taken in. All others 
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from hashlib import sha256
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from webclust.errors import InputError, counted
+from webclust.errors import InputError, counted, listed
 from webclust.outputs import unguarded
 from webclust.readers.columns import Columns, cell_text
 from webclust.readers.files import File
 from webclust.readers.tables import parse_table
 
 TABLE = "assignments.csv"
+_ROUNDING = 0.006  # a spreadsheet may save a fit as it shows it, to two decimals
 _UNNAMED = re.compile(r"|column \d+")  # what the reader calls a column without a heading
 
 
@@ -39,12 +41,14 @@ class Sheet:
     labels, lines : by an item's position, its label and the line that it stands on. A deleted row has neither.
     notes : the user's own columns, with a value for each item.
     left_over : phrases for whatever else differs from the saved table.
+    edition : a checksum of its ids and fits, which stays the same however it is corrected.
     """
 
     labels: dict[int, str]
     lines: dict[int, object]
     notes: dict[str, list[Any]]
     left_over: list[str]
+    edition: str
 
     def sentences(self, old_notes: Mapping[str, list[Any]], n_items: int) -> list[str]:
         """What became of all but the labels."""
@@ -61,34 +65,42 @@ class Sheet:
         return sentences
 
 
-def read_sheet(data: bytes, saved: pd.DataFrame, notes: Mapping[str, list[Any]]) -> Sheet:
-    """The edited table, given the audit that was saved and the columns that the user had added before."""
+def read_sheet(data: bytes, saved: pd.DataFrame, notes: Mapping[str, list[Any]], last_edition: str) -> Sheet:
+    """The edited table, given the audit that was saved and the columns that the user had added before.
+
+    A table that is out of date is refused, unless it is of the `last_edition` to be taken in: someone who keeps it open
+    may go on correcting it.
+    """
     rows = _rows(data, saved.columns)
     ids = [cell_text(id) for id in saved["id"]]
     is_remark = (rows["label"] == "") & ~rows["id"].isin(ids)  # such as a row of totals
     rows = rows[~is_remark]
     positions = _positions(rows, ids, saved)
     before = saved.iloc[positions]
-    _check_cluster_numbers(rows, before, saved)
+    fits = _numbers(rows["fit"]) if "fit" in rows else before["fit"]
+    edition = sha256(str(sorted(zip(positions, fits.tolist(), strict=True))).encode()).hexdigest()[:16]
+    if edition != last_edition or not _differs(fits, before["fit"]):
+        _check_fits(fits, before["fit"])
+        _check_cluster_numbers(rows, before, saved)
 
-    added = [name for name in rows if name not in saved and (not _UNNAMED.fullmatch(name) or rows[name].any())]
+    headings = {name: f"{name} (yours)" if f"{name} (yours)" in saved else name for name in notes}
+    headings |= {name: name for name in rows if name not in saved and (not _UNNAMED.fullmatch(name) or rows[name].any())}
     written = {}
-    for name in [*notes, *added]:
+    for name, heading in headings.items():
         column = np.array(notes.get(name, [None] * len(saved)), dtype=object)
-        if name in rows:
-            column[positions] = [cell or None for cell in rows[name]]
+        if heading in rows:
+            column[positions] = [cell or None for cell in rows[heading]]
         written[name] = column.tolist()
 
-    others = [name for name in rows if name in saved and name not in ("id", "cluster", "label", *notes)]
-    differing = [name for name in others if _differs(rows[name], before[name])]
+    taken = {"id", "cluster", "label", *headings.values()}
+    differing = [name for name in rows if name in saved and name not in taken and _differs(rows[name], before[name])]
     left_over = []
     if differing:
-        shown = ", ".join(map(repr, differing[:5])) + (", ..." if len(differing) > 5 else "")
-        left_over.append(f"cells of {shown}, which you edited or your spreadsheet reformatted")
+        left_over.append(f"cells of {listed(differing, 5)}, which were edited or reformatted, or are out of date")
     if is_remark.any():
         left_over.append(f"{counted(int(is_remark.sum()), 'row')} without an item")
     labels = dict(zip(positions, rows["label"], strict=True))
-    return Sheet(labels, dict(zip(positions, rows.index, strict=True)), written, left_over)
+    return Sheet(labels, dict(zip(positions, rows.index, strict=True)), written, left_over, edition)
 
 
 def refusal(line: object, cause: str) -> InputError:
@@ -110,7 +122,7 @@ def _rows(data: bytes, headings: Collection[str]) -> pd.DataFrame:
     rows = unguarded(pd.DataFrame(cells, index=table.places, dtype=object))
     spelling = {_folded(heading): heading for heading in reversed(list(headings))} | {name: name for name in headings}
     names = [spelling.get(name) or spelling.get(_folded(name), name) for name in rows]
-    if len(set(names)) < len(names) or "label (2)" in names:
+    if len(set(names)) < len(names) or ("label (2)" in names and "label (2)" not in headings):
         raise InputError(f"{TABLE} has two columns with one heading. Give your own column another.")
     return rows.set_axis(names, axis="columns")
 
@@ -143,15 +155,18 @@ def _is_in_saved_order(rows: pd.DataFrame, saved: pd.DataFrame) -> bool:
     return bool(saved["id"][is_rewritten].str.fullmatch(r"[\d\s./:+eE-]+").all())
 
 
+def _check_fits(typed: pd.Series, saved: pd.Series) -> None:
+    """Refuse a table from before the last save. Its labels would undo what was done since."""
+    is_other = ~np.isclose(typed.to_numpy(), saved.to_numpy(), atol=_ROUNDING)
+    if is_other.sum() > len(saved) / 2:
+        raise InputError(
+            f"{TABLE} is not the table that was last saved here: most values of `fit` differ. Is it an older copy, or "
+            "was one column sorted alone? Move it away, run `webclust update` for a new one, and edit that."
+        )
+
+
 def _check_cluster_numbers(rows: pd.DataFrame, before: pd.DataFrame, saved: pd.DataFrame) -> None:
-    """Refuse a number that was changed without its label, and a table from before the last save."""
-    if "fit" in rows and _differs(rows["fit"], before["fit"]):
-        is_other = ~np.isclose(_numbers(rows["fit"]), before["fit"], atol=0.006)
-        if is_other.mean() > 0.5:
-            raise InputError(
-                f"{TABLE} is not the table that was last saved here: most values of `fit` differ. Is it an older copy, "
-                "or was one column sorted alone? Move it away, run `webclust update` for a new one, and edit that."
-            )
+    """Refuse a cluster's number that was changed and disagrees with the label beside it."""
     if "cluster" not in rows:
         return
     names = dict(zip(saved["cluster"], saved["label"], strict=True))
@@ -180,4 +195,5 @@ def _numbers(cells: pd.Series) -> pd.Series:
 
 
 def _folded(text: str) -> str:
-    return " ".join(text.casefold().split()).removeprefix("'")
+    """A heading or a label without what people vary: capitals, spaces and underscores."""
+    return " ".join(text.casefold().replace("_", " ").split()).removeprefix("'")
