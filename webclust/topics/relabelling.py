@@ -99,7 +99,9 @@ def corrected(
     return root, named
 
 
-def _owners(labels: Mapping[int, Counter[str]], names: Mapping[int, str]) -> tuple[dict[str, list[int]], dict[int, str]]:
+def _owners(
+    labels: Mapping[int, Counter[str]], names: Mapping[int, str]
+) -> tuple[dict[str, list[int]], dict[int, str]]:
     """The clusters that go by each name from now on, and the new names, given the labels on each cluster's rows.
 
     A cluster keeps its name while any of its rows does. Otherwise it takes the label that most of its rows have,

@@ -84,7 +84,9 @@ def read_sheet(data: bytes, saved: pd.DataFrame, notes: Mapping[str, list[Any]],
         _check_cluster_numbers(rows, before, saved)
 
     headings = {name: f"{name} (yours)" if f"{name} (yours)" in saved else name for name in notes}
-    headings |= {name: name for name in rows if name not in saved and (not _UNNAMED.fullmatch(name) or rows[name].any())}
+    headings |= {
+        name: name for name in rows if name not in saved and (not _UNNAMED.fullmatch(name) or rows[name].any())
+    }
     written = {}
     for name, heading in headings.items():
         column = np.array(notes.get(name, [None] * len(saved)), dtype=object)
