@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Collection, Mapping
 from math import ceil
+from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -107,7 +108,7 @@ def _set_ticks(panel: Axes, values: pd.Index, room: int) -> None:
     step = ceil(len(values) / MOST_TICKS)
     labels = [_cut(value) for value in values[::step]]
     is_crowded = sum(map(len, labels)) > room
-    slant = {"rotation": 35, "ha": "right"} if is_crowded else {}
+    slant: dict[str, Any] = {"rotation": 35, "ha": "right"} if is_crowded else {}
     panel.set_xticks(range(0, len(values), step), labels, **slant)
 
 

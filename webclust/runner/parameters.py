@@ -53,7 +53,7 @@ class Parameter:
 
 def declared(notebook: Any) -> dict[str, Parameter]:
     """The parameters that the notebook's cell tagged `parameters` assigns."""
-    sources_above = []
+    sources_above: list[str] = []
     for cell in notebook.cells:
         if "parameters" in cell.metadata.get("tags", []):
             try:

@@ -57,9 +57,9 @@ def _folders_above(path: str, start: Path) -> Iterator[tuple[str, str]]:
             if folder.parent.name:  # a top folder alone, such as /data, is as likely to be part of a user's text
                 yield str(folder), _END_OF_FOLDER
     # Any other folders are hidden only where the path's own name follows them.
-    for spelling in (path.rstrip("/\\"), str(PurePath(path)), *map(str, absolute_spellings)):
-        name = PurePath(spelling).name
-        folders = spelling.removesuffix(name)
+    for text in (path.rstrip("/\\"), str(PurePath(path)), *map(str, absolute_spellings)):
+        name = PurePath(text).name
+        folders = text.removesuffix(name)
         if folders.strip("./\\") not in ("", SWEEPS_FOLDER):
             yield folders, f"(?={_however_escaped(name)})"
 

@@ -107,7 +107,7 @@ def _require(kind: str, names: Iterable[str], present: pd.Series | pd.Index) -> 
 def _first_present(wishes: Iterable[str | None], column: pd.Series) -> str:
     """The first wish that the column holds, or else its own first value, or else an empty text."""
     present = list(column.unique())
-    return next((name for name in [*wishes, *present] if name in present), "")
+    return next((name for name in [*wishes, *present] if name and name in present), "")
 
 
 def _where_to_read(sweep: Sweep, subject_rows: pd.DataFrame, chosen: dict[str, object]) -> dict[str, dict[str, object]]:
