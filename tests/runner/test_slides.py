@@ -1,9 +1,6 @@
-import shutil
-
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
-from playwright.sync_api import sync_playwright
 
 from webclust.errors import InputError
 from webclust.runner.library import SHIPPED
@@ -16,12 +13,8 @@ SMALLEST_LEGIBLE = 18  # pixels, on a projector of 1280 by 720
 
 
 @pytest.fixture(scope="module")
-def projector():
-    if not shutil.which("chromium"):
-        pytest.skip("no Chromium on PATH")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        yield browser.new_page(viewport={"width": 1280, "height": 720}, offline=True)
+def projector(browser):
+    return browser.new_page(viewport={"width": 1280, "height": 720}, offline=True)
 
 
 @pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
