@@ -229,7 +229,7 @@ def test_any_method_can_be_the_subject_and_is_set_against_every_rival(summarise)
     summary = summarise({"k1": [1, 2]}, with_a_new_method, headline=FCC, subject="BM25F")
     assert "on the corpus news" in summary.answer
     assert "The best setting is k1=2" in summary.answer
-    assert "BM25F is worse than TF-IDF. It is better than FCC." in summary.answer
+    assert "the score of BM25F is worse than TF-IDF; better than FCC." in summary.answer
     half = stats.t.ppf(0.975, 5) * WOBBLE.std(ddof=1) * np.sqrt(1 / 6 + 1)  # the halves overlap
     interval = f"+{0.2 - half:.3f} to +{0.2 + half:.3f}"
     assert summary.row("FCC") == ["0.500", "+0.200", interval, "better", "better at 2", "0.500"]

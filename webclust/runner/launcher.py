@@ -24,11 +24,15 @@ def record_code_files(record_path: str) -> None:
         if event != "exec" and event != "open" and event != "import":  # most events, so this comes first
             return
         file = _code_file(event, arguments)
-        if file:
+        if not file:
+            return
+        try:
             path = os.path.abspath(file)  # noqa: PTH100 (now, since the notebook may change its folder)
-            if path not in seen:
-                seen.add(path)
-                os.write(record, os.fsencode(path) + SEPARATOR)
+        except FileNotFoundError:  # the working folder has been deleted, and an error here would stop the user's code
+            return
+        if path not in seen:
+            seen.add(path)
+            os.write(record, os.fsencode(path) + SEPARATOR)
 
     sys.addaudithook(hook)
 

@@ -11,12 +11,7 @@ from webclust.sweep_summary.formats import number, some
 from webclust.sweep_summary.verdicts import flips, verdicts_by_claim
 
 # What is said of the rivals with each verdict, bad news first.
-STANDINGS = {
-    "worse": "is **worse** than",
-    "better": "is better than",
-    "level": "is level with",
-    "cannot tell": "cannot be told from",
-}
+STANDINGS = {"worse": "**worse** than", "better": "better than", "level": "level with", "cannot tell": "not clearly apart from"}
 MOST_VALUES_NAMED = 4
 
 
@@ -115,8 +110,8 @@ def _standing(comparison: Comparison, setting: str) -> str:
             clauses.append(f"{standing} {listing(rivals)}")
     if not clauses:
         return ""
-    opening = "At that setting, " if comparison.settings.tuned else ""
-    return f" {opening}{plain(comparison.subject)} {'. It '.join(clauses)}."
+    at_setting = " at that setting" if comparison.settings.tuned else ""
+    return f" Sample by sample{at_setting}, the score of {plain(comparison.subject)} is {'; '.join(clauses)}."
 
 
 def _score(comparison: Comparison, setting: str) -> str:

@@ -64,7 +64,7 @@ def _cells(comparison: Comparison, at_best: pd.DataFrame, on_corpus: pd.DataFram
     The setting was chosen to suit the subject. So, where there are several, two more columns speak for the rival.
     """
     has_several_settings = len(on_corpus.index.unique("setting")) > 1
-    headings = ["Rival", f"Its {comparison.metric}", "Difference", "95% interval", f"{comparison.subject} is"]
+    headings = ["Rival", f"Its {comparison.metric}", "Difference", "95% interval", "Verdict"]
     if has_several_settings:
         headings += ["Over all settings", "Rival's own best"]
     rows = []
