@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
 from webclust.report import plain
+from webclust.runner.index import TITLE, render_index
 from webclust.runner.page import render
 from webclust.runner.privacy import hide_folders
 from webclust.runner.runs import output_files
@@ -95,3 +96,19 @@ def test_folders_above_an_input_are_hidden_however_they_are_spelt(odd):
     assert hidden[0] == "…/pages"
     others = ["</data>", "https://example.org/data/a", "/data/item", {"image/png": f"+{path}"}]
     assert hide_folders(others, [path]) == others
+
+
+def test_the_index_shows_one_view_at_a_time(browser, tmp_path):
+    def report(name, other):
+        cell = new_markdown_cell(f"# Is it {name}?\n## Part\n[the other]({other}.ipynb#Part)")
+        return render(new_notebook(cells=[cell]), name)
+
+    index = tmp_path / "index.html"
+    index.write_text(render_index({"one": report("one", "中 2"), "中 2": report("two", "one")}), encoding="utf-8")
+    with browser.new_page() as tab:
+        tab.goto(index.as_uri())
+        seen = []
+        for link in ("Is it two?", "the other", "← All the answers"):
+            tab.locator("main a:visible, .back:visible", has_text=link).click()
+            seen += tab.locator("h1:visible").all_inner_texts()
+    assert seen == ["Is it two?", "Is it one?", TITLE]

@@ -11,7 +11,12 @@ from webclust.sweep_summary.formats import number, some
 from webclust.sweep_summary.verdicts import flips, verdicts_by_claim
 
 # What is said of the rivals with each verdict, bad news first.
-STANDINGS = {"worse": "**worse** than", "better": "better than", "level": "level with", "cannot tell": "not clearly apart from"}
+STANDINGS = {
+    "worse": "**worse** than",
+    "better": "better than",
+    "level": "level with",
+    "cannot tell": "not clearly apart from",
+}
 MOST_VALUES_NAMED = 4
 
 
