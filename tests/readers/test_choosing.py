@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from webclust import InputError, read_documents
+from webclust import InputError, cluster, read_documents
 from webclust.corpora import as_data
 
 TITLES = ["Dust in comet tails", "Yeasts of rye sourdough", "Wear of bicycle chains"]
@@ -226,3 +226,30 @@ def test_a_second_list_with_prose_is_listed_and_can_be_named(save):
 
 def test_links_with_tags_and_prose_are_documents(save):
     assert read({"url": list("abc"), "tags": ["x, y"] * 3, "article": ABSTRACTS})[0].text == ABSTRACTS[0]
+
+
+def test_a_body_that_few_rows_have_is_read():
+    corpus = read(
+        {"title": [f"Can anyone help me with {title}" for title in TITLES], "selftext": [ABSTRACTS[0], "", ""]}
+    )
+    assert [document.text for document in corpus] == [ABSTRACTS[0], "", ""]
+
+
+def test_a_tabbed_export_with_codes_for_headings_and_a_tab_at_each_end(save):
+    rows = [["PT", "AU", "TI", "SO", "AB", "PY"]]
+    rows += [["J", "Doe, A", *row, "2021"] for row in zip(TITLES, JOURNALS, ABSTRACTS, strict=True)]
+    path = save("savedrecs.txt", "".join("\t".join(row) + "\t\n" for row in rows).encode("utf-8-sig"))
+    assert contents(read_documents(path)) == list(zip(TITLES, ABSTRACTS, strict=True))
+
+
+def test_rows_that_share_only_a_placeholder_are_no_cluster():
+    topics = {"bread": "dough flour oven yeast crust rye loaf starter", "comet": "tail orbit dust ice sun sky gas coma"}
+    rows = [
+        (f"{topic} {word}", " ".join((words.split() * 2)[n : n + 5]))
+        for topic, words in topics.items()
+        for n, word in enumerate(words.split())
+    ]
+    rows += [
+        (title, "[No abstract available]") for title in ("Harbour dredging", "Violin varnish", "Malaria", "Tax law")
+    ]
+    assert cluster(pd.DataFrame(rows, columns=["Title", "Abstract"])).labels[16:].tolist() == [-1] * 4
