@@ -144,7 +144,8 @@ def test_repeated_rows_and_long_copies_keep_their_text():
     assert all(document.text for document in read({"Name": list("ABCDEFGHI"), "text": TITLES * 3}))
     versions = read({"title": list("ABCDEF"), "text": [*TITLES, *[ABSTRACTS[0]] * 3]})
     assert all(document.text for document in versions)
-    assert [document.text for document in as_data([*TITLES, *["Love it!"] * 5])][-1] == "Love it!"
+    alone = as_data([*TITLES, *["Love it!", "[deleted]"] * 5])
+    assert [document.text for document in alone][-2:] == ["Love it!", ""]
 
 
 POSTS = "Post,Format,Views\nHow to bake rye bread at home,video,10\nWhy comets are bright,text,20\n"
@@ -173,8 +174,17 @@ def test_commas_in_a_single_column_are_punctuation(save):
     assert [d.text for d in read_documents(save("a.csv", "\n".join(["Feedback", *ABSTRACTS])))] == ABSTRACTS
 
 
-def test_indented_prose_is_no_table(save):
-    assert len(read_documents(save("a.txt", "".join(f"\t{text}\n" for text in ABSTRACTS)))) == 1
+@pytest.mark.parametrize("line", ["\t{}\n", "{}\n", "Well, yes, {}\n"])
+def test_prose_with_even_indents_or_commas_is_no_table(save, line):
+    assert len(read_documents(save("a.txt", "".join(map(line.format, ABSTRACTS * 2))))) == 1
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_the_same_delimiters_on_every_line_below_a_note_make_a_text_file_a_table(save, delimiter):
+    frame = pd.DataFrame({"Day": range(6), "Said": ABSTRACTS * 2, "Stars": 3})
+    assert [
+        d.text for d in read_documents(save("a.txt", "# Exported in May\n" + frame.to_csv(index=False, sep=delimiter)))
+    ] == ABSTRACTS * 2
 
 
 def test_the_wordiest_sheet_and_its_like_are_read(tmp_path):

@@ -56,6 +56,12 @@ def test_numbers_as_people_write_them(save, delimiter, cells, expected):
     assert read_documents(save("a.csv", table)).columns == {"n": expected}
 
 
+def test_numbers_that_are_stored_as_text(save):
+    frame = pd.DataFrame({"text": ["a", "b"], "n": ["12.5", "7"], "version": ["3.10", "3.11"]})
+    assert as_data(save("a.json", frame.to_json())).columns == {"n": [12.5, 7], "version": ["3.10", "3.11"]}
+    assert as_data(frame).columns["n"] == ["12.5", "7"]
+
+
 def test_columns_with_no_heading_or_the_same_one_are_kept(save):
     corpus = read_documents(save("a.csv", ",text,n,n,,\n0,a,1,2,3,"))
     assert corpus.columns == {"n": [1], "n (2)": [2], "column 5": [3]}

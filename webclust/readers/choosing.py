@@ -27,9 +27,11 @@ PEER_SHARE = 1 / 3  # a column is a peer of the longest if it has this share of 
 COPY_SHARE = 0.8  # a cell repeats others if they have this share of its words
 TOPIC_SHARE = 0.4  # a line is about a text if the text has this share of its words
 TITLE_WORDS = 30  # the most in an average title
-NEARLY_ALL = 0.8  # of the rows have a title, and of the titles differ
+NEARLY_ALL = 0.8  # of the titles, or of the addresses, differ
 COMPARED_ROWS = 50  # in which the words of two columns are compared
 PLACEHOLDER_ROWS = 3  # a placeholder stands in at least this many different rows
+
+_IN_BRACKETS = re.compile(r"[\[(<（【][^\[\]()<>]*[\])>）】]")
 
 Profiles = dict[str, Profile]
 
@@ -87,9 +89,14 @@ def _headed_as_title(columns: Columns, free: Profiles) -> list[str]:
     """The wordiest column whose heading ends as a title's does, such as "Article Title", if it tells rows apart."""
     usual = set(columns.names["title"].split()) - {"name"}  # a "First name" or a "Project name" is no title
     for heading, held in free.items():
-        if _last_word(heading) in usual and held.filled >= NEARLY_ALL and held.distinct >= NEARLY_ALL:
+        if _last_word(heading) in usual and _tells_rows_apart(held):
             return [heading]
     return []
+
+
+def _tells_rows_apart(held: Profile) -> bool:
+    """Whether most rows have a cell, and nearly all of those differ, as titles do."""
+    return held.filled > 0.5 and held.distinct >= NEARLY_ALL
 
 
 def _main_prose(table: Table, roles: Roles, profiles: Profiles) -> list[str]:
@@ -114,16 +121,16 @@ def _is_unrelated_name(table: Table, roles: Roles) -> bool:
 
 
 def _line_about_text(table: Table, roles: Roles, profiles: Profiles) -> list[str]:
-    """A short line in nearly every row, beside a longer text: a tracker's "Summary", or a bibliography's "TI"."""
+    """A short line in most rows, beside a longer text: a tracker's "Summary", or a bibliography's "TI"."""
     texts = roles["text"]
     longest = max((profiles[heading].cell_words for heading in texts), default=0)
     for heading in [*texts, *_free(profiles, roles)]:
         held = profiles[heading]
-        is_line = 0 < held.cell_words <= min(TITLE_WORDS, longest / 2) and not held.is_list
-        if not is_line or min(held.filled, held.distinct) < NEARLY_ALL:
+        is_line = 0 < held.cell_words <= min(TITLE_WORDS, longest / 2)
+        if not is_line or not _tells_rows_apart(held):
             continue
         is_summary = heading in texts and plain_name(heading) not in BODY_HEADINGS
-        is_other = heading not in texts and held.cell_words >= SENTENCE_WORDS
+        is_other = heading not in texts and held.cell_words >= SENTENCE_WORDS and not held.is_list
         if is_summary or (is_other and _share(table, heading, texts) >= TOPIC_SHARE):
             return [heading]
     return []
@@ -170,26 +177,24 @@ def _unread(table: Table, roles: Roles, profiles: Profiles) -> list[str]:
 
 
 def _placeholders(table: Table, roles: Roles, like: Reading | None) -> list[str]:
-    """Stand-ins for a missing text, such as "[deleted]": short cells that many otherwise different rows share.
+    """Stand-ins for a missing text, such as "[deleted]": short cells that many rows hold word for word.
 
-    They count only in a column where most texts occur once, and only where the row has other words to go by.
+    Many people do write "Love it!". So the cell must be in brackets, or else the rows must have other words that
+    differ, in a column where most texts occur once.
     """
     found = list(like.placeholders) if like else []
-    read = roles["title"] + roles["text"]
-    if len(read) < 2:
-        return found
-    cells = {heading: table.column([heading]) for heading in read}
+    cells = {heading: table.column([heading]) for heading in roles["title"] + roles["text"]}
     for heading in roles["text"]:
         counts = Counter(filter(None, cells[heading]))
         repeated = {text for text, count in counts.items() if count >= PLACEHOLDER_ROWS}
-        if 2 * len(repeated) > len(counts):
-            continue
+        are_exceptions = 2 * len(repeated) <= len(counts)
         beside = defaultdict(set)  # what else the rows of each repeated text say
         for row, text in enumerate(cells[heading]):
             if text in repeated:
-                beside[text].add(tuple(cells[other][row] for other in read if other != heading))
+                beside[text].add(tuple(column[row] for other, column in cells.items() if other != heading))
         for text, others in beside.items():
-            if len(others) >= PLACEHOLDER_ROWS and len(words(text)) < PARAGRAPH_WORDS and text not in found:
+            stands_in = _IN_BRACKETS.fullmatch(text) or (are_exceptions and len(others) >= PLACEHOLDER_ROWS)
+            if stands_in and len(words(text)) < PARAGRAPH_WORDS and text not in found:
                 found.append(text)
     return found
 

@@ -14,6 +14,8 @@ from webclust.readers.header import HEADER_ROWS, find_header, is_data, known_rol
 from webclust.readers.table import Table, check_size
 
 _LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
+_QUOTED = re.compile(r'(?<![^\t,;\r\n])"(?:[^"]|"")*+"')  # a cell in quotes
+_NOTE_LINES = 5  # above the header of a file that is not named as a table
 _TRIAL_LINES = 1_000  # of which each delimiter is tried on the first rows
 _EVEN_SHARE = 0.7  # of the rows must have as many cells as the header, or the mark is mere punctuation
 
@@ -32,19 +34,33 @@ class _Trial(NamedTuple):
     is_even: bool
 
 
-def looks_delimited(text: str, by_tabs_alone: bool) -> bool:
-    """Whether a file with another name is a table: by the same tabs on every line, or by its headings."""
+def looks_delimited(text: str, by_shape: bool) -> bool:
+    """Whether a file with another name is a table: by its headings, or by the same delimiters on every line."""
     lines = text.splitlines()
-    tabbed = [line.split("\t") for line in takewhile(lambda line: "\t" in line, lines[:5])]
+    tabbed = [line.split("\t") for line in takewhile(lambda line: "\t" in line, lines[:_NOTE_LINES])]
     if any(DOCUMENT_COLUMNS.present(row).keys() & {"title", "text"} for row in tabbed):
         return True
-    if any(TAG_COLUMNS.fits(re.split("[\t,;|]", line[:2000])) for line in lines[:5]):
+    if any(TAG_COLUMNS.fits(re.split("[\t,;|]", line[:2000])) for line in lines[:_NOTE_LINES]):
         return True
-    whole_lines = [line for line in lines[: max(2, len(lines) - 1)] if line.strip()]  # the last may be cut short
-    if not by_tabs_alone or len(whole_lines) < 2 or "\t" not in whole_lines[0].strip():  # it may only indent
+    if not by_shape:
         return False
-    n_tabs = whole_lines[0].rstrip().count("\t")
-    return all(n_tabs <= line.count("\t") <= n_tabs + 1 for line in whole_lines)  # some exports end rows with a tab
+    rows = [line for line in _QUOTED.sub("", text).splitlines() if line.strip()]
+    whole_rows = rows[: max(2, len(rows) - 1)]  # the last may be cut short
+    return any(_is_regular(whole_rows, delimiter) for delimiter in "\t,;")
+
+
+def _is_regular(lines: list[str], delimiter: str) -> bool:
+    """Whether, below any notes, every line has the delimiter as often as the header has it."""
+    start = next((number for number, line in enumerate(lines[:_NOTE_LINES]) if delimiter in line.strip()), None)
+    if start is None:
+        return False
+    header, *rows = lines[start:]
+    count = header.rstrip().count(delimiter)
+    is_plain_case = delimiter == "\t" and start == 0  # anything else could be chance, in few rows or columns
+    fewest = 1 if is_plain_case else 2
+    if f"{delimiter} " in header or min(count, len(rows)) < fewest:
+        return False
+    return all(count <= row.count(delimiter) <= count + 1 for row in rows)  # some exports end each row with one more
 
 
 def parse_delimited(file: File, text: str, wanted: Sequence[Columns]) -> Table:

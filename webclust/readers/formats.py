@@ -84,7 +84,7 @@ def _is_table(file: File) -> bool:
         return False
     if is_json(file.start):
         return file.suffix in _TEXT_SUFFIXES + PAGE_SUFFIXES  # wget saves an API's reply as index.html
-    return looks_delimited(file.start, by_tabs_alone=file.suffix in _TEXT_SUFFIXES)
+    return looks_delimited(file.start, by_shape=file.suffix in _TEXT_SUFFIXES)
 
 
 _AS_TABLE: Readers = {"documents": read_table, "tags": read_table}

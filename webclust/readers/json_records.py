@@ -84,32 +84,39 @@ def _main_list(file: File, objects: list[Fields], wanted: Sequence[Columns]) -> 
                 lists[name].append(cell)
     if not lists or _are_items(objects, wanted):
         return None
-    if len(objects) == 1 and len(lists) == len(objects[0]) > 1:
-        by_query = {query: _objects(cell) for query, cell in objects[0].items()}
-        if _are_alike([results[0] for results in by_query.values()]):  # as in {"jaguar": [...], "python": [...]}
-            return [{"query": query} | fields for query, results in by_query.items() for fields in results]
+    if len(objects) == 1 and _is_by_query(objects[0]):
+        return [{"query": query} | fields for query, results in objects[0].items() for fields in _objects(results)]
 
     n_words = {name: _n_words(cells) for name, cells in lists.items()}
     named = [name for name, cells in lists.items() if _has_fixed(_objects(cells[0]), wanted)]
     main = max(named or lists, key=n_words.__getitem__)
     own_cells = [[fields[name] for name in fields if name not in lists and name != "query"] for fields in objects]
-    own_words = _n_words(own_cells)
     # A file's one outer object is a wrapper, however long its description, if the list holds items.
     is_wrapper = len(objects) == 1 and (n_words[main] >= NOTABLE_WORDS or _have_content(_objects(lists[main][0])))
-    if own_words > n_words[main] and not named and not is_wrapper:
+    if _n_words(own_cells) > n_words[main] and not named and not is_wrapper:
         return None
 
-    passed_over = {name: n for name, n in n_words.items() if name != main}
-    passed_over[f"the fields around {main}"] = _n_words(list(filter(_is_prose, own_cells[0]))) * len(objects)
-    for name, n in passed_over.items():
-        if n >= max(NOTABLE_WORDS, NOTABLE_SHARE * n_words[main]):
+    own_prose = [cell for cell in own_cells[0] if _is_prose(cell)]
+    n_words[f"the fields around {main}"] = _n_words(own_prose) * len(objects)
+    for name, count in n_words.items():
+        if name != main and count >= max(NOTABLE_WORDS, NOTABLE_SHARE * n_words[main]):
             file.skip(name, "not in the main list of records; to read it instead, name its text with --column")
-    records = []
-    for outer in objects:
-        query = {"query": outer["query"]} if isinstance(outer.get("query"), str) else {}
-        if _holds_objects(outer.get(main)):
-            records += [query | fields for fields in _objects(outer[main])]
-    return records
+    return [fields for outer in objects for fields in _inner_records(outer, main)]
+
+
+def _inner_records(outer: Fields, name: str) -> list[Fields]:
+    """The objects in one of an object's lists, each with the query that the outer object names, if it names one."""
+    if not _holds_objects(outer.get(name)):
+        return []
+    query = {"query": outer["query"]} if isinstance(outer.get("query"), str) else {}
+    return [query | fields for fields in _objects(outer[name])]
+
+
+def _is_by_query(fields: Fields) -> bool:
+    """Whether an object has nothing but lists of like results, as in {"jaguar": [...], "python": [...]}."""
+    if len(fields) < 2 or not all(map(_holds_objects, fields.values())):
+        return False
+    return _are_alike([_objects(results)[0] for results in fields.values()])
 
 
 def _are_items(objects: list[Fields], wanted: Sequence[Columns]) -> bool:
@@ -201,11 +208,13 @@ def _by_row(value: Fields) -> Any:
         return value
     columns = {name: dict(enumerate(cells)) if isinstance(cells, list) else cells for name, cells in value.items()}
     of_text = [name for name, cells in columns.items() if isinstance(next(iter(cells.values()), None), str)]
-    numbered = [name for name in of_text if all(str(row).isdecimal() for row in columns[name])]
-    leading = numbered or [name for name in of_text if _is_hinted(name) and "rendered" not in columns[name]]
-    if not leading or any(map(_holds_objects, value.values())):
+    # A column shows itself by the row numbers that are its keys, or else by its name.
+    with_row_numbers = [name for name in of_text if all(str(row).isdecimal() for row in columns[name])]
+    with_usual_name = [name for name in of_text if _is_hinted(name) and "rendered" not in columns[name]]
+    telling = with_row_numbers or with_usual_name
+    if not telling or any(map(_holds_objects, value.values())):
         return value
-    rows = max((columns[name] for name in leading), key=len)
+    rows = max((columns[name] for name in telling), key=len)
     return [{name: cells.get(row) for name, cells in columns.items()} for row in rows]
 
 

@@ -82,7 +82,7 @@ def _from_texts(texts: list[Any], index: pd.Index | None) -> Corpus[Document]:
             if not isinstance(text, str):
                 raise InputError(f"Item {position} is a {type(text).__name__}. Give a list of strings or Documents.")
     corpus = _from_frame(column.to_frame("text"), Request.of("documents", {"text": "text"}))
-    return replace(corpus, reading=None)
+    return corpus if corpus.reading.placeholders else replace(corpus, reading=None)  # there was no column to choose
 
 
 def _from_frame(frame: pd.DataFrame, request: Request, exclude: Sequence[str] = (), classes: Any = None) -> Any:

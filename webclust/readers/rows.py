@@ -62,20 +62,21 @@ def _documents(file: File, table: Table, reading: Reading, row_ids: Sequence[str
     urls = table.column(roles.get("url", []))
     text_columns = [table.cells[heading] for heading in roles.get("text", [])]
     placeholders = set(reading.placeholders)
+    is_in_memory = bool(row_ids)
 
     documents = {}  # by row
     for row, place in enumerate(table.places):
-        id = ids[row] or (row_ids[row] if row_ids else str(row + 1))
+        id = ids[row] or (row_ids[row] if is_in_memory else str(row + 1))
         texts = [cell_text(column[row]) for column in text_columns]
         try:
-            if not (titles[row] or any(texts) or row_ids):
+            if not (titles[row] or any(texts) or is_in_memory):
                 raise InputError("no title or text")
             page = _joined([text for text in texts if text and text not in placeholders])
             title = one_line(plain_text(titles[row])) or page.title
             documents[row] = Document(id, title, page.text, urls[row], page.emphasis, page.headings)
         except InputError as error:
             file.skip(f"{table.unit}{place}", str(error))
-            if row_ids:
+            if is_in_memory:
                 documents[row] = Document(id, url=urls[row])
 
     read = {heading for role in ("id", "title", "text", "url") for heading in roles.get(role, [])}
@@ -83,7 +84,7 @@ def _documents(file: File, table: Table, reading: Reading, row_ids: Sequence[str
     for heading, cells in table.cells.items():
         is_tags = plain_name(heading) == "tags"  # they may stand in for a text, and are still worth grouping by
         if (is_tags or heading not in read) and not _PANDAS_INDEX.fullmatch(heading):
-            others[heading] = values([cells[row] for row in documents], table.delimiter)
+            others[heading] = values([cells[row] for row in documents], table.delimiter, keeps_text=is_in_memory)
     labels = table.column(roles.get("class", []))
     queries = table.column(roles.get("query", []))
     return Corpus(

@@ -11,18 +11,20 @@ _NO_NUMBER = re.compile(r"-?|n/?a|nan|null|none|-?inf|#n/a|#[\w/]+[!?]", re.IGNO
 _SPELLINGS = (("", "."), (",", "."), (".", ","), (" ", ","))  # of the thousands, and of the decimal point
 
 
-def values(cells: Sequence[Any], delimiter: str = "") -> list[Any]:
+def values(cells: Sequence[Any], delimiter: str = "", keeps_text: bool = False) -> list[Any]:
     """A column as numbers if all its values are numbers, else as text, and with None where a value is missing.
 
-    Only a delimited file has to write its numbers as text. In any other table, a column of text stays text.
+    A file with a delimiter has to write its numbers as text. Any other file could have stored numbers, so a column
+    of text becomes numbers only if nothing is lost, as the 0 of "3.10" would be. With `keeps_text` it never does.
     """
     if all(isinstance(cell, int | float | None) for cell in cells):
         return [cell if cell is not None and abs(cell) < math.inf else None for cell in cells]
     texts = [cell_text(cell) for cell in cells]
-    if delimiter or not all(isinstance(cell, str | None) for cell in cells):
-        numbers = _numbers({text for text in texts if not _NO_NUMBER.fullmatch(text)}, delimiter)
-        if numbers:
-            return [numbers.get(text) for text in texts]
+    numbers = _numbers({text for text in texts if not _NO_NUMBER.fullmatch(text)}, delimiter)
+    is_text_by_choice = not delimiter and all(isinstance(cell, str | None) for cell in cells)
+    is_lossless = all(str(number) == text for text, number in numbers.items())
+    if numbers and (not is_text_by_choice or (is_lossless and not keeps_text)):
+        return [numbers.get(text) for text in texts]
     return [text or None for text in texts]
 
 
