@@ -55,6 +55,10 @@ def test_a_word_in_angle_brackets_is_a_word(text):
     assert plain_text(text) == plain_text(f"<p>{text}</p>") == text
 
 
+def test_html_that_was_cut_short_loses_its_open_tags():
+    assert plain_text("<div><UL><li><b>Rye</b> and <em>oats...") == "Rye and oats..."
+
+
 def test_snippets_lose_their_markup():
     assert plain_text("a <b>bold</b>\n claim &amp; 1 < 2") == "a bold\nclaim & 1 < 2"
 

@@ -38,6 +38,7 @@ _PLAIN_SPAN = re.compile(r'<span class="[^"<>]*">([^<]*)</span>')
 _OPENING = re.compile(r"<(?:(?P<name>[a-z][\w:-]*+)(?P<rest>(?:\s[^<>]*+)?/?)>|(?P<end>/[a-z][\w:-]*+\s*>)|!--)?", re.I)
 _CLOSING = re.compile(r"</([\w:-]+)")
 _NEED_NO_CLOSING = {"br", "hr", "p", "li", "td"}
+_LAYOUT = _INLINE | _EMPHASIS | _NEED_NO_CLOSING | {"div", "ul", "ol", "table", "tbody", "tr", "pre", "figure"}
 _BLOCK = re.compile(r"<(?:p|div|br|li|tr|h[1-6])\b", re.IGNORECASE)
 _TAG_OR_LINE_END = re.compile(r"(<[^<>]*>)|[\r\n]")
 _ESCAPED_HIGHLIGHT = re.compile(r"&lt;/?(?:b|br|em|strong)&gt;", re.IGNORECASE)
@@ -73,23 +74,24 @@ def one_line(text: str) -> str:
 
 
 def escape_strays(html: str) -> str:
-    """Keep as text what only looks like markup, such as "List<Customer>", "the <select> menu" or "<ann@e.org>".
-
-    A tag is markup if the text also closes it, if it has attributes or closes itself, or if HTML lets it stay open.
-    One that would hide all that follows, as <script> or a comment would, is markup only if it is closed.
-    """
+    """Keep as text what only looks like markup, such as "List<Customer>", "the <select> menu" or "<ann@e.org>"."""
     closed = set(_CLOSING.findall(html.lower()))
+    if "-->" in html:
+        closed.add("!--")
+    return _OPENING.sub(lambda match: match[0] if _is_markup(match, closed) else f"&lt;{match[0][1:]}", html)
 
-    def is_markup(match: re.Match[str]) -> bool:
-        if not match["name"]:
-            return bool(match["end"]) or (match[0] == "<!--" and has_comment_end)
-        name = match["name"].lower()
-        if name in closed or match["name"] in _NEED_NO_CLOSING or name == "br":
-            return True
-        return ("=" in match["rest"] or match["rest"].endswith("/")) and not re.fullmatch(_RAW_TEXT, name)
 
-    has_comment_end = "-->" in html
-    return _OPENING.sub(lambda match: match[0] if is_markup(match) else f"&lt;{match[0][1:]}", html)
+def _is_markup(opening: re.Match[str], closed: set[str]) -> bool:
+    """Whether a "<" begins a tag, given the names of the tags that the text closes."""
+    if not opening["name"]:
+        return bool(opening["end"]) or opening[0][1:] in closed
+    name = opening["name"].lower()
+    if name in closed or name == "br" or opening["name"] in _NEED_NO_CLOSING:
+        return True
+    if re.fullmatch(_RAW_TEXT, name):  # left open, it would hide all that follows
+        return False
+    is_in_cut_html = bool(closed) and name in _LAYOUT  # an excerpt leaves such tags open
+    return is_in_cut_html or "=" in opening["rest"] or opening["rest"].endswith("/")
 
 
 def parse_html(html: str) -> LexborHTMLParser:
