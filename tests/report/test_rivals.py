@@ -18,6 +18,11 @@ def test_every_rival_gets_a_paired_interval_and_a_verdict():
     assert table.loc["weak", ["low", "high"]].tolist() == pytest.approx(paired)
 
 
+def test_a_rival_with_the_very_same_scores_is_level():
+    table = rival_table(SCORES.assign(copy=SCORES["mine"]), "mine")
+    assert table.loc["copy", ["difference", "verdict"]].tolist() == [0, "level"]
+
+
 def test_a_lower_score_may_be_the_better():
     table = rival_table(SCORES, "mine", lower_is_better=True)
     assert table.loc["strong", "verdict"] == "better"

@@ -6,7 +6,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from webclust.errors import unknown_name
-from webclust.evaluation import Verdict, judge
+from webclust.evaluation import Verdict, interval
+from webclust.evaluation.claims import MARGIN, verdict_on
 from webclust.report.commentary import show_table
 from webclust.report.style import PALETTE, show
 
@@ -40,13 +41,15 @@ def rival_table(
     """
     if subject not in scores:
         raise unknown_name("method", subject, scores.columns)
-    sign = -1 if lower_is_better else 1
+    outcomes = OUTCOMES
+    if lower_is_better:
+        outcomes = OUTCOMES | {Verdict.HELD: "worse", Verdict.NOT_HELD: "better"}
     rows = {}
     for rival in scores.columns.drop(subject):
-        lead = judge("", sign * in_pairs(scores[subject] - scores[rival]), "", share=share)
-        low, high = sorted([sign * lead.low, sign * lead.high])
-        outcome = OUTCOMES.get(lead.verdict, lead.basis)
-        rows[rival] = [scores[rival].mean(), sign * lead.effect, low, high, outcome]
+        differences = in_pairs(scores[subject] - scores[rival])
+        difference, low, high = interval(differences, share=share)
+        verdict = verdict_on(low, high, threshold=0, margin=MARGIN, two_sided=False)
+        rows[rival] = [scores[rival].mean(), difference, low, high, outcomes[verdict]]
     table = pd.DataFrame.from_dict(rows, orient="index", columns=["its score", "difference", "low", "high", "verdict"])
     return table.sort_values("its score", ascending=lower_is_better, kind="stable").rename_axis("rival")
 
