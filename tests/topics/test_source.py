@@ -110,6 +110,16 @@ def test_a_folder_is_not_doubled_by_a_second_sub_folder_or_by_giving_a_part_or_i
     assert len(cluster(tmp_path / "site" / "s0").add(site).corpus) == 17
 
 
+def test_an_archive_is_not_doubled_by_a_second_folder(tmp_path):
+    write_site(tmp_path / "site" / "docs", pages(each=6))
+    first = cluster(shutil.make_archive(tmp_path / "may", "zip", tmp_path / "site"), exclude=["s2/*"])
+    write_site(tmp_path / "site" / "blog", pages([1], 1, seed=1))
+    (tmp_path / "site" / "docs" / "s0" / "s0-0-0.html").write_text("<p>Quite another text")
+    june = shutil.make_archive(tmp_path / "june", "zip", tmp_path / "site")
+    assert first.add(june).changes.new == ("blog/s1/s1-1-0.html", "docs/s0/s0-0-0.html")
+    assert str(first.update(june).changes) == "1 new, 1 changed, 0 gone."
+
+
 def test_add_leaves_a_changed_file_to_update(tmp_path):
     first = cluster(write_site(tmp_path, pages(each=6)))
     (tmp_path / "s0" / "s0-0-0.html").write_text("<p>Quite another text")
@@ -118,8 +128,7 @@ def test_add_leaves_a_changed_file_to_update(tmp_path):
     assert "`update`" in dict(again.corpus.skipped)["s0/s0-0-0.html"]
 
 
-def test_files_from_two_trees_name_no_folder_above_their_own(tmp_path, monkeypatch):
-    monkeypatch.setenv("HOME", str(tmp_path / "home" / "ann"))
+def test_files_from_two_trees_name_no_folder_above_their_own(tmp_path):
     for tree in ("home/ann/pages", "mnt/backup/more"):
         write_site(tmp_path / tree, pages(each=2))
     ids = cluster(sorted(tmp_path.rglob("*.html"))).to_frame()["id"]

@@ -70,6 +70,7 @@ def with_batch(
         skipped=_all_skipped(old.skipped, [*batch.skipped, *repeats]),
         columns={name: both(old.columns.get(name), new.columns.get(name)) for name in old.columns | new.columns},
         index=_joined_index(old, new),
+        root=old.root if old.root == batch.root else None,  # the result's source knows each batch's folder
     )
     rows = zip(new, ids, is_positional, strict=True)
     return corpus, [(item.id, id) for item, id, is_position in rows if id != item.id and not is_position]

@@ -105,7 +105,7 @@ class Items:
         if all(node.name for node in root.walk()):
             return root
         if self.triples is not None:
-            return name_by_terms(root, self.vectors, self.terms)
+            return name_by_terms(root, self.vectors, self.terms.tolist())
         words = self.vectorizer
         return name_nodes(
             root,

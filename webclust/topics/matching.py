@@ -18,7 +18,7 @@ from webclust.records import Corpus, Document
 from webclust.topics.dates import are_dates
 from webclust.topics.source import Source
 
-REPEATED_SHARE = 0.5  # a table that has more than this share of the old rows' texts is the same table, exported again
+REPEATED_SHARE = 0.5  # an input that repeats more than this share of the old one is that input, exported again
 DISTINCT_SHARE = 0.9  # a key identifies items if at least this share of them have one that no other has
 _NUMBERING = re.compile(r" \(\d+\)$")  # of an id that was taken, as in "a (2)"
 
@@ -27,10 +27,11 @@ Keys = Sequence[Hashable | None]  # one for each item. None matches nothing
 
 @dataclass(frozen=True)
 class _Side:
-    """The old items or the new, and where each one's own file is."""
+    """The old items or the new, where each one's own file is, and what to put before its ids to compare them."""
 
     corpus: Corpus[Document]
     addresses: Sequence[str | None]
+    prefix: str
 
     @cached_property
     def words(self) -> list[tuple[str, str]]:
@@ -41,18 +42,14 @@ class _Side:
     def own_ids(self) -> list[str | None]:
         """Each id that is the user's own. A row's number says nothing, since it changes with every export."""
         positional = self.corpus.positional or [False] * len(self.corpus)
-        return [None if is_position else item.id for item, is_position in zip(self.corpus, positional, strict=True)]
+        pairs = zip(self.corpus, positional, strict=True)
+        return [None if is_position else self.prefix + item.id for item, is_position in pairs]
 
     @cached_property
     def links(self) -> list[tuple[str, str | None]]:
         """Each item's address, and its query, since one page may answer several."""
         queries = self.corpus.groups or [None] * len(self.corpus)
         return [(item.url, query) for item, query in zip(self.corpus, queries, strict=True)]
-
-    @property
-    def files(self) -> Keys:
-        """Each item's file, by its path below the input's folder."""
-        return self.corpus.files or [None] * len(self.corpus)
 
     def cells(self, columns: Sequence[str]) -> list[tuple[Hashable, ...]]:
         """Each item's values in these columns, as text: one export may give as 7 what the next gives as "7"."""
@@ -70,8 +67,9 @@ def match(old: Corpus[Document], source: Source, new: Corpus[Document], *, is_sa
     `is_same_source` says that the new input is a later state of the old one. Otherwise it is a batch from anywhere,
     where an id that is taken, or a text that was seen before, proves less.
     """
-    old_side = _Side(old, source.addresses(old))
-    new_side = _Side(new, Source.of(new).addresses(new))
+    old_prefix, new_prefix = _missing_folders(old, new)
+    old_side = _Side(old, source.addresses(old), old_prefix)
+    new_side = _Side(new, Source.of(new).addresses(new), new_prefix)
     pairs = np.full(len(new), -1)
     for old_keys, new_keys in _keys(old_side, new_side, is_same_source):
         _pair_off(old_keys, new_keys, pairs)
@@ -80,16 +78,38 @@ def match(old: Corpus[Document], source: Source, new: Corpus[Document], *, is_sa
     return pairs
 
 
+def _missing_folders(old: Corpus[Document], new: Corpus[Document]) -> tuple[str, str]:
+    """The leading folders that the old ids lack and the new have, and the reverse.
+
+    An archive's ids leave out a folder that holds everything, so "a.html" becomes "docs/a.html" once a second folder
+    appears. Items with the same file name and title each vote for what their two ids differ by.
+    """
+
+    def likeness(item: Document) -> tuple[str, str]:
+        return item.id.rpartition("/")[2], item.title or item.text
+
+    old_ids = {likeness(item): item.id for item in old}
+    votes = Counter({("", ""): 0})
+    for item in new:
+        old_id = old_ids.get(likeness(item))
+        if old_id is None:
+            continue
+        if f"/{item.id}".endswith(f"/{old_id}"):
+            votes[item.id.removesuffix(old_id), ""] += 1
+        elif old_id.endswith(f"/{item.id}"):
+            votes["", old_id.removesuffix(item.id)] += 1
+    prefixes, n_votes = votes.most_common(1)[0]
+    return prefixes if n_votes > REPEATED_SHARE * min(len(old), len(new)) else ("", "")
+
+
 def _keys(old: _Side, new: _Side, is_same_source: bool) -> Iterator[tuple[Keys, Keys]]:
     """The old and the new items' keys of each kind, surest first."""
     yield old.addresses, new.addresses
     yield _both(old.own_ids, old.words), _both(new.own_ids, new.words)
     yield _both(_unnumbered(old.own_ids), old.words), _both(_unnumbered(new.own_ids), new.words)
-    yield _both(old.files, old.words), _both(new.files, new.words)
     yield _both(old.own_ids, _identifying_links(old)), _both(new.own_ids, _identifying_links(new))
     if is_same_source:
         yield old.own_ids, new.own_ids
-        yield old.files, new.files
 
     # From here on, a row is known by what it holds. One with an id of its own is new, whatever it says.
     columns = [name for name in new.corpus.columns if name in old.corpus.columns]

@@ -45,7 +45,7 @@ def within_own_query(
     has_folder_per_query = all(len(own) <= 1 for own in held) and len(set().union(*held)) == sum(map(len, held))
     if not has_folder_per_query:
         return found
-    owners = {}
+    owners: dict[int, set[str | None]] = {}
     for folder, own in zip(root.children, held, strict=True):
         owners |= dict.fromkeys([folder.id, *(node.id for node in folder.walk())], own)
     is_welcome = [

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
@@ -14,7 +14,7 @@ from webclust.corpora import as_data
 from webclust.errors import InputError
 from webclust.records import Corpus, Document, Reading
 
-Data = Corpus[Document] | pd.DataFrame  # documents, or tag triples
+Data: TypeAlias = Corpus[Document] | pd.DataFrame  # documents, or tag triples
 Origins = tuple[tuple[int, str], ...]
 
 
