@@ -67,7 +67,7 @@ def match(old: Corpus[Document], source: Source, new: Corpus[Document], *, is_sa
     `is_same_source` says that the new input is a later state of the old one. Otherwise it is a batch from anywhere,
     where an id that is taken, or a text that was seen before, proves less.
     """
-    old_prefix, new_prefix = _missing_folders(old, new)
+    old_prefix, new_prefix = missing_folders(old, new)
     old_side = _Side(old, source.addresses(old), old_prefix)
     new_side = _Side(new, Source.of(new).addresses(new), new_prefix)
     pairs = np.full(len(new), -1)
@@ -78,7 +78,7 @@ def match(old: Corpus[Document], source: Source, new: Corpus[Document], *, is_sa
     return pairs
 
 
-def _missing_folders(old: Corpus[Document], new: Corpus[Document]) -> tuple[str, str]:
+def missing_folders(old: Corpus[Document], new: Corpus[Document]) -> tuple[str, str]:
     """The leading folders that the old ids lack and the new have, and the reverse.
 
     An archive's ids leave out a folder that holds everything, so "a.html" becomes "docs/a.html" once a second folder

@@ -1,5 +1,6 @@
 """What cluster() returns. Its methods check what the user gives, and hand plain data to the modules beside this one."""
 
+import glob
 import os
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
@@ -29,9 +30,9 @@ from webclust.topics import additions, crosstab, edits, relabelling, renaming, s
 from webclust.topics.audit import audit_table
 from webclust.topics.changes import Changes
 from webclust.topics.items import Items, typical_first
-from webclust.topics.matching import match
+from webclust.topics.matching import match, missing_folders
 from webclust.topics.placement import Explanation
-from webclust.topics.source import Source
+from webclust.topics.source import Data, Source
 from webclust.topics.spreadsheet import TABLE, Intake, read_sheet
 from webclust.vectors import Vectorizer
 
@@ -281,7 +282,7 @@ class Result:
 
         An item that is here already is listed as skipped, and an id that is taken is numbered.
         """
-        batch = self.source.read(new, self.triples is not None, **options)
+        batch = self._read(new, options)
         if not len(batch):
             return self
         source = self.source.followed_by(Source.of(batch), len(self.corpus))
@@ -303,7 +304,7 @@ class Result:
 
         Names, numbers and corrections stay, and `changes` says what was found. To drop most items takes `force`.
         """
-        data = self.source.read(source, self.triples is not None, **options)
+        data = self._read(source, options)
         if not len(data):
             raise InputError("There is nothing to update from: the input is empty.")
         triples = data if isinstance(data, pd.DataFrame) else None
@@ -406,6 +407,15 @@ class Result:
             raise InputError(f"A cluster's name must be some text, not {name!r}.")
         if name == NO_CLUSTER or any(name == taken for number, taken in self.names.items() if number != besides):
             raise InputError(f"The name {name!r} is taken. Choose another, or use merge or move.")
+
+    def _read(self, new: Any, options: Mapping[str, Any]) -> Data:
+        """Later input, without what was excluded, even if its ids now begin with a folder that the old ones lack."""
+        data = self.source.read(new, self.triples is not None, **options)
+        if isinstance(data, pd.DataFrame) or not self.source.exclude:
+            return data
+        folder, _ = missing_folders(self.corpus, data)
+        patterns = [glob.escape(folder) + pattern for pattern in self.source.exclude]
+        return self.source.read(data, False, exclude=patterns) if folder else data
 
     # Making the next result
 
