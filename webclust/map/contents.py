@@ -1,5 +1,6 @@
 """What the map is drawn from, and the sentences that sum it up."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -15,6 +16,7 @@ from webclust.vectors import Vectorizer
 
 CLOSE_AGREEMENT = 0.8  # the F-measure from which clusters follow the classes closely
 PARTIAL_AGREEMENT = 0.5
+ONE_SITE = 0.9  # the share of the items that a host must have
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -50,9 +52,20 @@ class Contents:
         return self.levels[self.level]
 
     @cached_property
-    def shares(self) -> sparse.csr_array:
+    def fit_by_term(self) -> sparse.csr_array:
         """Each item's cosine with the rest of its cluster, split among its terms."""
         return fit_by_term(self.vectors, self.labels)
+
+    @property
+    def heading(self) -> str:
+        """What the topics are of: the input's name or, if it has none, the site that nearly all items are from."""
+        if self.title:
+            return f"Topics of {self.title}"
+        hosts = Counter(item.url.split("/")[2] for item in self.corpus if item.url.startswith(("http://", "https://")))
+        for host, n_items in hosts.most_common(1):
+            if n_items >= ONE_SITE * len(self.corpus):
+                return f"Topics of {host.rpartition('@')[2].removeprefix('www.')}"
+        return "Topics"
 
     @property
     def headline(self) -> str:

@@ -1,9 +1,8 @@
-"""The report's page, a notebook's view of it, and the sentences that both show."""
-
-from __future__ import annotations
+"""The report's page, and a notebook's view of it."""
 
 import base64
 import re
+from collections import defaultdict
 from hashlib import sha256
 from importlib.resources import files
 from typing import Any
@@ -14,52 +13,84 @@ from jinja2 import Environment, PackageLoader
 from webclust.errors import counted
 from webclust.map import data
 from webclust.map.contents import Contents
-from webclust.text import shorten
+from webclust.map.picture import picture
 
 MOST_BYTES = 24_000_000
-_MOST_BYTES_IN_A_NOTEBOOK = 4_000_000
-_MOST_STILL_POINTS, _MOST_STILL_NAMES, _MOST_SKIPPED = 4_000, 60, 200
+MOST_BYTES_IN_A_NOTEBOOK = 3_800_000
+MOST_SKIPPED = 200  # that are named, for each reason
+_FRAME_BYTES = 120_000  # of script, style and footer
+_BYTES_PER_TOPIC = 300
+_SCRIPTS = ("data", "search", "colours", "painter", "map", "state", "panels", "page")  # each uses only earlier ones
 _TEMPLATES = Environment(loader=PackageLoader(__package__, "static"), autoescape=True, trim_blocks=True)
-_TEMPLATES.globals |= {"counted": counted}
+_TEMPLATES.globals["counted"] = counted
 
 
-def report_html(result: Contents, audit: pd.DataFrame, most_bytes: int = MOST_BYTES) -> str:
-    """The whole report. The text that it searches is cut, evenly, if the page would be larger than `most_bytes`."""
-    topics, places = data.chart(result)
-    items = data.packed(data.items(result, audit) | places)
-    text, limit = data.texts(result, max(most_bytes - len(items) - 200 * len(topics) - 200_000, 1))
-    sources = [(files(__package__) / "static" / f"{name}.js").read_text("utf-8") for name in ("data", "map", "page")]
-    script = re.sub(r"(?m)^import .*\n", "", "".join(sources))
-    skipped: dict[str, list[str]] = {}
-    for id, reason in result.corpus.skipped:
-        skipped.setdefault(reason, []).append(id)
-    values = {"topics": topics, "items": items, "text": text, "limit": limit, "skipped": skipped, "script": script}
-    digest = base64.b64encode(sha256(script.encode()).digest()).decode()
-    html = _render("page.html", result, digest=digest, most_skipped=_MOST_SKIPPED, **values)
-    return html.encode(errors="replace").decode()
+def report_html(contents: Contents, audit: pd.DataFrame, most_bytes: int = MOST_BYTES) -> str:
+    """The whole report. To stay under `most_bytes` it leaves out the largest columns and the ends of texts."""
+    chart = data.chart(contents)
+    return _report(contents, audit, chart, data.packed_items(contents, audit, chart), most_bytes)
 
 
-def cell_html(result: Contents, audit: pd.DataFrame | None) -> str:
-    """The live map over a picture of it. With nobody at the notebook, as under papermill, the picture alone."""
-    topics, places = data.chart(result)
-    step = -(-len(result.labels) // _MOST_STILL_POINTS)
-    points = [(x, y, topics[topic]["hue"]) for x, y, topic in zip(*places.values(), strict=True)][::step]
-    tops = [topic for topic in topics if topic["parent"] == 0]
-    left, top = (min(t[axis] - t["r"] for t in tops) for axis in "xy")
-    width, height = max(t["x"] + t["r"] for t in tops) - left, max(t["y"] + t["r"] for t in tops) - top
-    font, names = max(width / 900, height / 560) * 13, list[tuple[float, float, str]]()
-    for topic in sorted((t for t in topics if t["cluster"] or t in tops[-1:]), key=lambda t: -t["r"])[
-        :_MOST_STILL_NAMES
-    ]:
-        x, y, name = topic["x"], topic["y"], shorten(topic["name"], max(16, int(4 * topic["r"] / font)))
-        if all(abs(y - y2) > 1.2 * font or abs(x - x2) > font * len((name + n).encode()) / 3.4 for x2, y2, n in names):
-            names.append((x, y, name))
-    box = left - 5 * font, top - font, width + 10 * font, height + 2 * font
-    svg = _render("still.svg", result, topics=topics[1:], points=points, names=names, box=box, font=font, step=step)
-    live = "" if audit is None else report_html(result, audit, _MOST_BYTES_IN_A_NOTEBOOK)
+def cell_html(contents: Contents, audit: pd.DataFrame | None) -> str:
+    """The live map over a picture of it. Without an audit, or with too many items for a cell, the picture alone."""
+    chart = data.chart(contents)
+    svg = _TEMPLATES.get_template("still.svg").render(picture(chart))
     still = base64.b64encode(svg.encode(errors="replace")).decode()
-    return _render("cell.html", result, still=still, live=live).replace("$", "&#36;")
+    live = ""
+    if audit is not None:
+        items = data.packed_items(contents, audit, chart)
+        room = MOST_BYTES_IN_A_NOTEBOOK - len(still)
+        if _room_left(room, chart, items) > 0:
+            live = _report(contents, audit, chart, items, room)
+    html = _render("cell.html", contents, still=still, live=live, is_too_large=audit is not None and not live)
+    return html.replace("$", "&#36;")  # or MathJax would take two prices for a formula
 
 
-def _render(template: str, result: Contents, **values: Any) -> str:
-    return _TEMPLATES.get_template(template).render(headline=result.headline, notes=result.notes, **values)
+def _report(contents: Contents, audit: pd.DataFrame, chart: data.Chart, items: str, most_bytes: int) -> str:
+    room = max(_room_left(most_bytes, chart, items), 0)
+    room_for_texts = min(room // 2, sum(len(item.text) for item in contents.corpus))
+    columns, left_out = data.packed_columns(audit, room - room_for_texts)
+    room -= sum(map(len, columns))
+    texts, limit = data.packed_texts(contents.corpus.items, contents.own, room)
+    script = _script()
+    return _render(
+        "page.html",
+        contents,
+        topics=chart.topics,
+        items=items,
+        columns=columns,
+        left_out=left_out,
+        texts=texts,
+        limit=limit,
+        plain_characters=data.plain_characters(contents.corpus.items),
+        skipped=_skipped(contents),
+        script=script,
+        digest=base64.b64encode(sha256(script.encode()).digest()).decode(),
+    )
+
+
+def _room_left(most_bytes: int, chart: data.Chart, items: str) -> int:
+    return most_bytes - len(items) - _BYTES_PER_TOPIC * len(chart.topics) - _FRAME_BYTES
+
+
+def _script() -> str:
+    """The page's modules as one, since a page that is opened from a disk may import none."""
+    sources = [(files(__package__) / "static" / f"{name}.js").read_text("utf-8") for name in _SCRIPTS]
+    return re.sub(r"(?m)^import .*\n", "", "".join(sources))
+
+
+def _skipped(contents: Contents) -> list[tuple[str, int, list[str]]]:
+    """Each reason for skipping, its count, and the first ids. What the user excluded is counted but never named."""
+    ids_by_reason = defaultdict(list)
+    for id, reason in contents.corpus.skipped:
+        ids_by_reason[reason].append(id)
+    return [
+        (reason, len(ids), [] if reason == "excluded" else ids[:MOST_SKIPPED]) for reason, ids in ids_by_reason.items()
+    ]
+
+
+def _render(template: str, contents: Contents, **values: Any) -> str:
+    html = _TEMPLATES.get_template(template).render(
+        title=contents.heading, headline=contents.headline, notes=contents.notes, **values
+    )
+    return html.encode(errors="replace").decode()  # half of a surrogate pair could not be saved

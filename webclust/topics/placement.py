@@ -5,9 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from webclust.clustering.labels import closest, fit_by_term, fit_to_own
-
-shares = fit_by_term
+from webclust.clustering.labels import closest, fit_to_own
 
 NEAREST = 5  # members of a cluster that an item is compared with
 SAMPLE_SIZE = 2_000

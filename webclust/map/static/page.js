@@ -1,274 +1,263 @@
-// The page: one state, kept in the address, from which the map, the tree and the list are all drawn.
-// The user's text only ever becomes text nodes.
+// The page: it draws the map, the tree and the list from the state, and changes the state as the user acts.
 
-import { colourBy, excerpt, find, fold, lineage, readTopics, tone, unpack, wordsOf } from "./data.js";
+import { FLAGS, byId, everyItem, fullName, items, ownColumns, readTexts, root, topicOf, topics } from "./data.js";
+import { search } from "./search.js";
+import { colourBy, tone } from "./colours.js";
 import { TopicMap } from "./map.js";
+import { adjust, readAddress, state, step } from "./state.js";
+import { caption, counted, flagButtons, itemPanel, listPanel, make, positionOf, swatch, tree } from "./panels.js";
 
-const LISTED = 40;
-const $ = (id) => document.getElementById(id);
-const topics = readTopics(), items = await unpack("items"), everyItem = items.id.map((_, n) => n);
-const darkness = matchMedia("(prefers-color-scheme: dark)");
-const columns = new Map([["section", items.section], ["fit", items.fit], ...items.columns]);
-const FINDINGS = {
-  "near-duplicate": (n) => items.duplicate_of[n] !== null && `Nearly the same text as ${items.duplicate_of[n]}.`,
-  "misfiled": (n) => items.belongs_in[n] && `It is in ${items.section[n]}, but those most like it are in ${items.belongs_in[n]}.`,
-  "off-topic": (n) => items.off_topic[n] && !items.error_page[n] && "It has little in common with the rest.",
-  "error or empty": (n) => items.error_page[n] && "It holds only an error's notice, or next to nothing.",
-};
-let state, listed, timer;
-let texts = null, searchable = null; // until they are unpacked
-let found = { q: "", members: everyItem };
+const FIRST_LISTED = 40;
+const MORE_LISTED = 200;
+const ZOOM_STEP = 1.6;
+const PAN_STEP = 60; // pixels
+const darkTheme = matchMedia("(prefers-color-scheme: dark)");
+const oneColumn = matchMedia("(max-width: 700px)"); // as in style.css
+const colourColumns = new Map([["section", items.section], ["fit", items.fit], ...ownColumns]);
 
-function make(tag, attributes, ...children) {
-  const element = document.createElement(tag);
-  for (const [name, value] of Object.entries(attributes)) {
-    if (name === "onclick") element.onclick = value;
-    else if (value !== undefined) element.setAttribute(name, value);
+/** For each list that was seen: how long it had grown, how far it was scrolled, and the item that was last opened. */
+const places = new Map();
+let colouring = { key: null };
+
+const chosenTopic = () => topics.find((topic) => topic.id === state.topic) ?? root;
+
+function placeInList() {
+  const key = JSON.stringify([state.q, state.topic, state.finding]);
+  if (!places.has(key)) places.set(key, { length: FIRST_LISTED, panelTop: 0, pageTop: null, item: -1 });
+  return places.get(key);
+}
+
+// Drawing
+
+function show() {
+  const focusedKey = document.activeElement.dataset.key;
+  const topic = chosenTopic();
+  const item = positionOf(state.item);
+  const found = search(state.q);
+  const searched = found ?? everyItem;
+  const matches = FLAGS.has(state.finding) ? searched.filter(FLAGS.get(state.finding)) : searched;
+  countMatches(matches);
+  const isInTopic = isWithin(topic);
+
+  document.body.classList.toggle("searching", Boolean(state.q || state.finding));
+  byId("flags").replaceChildren(...flagButtons(searched.filter(isInTopic), actions));
+  byId("tree").replaceChildren(tree(topic, item, darkTheme.matches, actions));
+  const members = found && matches.filter(isInTopic);
+  const panel = item >= 0 ? itemPanel(item, actions) : listPanel(topic, members, placeInList().length, actions);
+  byId("panel").replaceChildren(...panel);
+  byId("status").textContent = item >= 0 ? caption(item) : `${fullName(topic)}, ${counted(topic.count)}`;
+  showMap(topic, item, matches);
+  if (focusedKey) restoreFocus(focusedKey);
+}
+
+/** Give each topic the `count` of these items that are anywhere within it. */
+function countMatches(matches) {
+  for (const topic of topics) topic.count = 0;
+  for (const item of matches) topicOf(item).count++;
+  for (const topic of topics.slice(1).reverse()) topic.parent.count += topic.count;
+}
+
+/** The test of whether an item is anywhere within a topic. */
+function isWithin(topic) {
+  const within = new Set([topic]);
+  for (const inner of within) inner.children.forEach((child) => within.add(child));
+  return (item) => within.has(topicOf(item));
+}
+
+function showMap(topic, item, matches) {
+  const isDark = darkTheme.matches;
+  const isByCluster = !colourColumns.has(state.colour);
+  const key = `${isDark} ${state.colour}`;
+  if (colouring.key !== key) {
+    const tones = topics.map((each) => tone(each.hue, isDark));
+    const byCluster = { colours: items.topic.map((position) => tones[position]), legend: [] };
+    colouring = { key, ...(isByCluster ? byCluster : colourBy(colourColumns.get(state.colour), isDark)) };
+    showLegend();
   }
-  element.append(...children.filter((child) => child));
-  return element;
-}
-const counted = (n) => `${n.toLocaleString("en")} item${n === 1 ? "" : "s"}`;
-const swatch = (colour) => make("span", { class: "dot", style: `background: ${colour}` });
-const chosen = () => topics.find((topic) => topic.parent && topic.name && `${topic.id}` === state.topic) ?? topics[0];
-const keyOf = (topic) => topic.parent ? `${topic.id}` : "";
-const homeOf = (n) => lineage(topics[items.topic[n]]);
-
-function caption(n, length = 120) {
-  const text = items.title[n] || excerpt(texts?.[n] ?? "", [], 120) || items.id[n];
-  return text.length > length ? `${text.slice(0, length - 1)}…` : text;
+  const byColour = Map.groupBy(matches, (match) => colouring.colours[match]);
+  map.draw({ topic, item, matches, byColour, isByCluster, isDark, caption });
 }
 
-function marked(text) {
-  const [at, word] = wordsOf(state.q).map((word) => [find(fold(text), word), word]).find(([at]) => at >= 0) ?? [];
-  return word ? [text.slice(0, at), make("mark", {}, text.slice(at, at + word.length)), text.slice(at + word.length)] : [text];
+function showLegend() {
+  const keys = colouring.legend.map(([name, colour]) => make("span", {}, swatch(colour), name.slice(0, 60)));
+  byId("legend").replaceChildren(...keys);
+  byId("toggle-legend").hidden = !keys.length;
+  byId("legend").hidden = !keys.length || byId("toggle-legend").getAttribute("aria-expanded") === "false";
 }
 
-function search() {
-  if (found.q === state.q || (state.q && !searchable)) return found.members;
-  const words = wordsOf(state.q);
-  found = { q: state.q, members: everyItem.filter((n) => words.every((word) => find(searchable[n], word) >= 0)) };
-  return found.members;
+/** Buttons are made anew at each change, so the focus goes to the new one with the same key, or the next best. */
+function restoreFocus(key) {
+  const withKey = (wanted) => document.querySelector(`[data-key="${CSS.escape(wanted)}"]`);
+  const lastOpened = withKey(`item${placeInList().item}`);
+  const heir = withKey(key) ?? lastOpened ?? byId("panel").querySelector("[data-key]") ?? byId("map");
+  heir.focus({ preventScroll: true });
 }
 
-function remember(isNewStep) {
-  const hash = `#${new URLSearchParams(Object.entries(state).filter(([, value]) => value))}`;
-  if (location.protocol !== "about:") history[isNewStep ? "pushState" : "replaceState"](null, "", hash);
-}
-
-function go(changes, isNewStep = true) {
-  clearTimeout(timer);
-  state = { ...state, item: "", ...changes };
-  listed = LISTED;
-  remember(isNewStep);
-  show("view" in changes);
-  $("panel").scrollTop = 0;
-}
-const open = (topic) => go({ topic: keyOf(topic), view: "" });
-const inspect = (n) => go({ item: items.id[n] });
-const goUp = () => state.item ? go({}) : open(chosen().parent ?? topics[0]);
-
-function restore() {
-  const saved = new URLSearchParams(location.hash.slice(1));
-  state = Object.fromEntries(["q", "topic", "item", "finding", "colour", "view"].map((key) => [key, saved.get(key) ?? ""]));
-  [$("search").value, $("colour").value, listed] = [state.q, state.colour, LISTED];
-  show(true);
-}
-
-function show(isMoved) {
-  const focused = document.activeElement.dataset.key, topic = chosen(), item = state.item ? items.id.indexOf(state.item) : -1;
-  const searched = search(), matches = Object.hasOwn(FINDINGS, state.finding) ? searched.filter(FINDINGS[state.finding]) : searched;
-  for (const each of topics) Object.assign(each, { count: 0, isChosen: each === topic || Boolean(each.parent?.isChosen) });
-  for (const n of matches) topics[items.topic[n]].count++;
-  for (const each of topics.slice(1).reverse()) each.parent.count += each.count;
-  const isInside = (n) => topics[items.topic[n]].isChosen;
-
-  document.body.classList.toggle("reading", Boolean(state.q || state.finding || state.item));
-  showFindings(searched.filter(isInside));
-  $("tree").replaceChildren(make("ul", {}, branch(topics[0], lineage(topic), item >= 0 ? homeOf(item) : [])));
-  $("panel").replaceChildren(...(item >= 0 ? itemPanel(item) : listPanel(topic, matches.filter(isInside))).filter(Boolean));
-  $("status").textContent = item >= 0 ? caption(item) : `${topic.name}, ${counted(topic.count)}`;
-  showMap(topic, item, matches, isMoved);
-  $("tree").querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest", container: "nearest" });
-  if (focused) {
-    const heir = document.querySelector(`[data-key="${focused}"]`) ?? $("panel").querySelector("[data-key]") ?? $("map");
-    heir.focus({ preventScroll: true });
-  }
-}
-
-function showMap(topic, item, matches, isMoved) {
-  const dark = darkness.matches, isByCluster = !columns.has(state.colour), tones = topics.map((each) => tone(each.hue, dark));
-  const { colours, legend } = isByCluster
-    ? { colours: items.topic.map((index) => tones[index]), legend: [] }
-    : colourBy(columns.get(state.colour), dark);
-  $("legend").replaceChildren(...legend.map(([name, colour]) => make("div", {}, swatch(colour), `${name}`.slice(0, 40))));
-  map.draw({ topic, item, matches, byColour: Map.groupBy(matches, (n) => colours[n]), isByCluster, dark, caption });
+/** Fly to the view in the state or, if there is none, to the chosen topic; and scroll the tree to that too. */
+function showPlace() {
   const [x, y, k] = state.view.split("_").map(Number);
-  if (isMoved) map.fly(k > 0 && Number.isFinite(x + y + k) ? { x, y, k } : map.around(topic));
+  map.flyTo(k > 0 && Number.isFinite(x + y + k) ? { x, y, k } : chosenTopic());
+  const frame = byId("tree").getBoundingClientRect();
+  const row = byId("tree").querySelector("[aria-current=true]").getBoundingClientRect();
+  if (row.top < frame.top || row.bottom > frame.bottom) byId("tree").scrollTop += row.top - frame.top - frame.height / 4;
 }
 
-function showFindings(members) {
-  const buttons = Object.entries(FINDINGS).map(([name, test]) => {
-    const n = members.filter(test).length, isOn = state.finding === name;
-    const attributes = { "aria-pressed": isOn, "data-key": name, onclick: () => go({ finding: isOn ? "" : name }) };
-    return (n || isOn) && make("button", attributes, `${n.toLocaleString("en")} ${name}`);
-  }).filter(Boolean);
-  $("findings").replaceChildren(...(buttons.length ? buttons : ["Nothing here is flagged as a duplicate, misfiled, off-topic or empty."]));
+// Keeping the place in a list
+
+function keepPlace() {
+  if (!state.item) Object.assign(placeInList(), { panelTop: byId("panel").scrollTop, pageTop: scrollY });
 }
 
-/** A topic in the tree. It is unfolded if it leads to what is chosen, or to the clusters of a small result. */
-function branch(topic, path, itemPath) {
-  const isOpen = path.includes(topic) || itemPath.includes(topic) || (topic.hue === null && isSmall);
-  const attributes = {
-    "data-key": `topic${topic.index}`,
-    "aria-current": topic === path.at(-1),
-    "aria-expanded": topic.children.length ? isOpen : undefined,
-    title: topic.cluster ? `Cluster ${topic.id}` : undefined,
-    onclick: () => open(topic),
-  };
-  const count = make("span", { class: "count" }, topic.count.toLocaleString("en"));
-  const dot = topic.hue !== null && swatch(tone(topic.hue, darkness.matches));
-  const inner = isOpen ? topic.children.filter((child) => child.count || path.includes(child)) : [];
-  const button = make("button", attributes, dot, make("span", { class: "name" }, topic.name), count);
-  return make("li", {}, button, inner.length && make("ul", {}, ...inner.map((child) => branch(child, path, itemPath))));
+/** Show an item from its top, or a list as it was left. */
+function returnToPlace() {
+  const place = placeInList();
+  byId("panel").scrollTop = state.item ? 0 : place.panelTop;
+  if (state.item) bringUp("panel");
+  else if (place.pageTop !== null) scrollTo(0, place.pageTop);
 }
 
-function listPanel(topic, members) {
-  const isWaiting = state.q && !searchable, words = wordsOf(state.q);
-  const entry = (n) =>
-    make(
-      "li",
-      {},
-      make("button", { "data-key": `item${n}`, onclick: () => inspect(n) }, ...marked(caption(n))),
-      make("p", { class: "address" }, items.url[n] || items.id[n]),
-      texts && (items.title[n] || words.length) && make("p", {}, ...marked(excerpt(texts[n], words, 160))),
-      Object.hasOwn(FINDINGS, state.finding) && make("p", {}, make("em", {}, FINDINGS[state.finding](n))),
-      ...Object.keys(FINDINGS).filter((name) => FINDINGS[name](n)).map((name) => make("span", { class: "flag" }, name)),
-    );
-  const more = () => (listed += 5 * LISTED, show(false));
-  const summary = state.q || state.finding ? `${counted(members.length)} found` : counted(members.length);
-  return [
-    make("h2", {}, topic.name),
-    make("p", { class: "faint", id: "found" }, isWaiting ? "Searching…" : summary, topic.cluster && ` in cluster ${topic.id}`, !isWaiting && members.length > 1 && `, ${words.length ? "titles" : "most typical"} first`),
-    topic.parent && topics[0].count > topic.count && state.q &&
-    make("p", {}, make("button", { class: "link", "data-key": "all", onclick: () => open(topics[0]) }, `${counted(topics[0].count)} in all topics`)),
-    make("ul", {}, ...(isWaiting ? [] : ranked(members, words).slice(0, listed).map(entry))),
-    members.length > listed && make("button", { class: "link", "data-key": "more", onclick: more }, "Show more"),
-  ];
+/** On a narrow screen, where the parts are one under another, scroll the page to one of them. */
+function bringUp(id) {
+  if (oneColumn.matches) scrollBy(0, byId(id).getBoundingClientRect().top);
 }
 
-/** Matches in the title first and copies last, and otherwise by fit. */
-function ranked(members, words) {
-  const merit = new Float32Array(items.id.length);
-  for (const n of members) {
-    const inTitle = words.filter((word) => find(fold(items.title[n]), word) >= 0).length;
-    merit[n] = items.fit[n] + inTitle - (items.duplicate_of[n] !== null);
-  }
-  return members.sort((a, b) => merit[b] - merit[a]);
+// Acting
+
+/** Take a step that Back undoes. It leaves the item that was shown, unless the changes name one. */
+function go(changes) {
+  keepPlace();
+  step({ item: "", ...changes });
+  show();
 }
 
-function itemPanel(n) {
-  const home = homeOf(n).slice(1), cluster = home.find((topic) => topic.cluster);
-  const link = (topic) => make("button", { class: "link", "data-key": `in${topic.index}`, onclick: () => open(topic) }, topic.name);
-  const why = !cluster
-    ? "It has too little in common with any cluster."
-    : `Its fit with the rest of “${cluster.name}” is ${items.fit[n].toFixed(2)}, where 1 is the same words` +
-      (items.why[n] ? `, most of all through: ${items.why[n]}.` : ".");
-  const facts = [
-    ["Topic", ...home.flatMap((topic) => [" › ", link(topic)]).slice(1)],
-    ["Why it is here", why, items.runner_up[n] && ` The nearest ${cluster ? "other " : ""}cluster is “${items.runner_up[n]}”.`],
-    ...Object.entries(FINDINGS).map(([name, test]) => [`Flagged as ${name}`, test(n)]),
-    ["Id", items.id[n]],
-    ...[["Section", items.section], ...items.columns].map(([name, values]) => [name, `${values[n] ?? ""}`]),
-  ].filter(([, value]) => value);
-  return [
-    make("p", {}, make("button", { class: "link", "data-key": `item${n}`, onclick: goUp }, "← Back to the list")),
-    make("h2", {}, caption(n)),
-    make("p", { class: "faint" }, items.url[n]),
-    ...links(n),
-    make("p", {}, ...marked(excerpt(texts?.[n] ?? "", wordsOf(state.q), 500))),
-    make("dl", {}, ...facts.flatMap(([name, ...value]) => [make("dt", {}, name), make("dd", {}, ...value)])),
-  ];
-}
+const actions = {
+  open(topic) {
+    go({ topic: topic.id, view: "" });
+    showPlace();
+    byId("panel").scrollTop = 0;
+    bringUp("stage");
+  },
+  inspect(item) {
+    if (!state.item) placeInList().item = item;
+    go({ item: items.id[item] });
+    returnToPlace();
+  },
+  toggle(flag) {
+    go({ finding: state.finding === flag ? "" : flag });
+    byId("panel").scrollTop = 0;
+  },
+  goUp() {
+    if (!state.item) return actions.open(chosenTopic().parent ?? root);
+    go({});
+    returnToPlace();
+  },
+  showMore() {
+    placeInList().length += MORE_LISTED;
+    show();
+  },
+};
 
-/** Only web addresses and the item's own saved file are ever linked. */
-function links(n) {
-  const anchor = (href, text) => make("a", { href, target: "_blank", rel: "noopener" }, text);
-  const url = items.url[n].replace(/^(?=www\.|[\w.-]+\.[a-z]{2,}\/)/i, "https://"), file = items.file?.[n];
-  const { folders, report } = globalThis.originals ?? {};
-  const folder = folders?.findLast(([start]) => start <= n)?.[1];
-  const isMoved = report && unescape(new URL(report).pathname) !== unescape(location.pathname);
-  const saved = file && folder?.startsWith("file:") && `${folder}/${file.split("/").map(encodeURIComponent).join("/")}`;
-  const excuse = !saved
-    ? "The saved file cannot be opened from here. A report holds no private folder names: they are in originals.js, which stays beside the saved report."
-    : isMoved && "This report has moved since it was saved. The saved file opens only on the computer that it was made on.";
-  return [
-    make("p", {}, /^https?:\/\/[^\s/]/i.test(url) && anchor(url, "Live page"), saved && anchor(saved, "Saved file")),
-    file && excuse && make("p", { class: "faint" }, excuse),
-  ];
-}
-
-const isSmall = topics.filter((topic) => topic.cluster).length <= 60;
-const map = new TopicMap($("map"), topics, items, {
-  pick: (target) => typeof target === "number" ? inspect(target) : target === chosen() && !state.item ? goUp() : open(target),
+const map = new TopicMap(byId("map"), {
+  pick(target) {
+    if (typeof target === "number") actions.inspect(target);
+    else if (target === chosenTopic() && !state.item) actions.goUp();
+    else actions.open(target);
+  },
   hover(target, x, y) {
-    $("tip").hidden = target === undefined || target === topics[0];
-    if ($("tip").hidden) return;
-    $("tip").textContent = typeof target === "number" ? caption(target) : `${target.name}: ${counted(target.count)}`;
-    Object.assign($("tip").style, { left: `${Math.min(x + 12, $("map").clientWidth - 200)}px`, top: `${y + 16}px` });
+    const tip = byId("tip");
+    tip.hidden = target === undefined || target === root;
+    if (tip.hidden) return;
+    tip.textContent = typeof target === "number" ? caption(target) : `${fullName(target)}: ${counted(target.count)}`;
+    tip.style.left = `${Math.min(x + 12, byId("map").clientWidth - 200)}px`;
+    tip.style.top = `${y + 16}px`;
   },
-  moved() {
-    state.view = Object.values(map.view).join("_");
-    clearTimeout(timer);
-    timer = setTimeout(remember, 150);
-  },
+  moved: ({ x, y, k }) => adjust({ view: `${x}_${y}_${k}` }),
 });
 
-$("map").onkeydown = (event) => {
-  const topic = chosen(), shown = (parent) => parent.children.filter((child) => child.count || child === topic);
-  const [dx, dy] = { ArrowLeft: [-1, 0], ArrowUp: [0, -1], ArrowRight: [1, 0], ArrowDown: [0, 1] }[event.key] ?? [];
-  const toList = () => $("panel").querySelector("li button, button")?.focus();
-  const actions = {
-    Enter: () => shown(topic).length ? open(shown(topic)[0]) : toList(),
-    Backspace: goUp,
-    Escape: goUp,
-    Home: () => open(topics[0]),
-    l: toList,
-    "+": () => $("in").click(),
-    "=": () => $("in").click(),
-    "-": () => $("out").click(),
+const ARROWS = { ArrowLeft: [-1, 0], ArrowUp: [0, -1], ArrowRight: [1, 0], ArrowDown: [0, 1] };
+const partsOf = (topic) => topic.children.filter((child) => child.count || child === chosenTopic());
+const focusList = () => byId("panel").querySelector("[data-key]")?.focus();
+const KEYS = {
+  "Enter"() {
+    const [first] = partsOf(chosenTopic());
+    if (first) actions.open(first);
+    else focusList();
+  },
+  "Backspace": actions.goUp,
+  "Escape": actions.goUp,
+  "Home": () => actions.open(root),
+  "l": focusList,
+  "+": () => map.zoom(ZOOM_STEP),
+  "=": () => map.zoom(ZOOM_STEP),
+  "-": () => map.zoom(1 / ZOOM_STEP),
+};
+
+/** An arrow goes to the next or the previous topic of the same parent. With Shift, it moves the map. */
+function followArrow([across, down], isShifted) {
+  if (isShifted) return map.pan(-PAN_STEP * across, -PAN_STEP * down);
+  const topic = chosenTopic();
+  const siblings = partsOf(topic.parent ?? topic);
+  const next = (siblings.indexOf(topic) + across + down) % siblings.length;
+  actions.open(siblings.at(next) ?? topic);
+}
+
+function showAddress() {
+  readAddress();
+  byId("search").value = state.q;
+  byId("colour").value = state.colour;
+  show();
+  showPlace();
+  returnToPlace();
+}
+
+function listen() {
+  byId("map").onkeydown = (event) => {
+    const isOurs = event.key in ARROWS || event.key in KEYS;
+    if (!isOurs || event.ctrlKey || event.metaKey || event.altKey) return;
+    event.preventDefault();
+    if (event.key in ARROWS) followArrow(ARROWS[event.key], event.shiftKey);
+    else KEYS[event.key]();
   };
-  if (event.ctrlKey || event.metaKey || event.altKey || (dx === undefined && !actions[event.key])) return;
-  event.preventDefault();
-  if (dx === undefined) return actions[event.key]();
-  if (event.shiftKey) return map.nudge(-60 * dx, -60 * dy);
-  const siblings = shown(topic.parent ?? topic);
-  open(siblings.at((siblings.indexOf(topic) + dx + dy) % siblings.length) ?? topic);
-};
-document.onkeydown = (event) => {
-  const target = { Escape: $("map"), "/": $("search") }[event.key];
-  if (!target || target === event.target) return;
-  event.preventDefault();
-  target.focus();
-};
-$("search").oninput = () => go({ q: $("search").value.trim() }, !state.q);
-$("colour").onchange = () => go({ colour: $("colour").value, item: state.item });
-$("in").onclick = () => map.nudge(0, 0, 1.6);
-$("out").onclick = () => map.nudge(0, 0, 1 / 1.6);
-$("up").onclick = goUp;
-const usable = [...columns].filter(([, values]) => values.some((value) => value !== null));
-$("colour").append(new Option("cluster", ""), ...usable.map(([name]) => new Option(name, name)));
-darkness.onchange = () => show(false);
-addEventListener("popstate", restore);
-restore();
+  document.onkeydown = (event) => {
+    const target = { "Escape": byId("map"), "/": byId("search") }[event.key];
+    if (!target || target === event.target) return;
+    event.preventDefault();
+    target.focus();
+  };
+  byId("search").oninput = () => {
+    adjust({ q: byId("search").value.trim(), item: "" }, !state.q);
+    show();
+    byId("panel").scrollTop = 0;
+  };
+  byId("colour").onchange = () => go({ colour: byId("colour").value, item: state.item });
+  byId("toggle-legend").onclick = () => {
+    byId("toggle-legend").setAttribute("aria-expanded", byId("legend").hidden);
+    showLegend();
+  };
+  byId("in").onclick = KEYS["+"];
+  byId("out").onclick = KEYS["-"];
+  byId("up").onclick = actions.goUp;
+  darkTheme.onchange = show;
+  addEventListener("popstate", () => {
+    keepPlace();
+    showAddress();
+  });
+}
+
+const filledColumns = [...colourColumns].filter(([, values]) => values.some((value) => value !== null));
+byId("colour").append(new Option("cluster", ""), ...filledColumns.map(([name]) => new Option(name, name)));
+if (window === window.top) history.scrollRestoration = "manual";
+else document.body.classList.add("embedded");
+listen();
+showAddress();
 
 // The map is up. What only the list and the search need comes after it.
-if (items.file && location.protocol !== "about:") {
-  document.head.append(Object.assign(document.createElement("script"), { src: "originals.js", onload: () => show(false) }));
+if (items.file.length && window === window.top) {
+  const originals = make("script", { src: "originals.js" });
+  originals.onload = show;
+  document.head.append(originals);
 }
 await new Promise((resolve) => setTimeout(resolve, 50));
-texts = (await unpack("texts")).map((text) => text.normalize());
-const cells = (n) => [items.title, items.id, items.url, ...items.columns.map(([, values]) => values)].map((values) => values[n]);
-searchable = texts.map((text, n) => fold(`${cells(n).join("\t").normalize()}\t${text}`));
-show(false);
+await readTexts();
+show();
 document.body.dataset.ready = "true";
