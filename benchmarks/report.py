@@ -18,6 +18,7 @@ SECTIONS = {
     "pages": "Whole pages",
     "snippets": "Short texts and tags",
     "speed": "Speed and memory",
+    "following": "Adding and updating",
     "peers": "Beside BERTopic",
     "words": "Names and languages",
     "results": "Placing and auditing",

@@ -17,6 +17,7 @@ import yaml
 
 from webclust.errors import InputError
 from webclust.evaluation import Headline
+from webclust.evaluation.headlines import under_each_reading
 from webclust.report.commentary import markdown_table
 from webclust.report.headlines import headline_table
 from webclust.report.replication import PUBLISHED, Study, measure, published_notebooks, read_claims, study
@@ -29,7 +30,7 @@ verdict is made. Parts of each method are reconstructions, and the data is not t
 
 Each paper's first table has a headline for each of its claims: the mean effect over the corpora under the main reading,
 with a 95% interval that is corrected for the number of the paper's claims. The tables after it give each reading's
-verdict, and its effect on each corpus with a plain 95% interval.
+verdict, the main one first, and its effect on each corpus that could test it, with a plain 95% interval.
 """
 
 
@@ -66,7 +67,7 @@ def link(notebook: str, folder: str) -> str:
 
 def effect_cell(found: Headline, corpus: str) -> str:
     if corpus not in found.by_corpus.index:
-        return "not testable"
+        return ""
     row = found.by_corpus.loc[corpus]
     if isnan(row["low"]):
         return f"{row['effect']:+.3f}"
@@ -77,9 +78,9 @@ def readings_table(published: Study, claim: str) -> str:
     rows = published.rows[published.rows["claim"] == claim]
     corpora = list(rows.dropna(subset="effect")["corpus"].unique())
     lines = []
-    for reading in rows["reading"].unique():
-        found = published.headline(claim, reading)
-        lines.append([reading or "the only one", found.direction, *(effect_cell(found, name) for name in corpora)])
+    for found in under_each_reading(rows):
+        effects = [effect_cell(found, name) for name in corpora]
+        lines.append([found.reading or "the only one", found.direction, *effects])
     about = f"**{claim}.** The effect is: {measure(rows)}. Its threshold is {rows['threshold'].mean():.3g}."
     untested = rows[rows["main"] & rows["effect"].isna()]
     for reason, own in untested.groupby("basis", sort=False):

@@ -49,7 +49,7 @@ def headline(rows: pd.DataFrame, reading: str | None = None) -> Headline:
     paper = chosen["paper"].max()
     return Headline(
         claim=chosen["claim"].iloc[0],
-        reading=chosen["reading"].iloc[0],
+        reading=" or ".join(chosen["reading"].unique()),  # the main reading may differ with the kind of data
         effect=effect,
         low=low,
         high=high,
@@ -62,6 +62,12 @@ def headline(rows: pd.DataFrame, reading: str | None = None) -> Headline:
         depends_on=_dissenting_readings(rows) if reading is None else (),
         by_corpus=measured.set_index("corpus"),
     )
+
+
+def under_each_reading(rows: pd.DataFrame) -> list[Headline]:
+    """The headline of one claim under its main reading, and then under each of the others."""
+    others = rows.loc[~rows["main"], "reading"].unique()
+    return [headline(rows, reading) for reading in [None, *others]]
 
 
 def _pooled(rows: pd.DataFrame) -> tuple[float, float, float, Verdict]:

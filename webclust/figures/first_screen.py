@@ -1,5 +1,6 @@
-"""What a paper's notebook opens with."""
+"""What the notebooks open with: a paper's answer, or all of them."""
 
+from collections import Counter
 from collections.abc import Callable
 from inspect import getdoc
 
@@ -7,9 +8,10 @@ from IPython.display import Markdown, display
 from matplotlib.figure import Figure
 
 from webclust.errors import counted
-from webclust.figures.verdicts import plot_headlines
-from webclust.report import say, show, use_style
-from webclust.report.replication import Study, published_notebooks, study
+from webclust.evaluation import headline
+from webclust.figures.verdicts import plot_headlines, plot_scoreboard
+from webclust.report import listing, say, show, use_style
+from webclust.report.replication import Study, paper_sentence, published_notebooks, replication_table, study
 from webclust.report.verdicts import OWN_RESULT
 
 
@@ -33,8 +35,24 @@ def answer(notebook: str, draw: Callable[[Study], Figure] = draw_headlines) -> N
     say(published.finding())
     description = (getdoc(draw) or "The finding").splitlines()[0]
     show(draw(published), "answer", description)
-    collections = counted(len(published.corpora), "collection")
     say(
-        f"*This answer is from the published study of {collections}, whatever the settings below. "
+        "*This answer is from our published study of several collections, whatever the settings below. "
         "[Notebook 06](06_what_replicates.ipynb) has its details.*"
     )
+
+
+def all_answers(sweeps: str = "") -> None:
+    """Display what became of all the papers' claims: in the published study, or in a folder of your own sweeps."""
+    headlines = {}
+    lines = []
+    for notebook, rows in replication_table(sweeps).groupby("notebook"):
+        paper = f"Paper {notebook[1]}"
+        headlines[paper] = [headline(own) for _, own in rows.groupby("claim", sort=False)]
+        summary = paper_sentence(rows) if sweeps else study(notebook).in_short()
+        lines.append(f"- [{paper}]({notebook}.ipynb). {summary}")
+    directions = Counter(found.direction for own in headlines.values() for found in own)
+    tally = listing(f"“{verdict}” for {n}" for verdict, n in directions.most_common())
+    source = "your own sweeps" if sweeps else "our collections"
+    say(f"**On {source}, the verdict on the papers' {counted(directions.total(), 'claim')} is {tally}.**")
+    say("\n".join(lines))
+    show(plot_scoreboard(headlines), "answer", "The verdicts on each claim, and on the figure that its paper reports")

@@ -1,6 +1,6 @@
 """The replication's verdicts as pictures."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from math import isnan
 from textwrap import fill
 
@@ -12,7 +12,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from webclust.evaluation import Headline, Verdict, headline
+from webclust.evaluation import Headline, Verdict
+from webclust.evaluation.headlines import under_each_reading
 from webclust.report import PALETTE, use_style
 from webclust.report.replication import measure
 
@@ -24,6 +25,26 @@ COLOURS = {
     Verdict.NOT_TESTABLE: "#c8c8c8",
 }
 FAINT = "#999999"
+
+
+def plot_scoreboard(headlines: Mapping[str, Sequence[Headline]]) -> Figure:
+    """Each paper's claims in words, with a verdict on the direction and one on the size. The keys name the papers."""
+    use_style()
+    rows = [(paper, found) for paper, own in headlines.items() for found in own]
+    figure, axes = plt.subplots(figsize=(8.5, 0.6 + 0.46 * len(rows)))
+    for y, (paper, found) in enumerate(rows):
+        if found is headlines[paper][0]:
+            axes.axhline(y - 0.5, color="#cccccc", linewidth=0.8)
+            axes.text(0, y, paper, va="center", weight="bold")
+        axes.text(0.1, y, fill(found.claim, 62), va="center", size=9)
+        _draw_badge(axes, 0.74, y, found.direction)
+        if not isnan(found.paper):
+            _draw_badge(axes, 0.92, y, found.size)
+    axes.text(0.74, -0.9, "The claim", ha="center", weight="bold")
+    axes.text(0.92, -0.9, "The paper's figure", ha="center", weight="bold")
+    axes.set(xlim=(0, 1), ylim=(len(rows) - 0.5, -1.3))
+    axes.set_axis_off()
+    return figure
 
 
 def plot_headlines(headlines: Sequence[Headline]) -> Figure:
@@ -56,25 +77,26 @@ def plot_headlines(headlines: Sequence[Headline]) -> Figure:
 def plot_forest(rows: pd.DataFrame) -> Figure:
     """One claim under each of its readings, the main one first: the mean over the corpora, and each corpus's effect."""
     use_style()
-    readings = rows.sort_values("main", ascending=False, kind="stable")["reading"].unique()
-    markers = dict(zip(rows["corpus"].unique(), "^vsDPX<>ph*", strict=False))
+    readings = under_each_reading(rows)
+    tested_corpora = rows.dropna(subset="effect")["corpus"].unique()
+    markers = dict(zip(tested_corpora, "^vsDPX<>ph*", strict=False))
     figure, axes = plt.subplots(figsize=(8, 1.5 + 0.36 * len(readings)))
-    for y, reading in enumerate(readings):
-        found = headline(rows, reading)
+    for y, found in enumerate(readings):
         colour = COLOURS[found.direction]
         for corpus, effect in found.by_corpus["effect"].items():
             axes.plot(effect, y + 0.28, markers.get(corpus, "."), color=FAINT, markersize=4)
         axes.plot([found.low, found.effect, found.high], [y, y, y], "-o", markevery=[1], color=colour, linewidth=2)
         axes.text(1.02, y, found.direction, color=colour, va="center", size=8, transform=axes.get_yaxis_transform())
     _draw_threshold(axes, rows)
-    axes.set_yticks(range(len(readings)), [fill(reading or "the only reading", 40) for reading in readings], size=8)
+    labels = [fill(found.reading or "the only reading", 40) for found in readings]
+    axes.set_yticks(range(len(readings)), labels, size=8)
     axes.get_yticklabels()[0].set_fontweight("bold")
     axes.set_ylim(len(readings) - 0.3, -0.6)
     axes.set_xlabel(fill(measure(rows), 70), size=8)
     axes.grid(visible=False, axis="y")
     figure.suptitle(fill(rows["claim"].iloc[0], 85), size=10, weight="bold")
     keys = [Line2D([], [], color=FAINT, marker=mark, linestyle="", label=corpus) for corpus, mark in markers.items()]
-    figure.legend(handles=keys, loc="outside lower center", ncols=len(keys), fontsize=8)
+    figure.legend(handles=keys, loc="outside lower center", ncols=max(len(keys), 1), fontsize=8)
     return figure
 
 
@@ -99,6 +121,11 @@ def plot_overview(table: pd.DataFrame) -> Figure:
     keys = [Patch(color=colour, label=verdict) for verdict, colour in COLOURS.items() if verdict in met]
     figure.legend(handles=keys, loc="outside lower center", ncols=len(keys), handlelength=1)
     return figure
+
+
+def _draw_badge(axes: Axes, x: float, y: float, verdict: Verdict) -> None:
+    box = {"boxstyle": "round,pad=0.3", "facecolor": COLOURS[verdict], "linewidth": 0}
+    axes.text(x, y, fill(verdict, 14), color="white", weight="bold", size=8, ha="center", va="center", bbox=box)
 
 
 def _draw_threshold(axes: Axes, rows: pd.DataFrame) -> None:

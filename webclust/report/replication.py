@@ -59,6 +59,10 @@ class Study:
         templates.filters |= NUMBER_FORMATS
         return templates.from_string(template.read_text(encoding="utf-8")).render(study=self).strip()
 
+    def in_short(self) -> str:
+        """The finding's first paragraph, which answers the title."""
+        return self.finding().partition("\n\n")[0].replace("**", "")
+
 
 def study(notebook: str) -> Study:
     """The published study of a paper, by its notebook's name."""
