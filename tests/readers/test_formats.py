@@ -155,3 +155,14 @@ def test_a_coding_that_is_none_at_all(save):
     replies = [HTML.replace(b"OK", b"OK\r\nContent-Encoding: " + coding) + b"<p>kilns" for coding in (b"none", b"br")]
     corpus = read_documents(save("a.warc", record("a", replies[0]) + record("b", replies[1])))
     assert ([d.text for d in corpus], corpus.columns["status"], len(corpus.skipped)) == (["kilns"], [200], 1)
+
+
+@pytest.mark.parametrize(("name", "start"), [("a.html", "<meta charset=utf-8><p>"), ("a.txt", "\ufeff")])
+def test_declared_utf8_outlasts_more_stray_bytes_than_it_has_accents(save, name, start):
+    content = f"{start}café ".encode() + "“au lait”".encode("cp1252")
+    assert read_documents(save(name, content))[0].text == "café \ufffdau lait\ufffd"
+
+
+def test_what_only_looks_like_an_entity_loses_no_feed(save):
+    feed = "<rss><channel><item><title>R&D; Q&A &eacute;</title></item></channel></rss>"
+    assert read_documents(save("a.rss", feed))[0].title == "R&D; Q&A é"

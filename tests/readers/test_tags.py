@@ -113,3 +113,9 @@ def test_movielens_equals_a_join_in_pandas(reference):
         joined[["userID", "movieID", "label"]].set_axis(["user", "resource", "class"], axis=1)
     )
     assert triples["tag"][1] == "want to own"
+
+
+def test_tags_keep_their_names_though_a_few_are_in_another_encoding(pack):
+    names = b"id\tvalue\n1\tjazz\n" + "2\tcafé\n".encode() * 3 + "3\tniño\n".encode("cp1252") * 3
+    folder = pack("hetrec", {"tags.dat": names, "user_taggedartists.dat": "userID\tartistID\ttagID\n7\t8\t1\n"})
+    assert read_tags(folder)["tag"].tolist() == ["jazz"]

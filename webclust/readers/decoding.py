@@ -39,13 +39,23 @@ def decode(data: bytes, content_type: str = "") -> str:
 
     A byte that is invalid in the encoding becomes U+FFFD, and costs nothing but itself.
     """
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-32" if data.startswith(codecs.BOM_UTF32_LE) else "utf-16", errors="replace")
     text = data.decode("utf-8-sig", errors="replace")
-    if _is_mostly_intact(text):
+    n_lost = text.count("\ufffd")
+    if n_lost == 0:
+        return text
+    n_ascii = len(text.encode("ascii", errors="ignore"))
+    n_kept = len(text) - n_ascii - n_lost
+    if n_kept > n_lost:
         return text
     for name in _declared_encodings(data, content_type):
         with suppress(LookupError, UnicodeError):  # a name that Python does not know as an encoding of text
             encoding = codecs.lookup(name).name
-            return data.decode(_AS_BROWSERS_READ.get(encoding, encoding), errors="replace")
+            if not encoding.startswith("utf"):
+                return data.decode(_AS_BROWSERS_READ.get(encoding, encoding), errors="replace")
+            if n_kept:  # unless not one character bears it out
+                return text
 
     from bs4 import UnicodeDammit  # slow to import, and seldom needed
 
@@ -62,20 +72,10 @@ def check_one_encoding(data: bytes) -> None:
         raise InputError(f"some lines are UTF-8 and others, such as line {number}, are not; save all of it as UTF-8")
 
 
-def _is_mostly_intact(text: str) -> bool:
-    """Whether reading as UTF-8 kept at least as many characters beyond ASCII as it lost."""
-    n_lost = text.count("\ufffd")
-    if n_lost == 0:
-        return True
-    n_ascii = len(text.encode("ascii", errors="ignore"))
-    n_kept = len(text) - n_ascii - n_lost
-    return n_kept >= n_lost
-
-
 def _declared_encodings(data: bytes, content_type: str) -> list[str]:
-    """What a byte order mark, the server and the file declare, less UTF-8, which the bytes have shown to be wrong."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return ["utf-32" if data.startswith(codecs.BOM_UTF32_LE) else "utf-16"]
-    names = _CHARSET.findall(content_type)
-    names += [name.decode() for name in _DECLARATION.findall(data, 0, _DECLARED_WITHIN)]
-    return [name for name in names if not name.lower().startswith("utf")]
+    """What a byte order mark, the server and the file declare. A page in a cell does not speak for its table."""
+    names = ["utf-8"] if data.startswith(codecs.BOM_UTF8) else []
+    names += _CHARSET.findall(content_type)
+    if data[:_DECLARED_WITHIN].lstrip().startswith(b"<"):
+        names += [name.decode() for name in _DECLARATION.findall(data, 0, _DECLARED_WITHIN)]
+    return names

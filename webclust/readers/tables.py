@@ -24,8 +24,11 @@ JSON_SUFFIXES = (".json", ".jsonl", ".ndjson", ".jl")
 _FENCES = re.compile(r"\A```\w*|^```\s*\Z", re.MULTILINE)  # around a table that was copied out of Markdown
 
 
-def parse_table(file: File, wanted: Sequence[Columns]) -> Table:
-    """A table whose header fits one of `wanted`. Rows that cannot be read are listed on the file."""
+def parse_table(file: File, wanted: Sequence[Columns], refuses_mixed: bool = True) -> Table:
+    """A table whose header fits one of `wanted`. Rows that cannot be read are listed on the file.
+
+    `refuses_mixed` says whether a text in two encodings is an error.
+    """
     if file.data.startswith((b"PK\x03\x04", b"PAR1")):
         room = min(limits.MAX_FILE_BYTES, limits.allowed_expansion(len(file.data)))
         table = _parquet(file, room) if file.data.startswith(b"PAR1") else _workbook(file, wanted, room)
@@ -35,7 +38,8 @@ def parse_table(file: File, wanted: Sequence[Columns]) -> Table:
         return table
     text = _FENCES.sub("", file.text) if "```" in file.text else file.text
     check_size(max(text.count("\n"), text.count("\r")), limits.MAX_ROWS, "rows")
-    check_one_encoding(file.data)
+    if refuses_mixed:
+        check_one_encoding(file.data)
     if file.suffix in JSON_SUFFIXES or is_json(text):
         check_size(sum(map(text.count, "[{,")), limits.MAX_ROWS, "JSON values")
         return Table.of_records(json_records(file, text, wanted))

@@ -86,7 +86,7 @@ def _split_tags(cell: Any) -> list[str]:
 def lookup(file: File, keys: str, values: str) -> Pairs:
     """Two columns of a table, each under one of its usual names."""
     columns = Columns({"key": keys, "value": values}, [["key"], ["value"]])
-    table = parse_table(file, [columns])
+    table = parse_table(file, [columns], refuses_mixed=False)  # better a few garbled names, as HetRec has, than none
     if not columns.fits(table.cells):
         raise columns.missing(list(table.cells))
     roles = columns.present(table.cells)

@@ -53,14 +53,20 @@ def local_name(name: str) -> str:
 
 
 def _with_valid_ampersands(text: str) -> str:
-    """Write a lone & as &amp;, and HTML's names for characters, which feeds and DTDs use, as numbers."""
+    """Write a lone & as &amp;, and HTML's names for characters, which feeds and DTDs use, as numbers.
+
+    Only a DOCTYPE can define other names. Without one, the & of "R&D;" is a lone one too.
+    """
     own = set(_OWN_ENTITY.findall(text))
+    has_doctype = "<!DOCTYPE" in text
 
     def respelt(match: re.Match[str]) -> str:
         if match[0] == "&":
             return "&amp;"
         characters = None if match["name"] in own else html5.get(f"{match['name']};")
-        return "".join(f"&#{ord(character)};" for character in characters) if characters else match[0]
+        if characters:
+            return "".join(f"&#{ord(character)};" for character in characters)
+        return f"&amp;{match['name']};" if match["name"] and not has_doctype else match[0]
 
     return _AMPERSAND.sub(respelt, text) if "&" in text else text
 
