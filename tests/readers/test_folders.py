@@ -1,6 +1,7 @@
 """Which files of a folder are read, and what is said of the rest."""
 
 import json
+import shutil
 import struct
 import zipfile
 import zlib
@@ -199,3 +200,18 @@ def test_a_zips_unicode_path_field(tmp_path, checked, name):
         archive.writestr(info, "a")
         archive.writestr("z.html", "z")
     assert name in ids(read_documents(tmp_path / "a.zip"))
+
+
+@pytest.mark.parametrize(("form", "packed"), [("zip", "srv/site"), ("gztar", "srv/site"), ("gztar", ".")])
+def test_an_archives_ids_hold_when_a_second_sub_folder_appears(pack, tmp_path, form, packed):
+    site = pack("srv/site", {"blog/a.html": "a", "blog/old/b.html": "b"})
+    above = site if packed == "." else tmp_path
+    first = as_data(shutil.make_archive(tmp_path / "january", form, above, packed), exclude=["old/*.html"])
+    pack("srv/site", {"shop/c.html": "c"})
+    later = as_data(shutil.make_archive(tmp_path / "february", form, above, packed), exclude=first.options["exclude"])
+    assert (ids(first), ids(later)) == (["blog/a.html"], ["blog/a.html", "shop/c.html"])
+
+
+def test_an_archive_that_lists_no_folders_is_named_after_the_one_that_was_packed(pack):
+    assert ids(read_documents(pack("site.zip", {"site/blog/a.html": "a"}))) == ["blog/a.html"]
+    assert ids(read_documents(pack("other.zip", {"home/ann/blog/a.html": "a"}))) == ["a.html"]

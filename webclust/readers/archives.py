@@ -11,8 +11,9 @@ import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import IO, Any, NamedTuple
 
 from webclust import limits
@@ -78,6 +79,24 @@ def is_archive(path: Path) -> bool:
         return _is_zip(path) or _is_tar(path)
     except DAMAGE:
         return False
+
+
+def packed_depth(path: Path) -> int | None:
+    """How deep the folder lies that was packed into an archive, which lists it first: 2 for srv/site/, and 0 for ./.
+
+    None if this is no archive, or if it begins with a file.
+    """
+    with suppress(*DAMAGE), path.open("rb") as stream:  # reading the members will say what is wrong
+        folder = None
+        if _is_zip(path):
+            entries = zipfile.ZipFile(stream).infolist()
+            folder = entries[0].filename if entries and entries[0].is_dir() else None
+        elif _is_tar(path):
+            first = tarfile.TarFile(fileobj=_TarStream(decompressed(stream))).next()  # type: ignore[arg-type]
+            folder = first.name if first and first.isdir() else None
+        if folder is not None:
+            return len(PurePosixPath(_tidy(folder)).parts)
+    return None
 
 
 def cause(error: Exception) -> str:

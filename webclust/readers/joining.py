@@ -4,8 +4,10 @@ import glob
 import os
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
+from webclust.readers.archives import packed_depth
 from webclust.readers.companions import COLLECTION
 from webclust.readers.files import Kind, Request
 from webclust.readers.formats import BOOKMARKS, Part
@@ -19,16 +21,19 @@ class Paths:
     """The ids and classes that files get from their paths.
 
     The wrapper is the folders that hold every file, such as www.example.org/ in a mirror. A class is the first folder
-    below it. In a folder, an id is the whole path, and so stays the same when a second sub-folder appears. An archive's
-    wrapper says only where it was packed, and is no part of an id.
+    below it. An id is the path below the folder that the user gave or packed, and so stays the same when a second
+    sub-folder appears. That folder lies `depth` steps into the wrapper.
     """
 
-    def __init__(self, wrapper: Sequence[str], is_folder: bool) -> None:
+    def __init__(self, wrapper: Sequence[str], depth: int) -> None:
         self.wrapper = list(wrapper)
-        self.is_folder = is_folder
+        self.depth = depth
 
     def id_of(self, name: str) -> str:
-        return name if self.is_folder else self.below_wrapper(name)
+        return _below(self.wrapper[: self.depth], name)
+
+    def below_wrapper(self, name: str) -> str:
+        return _below(self.wrapper, name)
 
     def class_of(self, name: str) -> str | None:
         folder, slash, _ = self.below_wrapper(name).partition("/")
@@ -36,16 +41,34 @@ class Paths:
 
     def anchored(self, patterns: Sequence[str], names: list[str]) -> list[str]:
         """The patterns that fit these files only below the wrapper, written out so that they still fit without one."""
+        folders = [glob.escape(folder) for folder in self.wrapper[self.depth :]]
         anchored = []
-        for pattern in patterns if self.is_folder and self.wrapper else ():
+        for pattern in patterns:
             fits = matcher([pattern])
-            if any(fits(self.below_wrapper(name)) and not fits(name) for name in names):
-                anchored.append("/".join([*map(glob.escape, self.wrapper), pattern.removeprefix("./")]))
+            if any(fits(self.below_wrapper(name)) and not fits(self.id_of(name)) for name in names):
+                anchored.append("/".join([*folders, pattern.removeprefix("./")]))
         return anchored
 
-    def below_wrapper(self, name: str) -> str:
-        steps = name.split("/")
-        return "/".join(steps[len(shared_steps([steps[:-1], self.wrapper])) :])
+
+def _below(folders: list[str], name: str) -> str:
+    """A path without those of these folders with which it begins."""
+    steps = name.split("/")
+    return "/".join(steps[len(shared_steps([steps[:-1], folders])) :])
+
+
+def _given_depth(given: Sequence[Path], wrapper: Sequence[str]) -> int:
+    """How many of the wrapping folders only say where the files were kept.
+
+    Most archives list the folder that was packed. Windows' do not, but are named after it. Failing both, any of the
+    folders may be private, such as home/ann/.
+    """
+    if len(given) > 1:
+        return len(wrapper)
+    depth = packed_depth(given[0])
+    if depth is not None:
+        return depth
+    name = given[0].stem.removesuffix(".tar")
+    return wrapper.index(name) + 1 if name in wrapper else len(wrapper)
 
 
 def shared_steps(paths: list[list[str]]) -> list[str]:
@@ -60,6 +83,7 @@ def join(
     *,
     exclude: Sequence[str],
     classes: Pairs,
+    given: Sequence[Path],
     is_folder: bool,
     wrapper: Sequence[str] | None = None,
 ) -> Any:
@@ -68,11 +92,11 @@ def join(
     kind, kept = sift(parts, skipped, request, fits_pattern)
     if wrapper is None:
         wrapper = shared_steps([part.name.split("/")[:-1] for part in kept])
-    paths = Paths(wrapper, is_folder)
+    paths = Paths(wrapper, 0 if is_folder else _given_depth(given, wrapper))
     is_one_file = len({part.name for part in kept}) == 1
 
-    def is_excluded(name: str) -> object:
-        return fits_pattern(name) or fits_pattern(paths.below_wrapper(name))
+    def is_excluded(name: str) -> bool:
+        return any(map(fits_pattern, (name, paths.id_of(name), paths.below_wrapper(name))))
 
     excluded = {part.name for part in kept if is_excluded(part.name)}
     kept = [part for part in kept if part.name not in excluded]
@@ -92,7 +116,7 @@ def join(
         kept = [part._replace(found=part.found.tidied(exclude)) for part in kept]
         skipped += [entry for part in kept for entry in part.found.skipped]
     anchored = paths.anchored(exclude, list(excluded))
-    corpus = _corpus(kept, paths, kind, is_one_file)
+    corpus = _corpus(kept, paths, kind, is_one_file, is_folder)
     return replace(corpus, skipped=skipped, options={"exclude": anchored} if anchored else {}).tidied(exclude)
 
 
@@ -100,7 +124,7 @@ def _file_of(entry: Skipped) -> str:
     return entry.id.partition(", ")[0]
 
 
-def _corpus(parts: list[Part], paths: Paths, kind: Kind, is_one_file: bool) -> Corpus[Any]:
+def _corpus(parts: list[Part], paths: Paths, kind: Kind, is_one_file: bool, is_folder: bool) -> Corpus[Any]:
     """The parts' items in one corpus. A file's folder is their class, unless the file gives classes itself."""
     items = []
     labels: list[str | None] = []
@@ -111,7 +135,7 @@ def _corpus(parts: list[Part], paths: Paths, kind: Kind, is_one_file: bool) -> C
     for part in parts:
         found = part.found
         path = paths.id_of(part.name)
-        needs_no_file = is_one_file and (not paths.is_folder or part.format == COLLECTION)
+        needs_no_file = is_one_file and (not is_folder or part.format == COLLECTION)
         for item in found:
             if item.id == part.name or item.id.startswith(f"{part.name}#"):
                 id = path + item.id.removeprefix(part.name)

@@ -110,7 +110,9 @@ def read(
         if options.get(option) and all(part.format not in formats for part in parts):
             raise NotApplicable(f"`{option}` is for {formats[0]}, and the input has none. Leave it out.")
     classes = given_classes(options.get("classes"), skipped) or classes_beside
-    data = join(parts, skipped, request, exclude=exclude, classes=classes, is_folder=is_folder, wrapper=wrapper)
+    data = join(
+        parts, skipped, request, exclude=exclude, classes=classes, given=paths, is_folder=is_folder, wrapper=wrapper
+    )
 
     name = paths[0].name if len(paths) == 1 else ""
     check_not_empty(data, request.kind or "documents", name or "these files")
