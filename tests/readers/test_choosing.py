@@ -1,5 +1,6 @@
 """A table is read by what it holds: its main prose is never left out silently."""
 
+import html
 import json
 
 import openpyxl
@@ -263,3 +264,39 @@ def test_rows_that_share_only_a_placeholder_are_no_cluster():
         (title, "[No abstract available]") for title in ("Harbour dredging", "Violin varnish", "Malaria", "Tax law")
     ]
     assert cluster(pd.DataFrame(rows, columns=["Title", "Abstract"])).labels[16:].tolist() == [-1] * 4
+
+
+def test_phrases_are_neither_ids_nor_links():
+    keywords = ["DUST; ICE GRAINS; ORBITS", "WILD YEASTS; RYE; ACID", "WEAR; GRIT; WET ROADS"]
+    streets = [f"{number} High Street, Leeds" for number in range(3)]
+    corpus = read({"ID": keywords, "Address": streets, "AB": ABSTRACTS})
+    assert [(document.id, document.url) for document in corpus] == [("0", ""), ("1", ""), ("2", "")]
+    assert corpus.columns == {"ID": keywords, "Address": streets}
+    assert as_data(pd.DataFrame({"ID": keywords, "AB": ABSTRACTS}), columns={"id": "ID"})[0].id == keywords[0]
+
+
+def test_a_name_that_is_a_code_is_no_title():
+    corpus = read({"name": ["t1_c4x", "t1_c5y", "t1_c6z"], "body": ABSTRACTS})
+    assert contents(corpus) == [("", text) for text in ABSTRACTS]
+
+
+def test_a_line_is_the_title_where_some_rows_have_nothing_else():
+    lines = ["the lamp will not light", "no sound from the speaker", "the door sticks in winter"]
+    descriptions = [*ABSTRACTS[:2], ""]
+    corpus = read({"Résumé": lines, "Description": descriptions})
+    assert contents(corpus) == list(zip(lines, descriptions, strict=True))
+
+
+def test_html_that_was_escaped_whole_is_a_copy_or_else_reduced_to_text():
+    posts = [*ABSTRACTS, *["[deleted]"] * 3]
+    escaped = [html.escape(f'<!-- SC_OFF --><div class="md"><p>{post}</p></div>') for post in posts]
+    both = read({"selftext": posts, "selftext_html": escaped})
+    assert [document.text for document in both] == [*ABSTRACTS, "", "", ""]
+    assert (both.reading.columns, both.reading.unread) == ({"text": ["selftext"]}, [])
+    assert [document.text for document in read({"selftext_html": escaped[:3]})] == ABSTRACTS
+
+
+def test_a_row_of_data_with_two_usual_headings_is_not_the_header(save):
+    rows = [f"1,logo,image,{ABSTRACTS[0]!r}", f"2,title,text,{ABSTRACTS[1]!r}", f"3,home,link,{ABSTRACTS[2]!r}"]
+    table = "\n".join(["Ref,Field,Kind,Remark", *rows]).replace("'", '"')
+    assert [document.text for document in read_documents(save("fields.csv", table))] == ABSTRACTS

@@ -43,6 +43,9 @@ def choose(table: Table, columns: Columns) -> Reading:
     roles: Roles = {"title": [], "text": []} | columns.present(table.cells)
 
     # First the headings, as far as the cells bear them out.
+    for role in ("id", "url"):
+        if role in roles and role not in fixed and _holds_phrases(table, roles[role]):
+            del roles[role]
     if "text" not in fixed:
         roles["text"] = _without_constants(table, roles["text"])
     if "title" not in fixed:
@@ -52,10 +55,9 @@ def choose(table: Table, columns: Columns) -> Reading:
     if "text" not in fixed and "title" not in columns.chosen:
         prose = _main_prose(table, roles, profiles)
         roles["text"] += prose
-        if prose and "title" not in fixed and _is_unrelated_name(table, roles):
-            roles["title"] = []
-        if not roles["title"] and "title" not in fixed:
-            roles["title"] = _line_about_text(table, roles, profiles)
+        if "title" not in fixed:
+            roles["title"] = [name for name in roles["title"] if not _is_other_name(table, name, prose, profiles)]
+            roles["title"] = roles["title"] or _line_about_text(table, roles, profiles)
             roles["text"] = [heading for heading in roles["text"] if heading not in roles["title"]]
     if not roles["text"] and "text" not in fixed:  # a list of links says what they are about in its tags
         roles["text"] = TAG_COLUMNS.present(_free(profiles, roles)).get("tags", [])
@@ -75,6 +77,13 @@ def _free(profiles: Profiles, roles: Roles) -> Profiles:
     taken = {heading for headings in roles.values() for heading in headings}
     free = [heading for heading, held in profiles.items() if heading not in taken and held.row_words]
     return {heading: profiles[heading] for heading in sorted(free, key=lambda heading: -profiles[heading].row_words)}
+
+
+def _holds_phrases(table: Table, headings: list[str]) -> bool:
+    """Whether most cells have several words, as no id or link has: a postal "Address", or the keywords headed "ID"."""
+    cells = [cell for cell in sample(table.column(headings)) if cell]
+    n_phrases = sum(len(cell.split()) >= SENTENCE_WORDS for cell in cells)
+    return 2 * n_phrases > len(cells)
 
 
 def _without_constants(table: Table, hinted: list[str]) -> list[str]:
@@ -111,18 +120,35 @@ def _main_prose(table: Table, roles: Roles, profiles: Profiles) -> list[str]:
         if held.is_prose and not is_minor_category and _share(table, heading, roles["title"]) < COPY_SHARE:
             prose[heading] = held.row_words
     fewest_words = max(hinted_words, PEER_SHARE * max(prose.values(), default=0))
-    return [heading for heading in table.cells if prose.get(heading, 0) > fewest_words]
+    peers: list[str] = []
+    for heading in table.cells:
+        if prose.get(heading, 0) > fewest_words and not any(_is_copy(table, heading, peer) for peer in peers):
+            peers.append(heading)
+    return peers
 
 
-def _is_unrelated_name(table: Table, roles: Roles) -> bool:
-    """Whether the title is a "Name" that the text seldom mentions, and so more likely its writer's."""
-    names = [heading for heading in roles["title"][:1] if plain_name(heading) == "name"]
-    return bool(names) and _share(table, names[0], roles["text"]) < TOPIC_SHARE
+def _is_copy(table: Table, heading: str, other: str) -> bool:
+    """Whether a column only repeats another, as a copy in HTML does, and has no row that the other lacks."""
+    pairs = zip(table.cells[heading], table.cells[other], strict=True)
+    adds_rows = any(cell and not other_cell for cell, other_cell in pairs)
+    return not adds_rows and _share(table, heading, [other]) >= COPY_SHARE
+
+
+def _is_other_name(table: Table, heading: str, prose: list[str], profiles: Profiles) -> bool:
+    """Whether a "Name" is no title: it is a code, or the prose seldom mentions it, as with its writer's."""
+    if plain_name(heading) != "name":
+        return False
+    is_code = profiles[heading].row_words == 0
+    return is_code or (bool(prose) and _share(table, heading, prose) < TOPIC_SHARE)
 
 
 def _line_about_text(table: Table, roles: Roles, profiles: Profiles) -> list[str]:
-    """A short line in most rows, beside a longer text: a tracker's "Summary", or a bibliography's "TI"."""
+    """A short line in most rows, beside a longer text: a tracker's "Summary", or a bibliography's "TI".
+
+    Without a usual heading it must share its words with the text, or be all the prose that some rows have.
+    """
     texts = roles["text"]
+    text_filled = max((profiles[heading].filled for heading in texts), default=0)
     longest = max((profiles[heading].cell_words for heading in texts), default=0)
     for heading in [*texts, *_free(profiles, roles)]:
         held = profiles[heading]
@@ -131,7 +157,8 @@ def _line_about_text(table: Table, roles: Roles, profiles: Profiles) -> list[str
             continue
         is_summary = heading in texts and plain_name(heading) not in BODY_HEADINGS
         is_other = heading not in texts and held.cell_words >= SENTENCE_WORDS and not held.is_list
-        if is_summary or (is_other and _share(table, heading, texts) >= TOPIC_SHARE):
+        stands_alone = held.is_prose and held.filled > text_filled
+        if is_summary or (is_other and (stands_alone or _share(table, heading, texts) >= TOPIC_SHARE)):
             return [heading]
     return []
 

@@ -27,8 +27,8 @@ def known_roles(row: Row, wanted: Sequence[Columns]) -> int:
 def find_header(rows: Sequence[Row], wanted: Sequence[Columns]) -> int:
     """The header's position among rows that are not blank.
 
-    It is the row with the most known headings, or else the first that reaches across most of the table. One known
-    heading proves little, since a cell of data may say "text". It counts only where every row above is narrower.
+    It is the row with the most known headings, or else the first that reaches across most of the table. But a cell
+    of data may say "text". So below a row that is just as wide, it takes two known headings and no sign of data.
     """
     widths = _widths(rows)
     best = next(position for position, width in enumerate(widths) if 2 * width > median_low(widths))
@@ -37,16 +37,20 @@ def find_header(rows: Sequence[Row], wanted: Sequence[Columns]) -> int:
         n_roles = known_roles(row, wanted)
         is_widest_yet = widths[position] > max(widths[:position], default=0)
         is_padded_title = position < best and len(row) > widths[position]
-        if n_roles > most_roles and (n_roles > 1 or (is_widest_yet and not is_padded_title)):
+        stands_out = is_widest_yet and not is_padded_title
+        if n_roles > most_roles and (stands_out or (n_roles > 1 and not _is_like(row, rows[position + 1 :]))):
             best = position
             most_roles = n_roles
     return best
 
 
 def is_data(first: Row, others: Sequence[Row], wanted: Sequence[Columns]) -> bool:
-    """Whether a table has no header: its first row has a value wherever the others do, or a cell that they repeat."""
-    if not others or known_roles(first, wanted):
-        return False
+    """Whether a table has no header: its first row has no known heading, and is like the others."""
+    return not known_roles(first, wanted) and _is_like(first, others)
+
+
+def _is_like(first: Row, others: Sequence[Row]) -> bool:
+    """Whether a row has a number, date or address wherever the others do, or a cell that they repeat."""
     others = [row for row in others if row != first]  # files that were joined repeat their header
     over_values = []
     for position, heading in enumerate(map(cell_text, first)):

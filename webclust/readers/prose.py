@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from html import unescape
 from typing import Any, NamedTuple
 
 from webclust.readers.columns import cell_text
@@ -55,7 +56,7 @@ class Profile(NamedTuple):
 
 def opening(text: str) -> str:
     """The start of a text, less its markup, addresses and content types."""
-    return _NOT_WORDS.sub(" ", text[:SAMPLE_CHARACTERS])
+    return _NOT_WORDS.sub(" ", unescape(text[:SAMPLE_CHARACTERS]))
 
 
 def words(text: str) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from html import unescape
 
 from webclust import limits
 from webclust.errors import InputError
@@ -101,6 +102,8 @@ def _joined(cells: list[str]) -> Document:
     """One text from a row's cells, less any that repeats those before it, as an excerpt or a copy in HTML does."""
     joined = Document("")
     for cell in cells:
+        if cell.startswith("&lt;") and cell.endswith("&gt;"):  # HTML that was escaped as a whole, as Reddit's is
+            cell = unescape(cell)
         page = parse_page(cell, "") if _WHOLE_PAGE.match(cell) else Document("", text=plain_text(cell))
         if not joined.text:
             joined = page
