@@ -1,25 +1,34 @@
 """Learn, check and use web page clustering."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from webclust.corpora import load_corpus
+from webclust import limits
 from webclust.errors import InputError
-from webclust.readers import read_documents, read_tags, read_trees
 
 if TYPE_CHECKING:
+    from webclust.corpora import load_corpus
+    from webclust.readers import read_documents, read_tags, read_trees
     from webclust.topics import cluster, load
 
 __version__ = "0.2.0"
 __all__ = ["InputError", "cluster", "load", "load_corpus", "read_documents", "read_tags", "read_trees"]
 
+# Each is imported on first use, so `webclust --help` and the processes that parse pages load only what they need.
+_MODULE_OF = {
+    "cluster": "topics",
+    "load": "topics",
+    "load_corpus": "corpora",
+    "read_documents": "readers",
+    "read_tags": "readers",
+    "read_trees": "readers",
+}
+
 
 def __getattr__(name: str) -> Any:
-    """`cluster` and `load` bring in numba and pandas, which `webclust --help` and the readers' workers do without."""
-    if name not in __all__:
+    if name not in _MODULE_OF:
         raise AttributeError(f"module 'webclust' has no attribute {name!r}")
-    from webclust import topics
-
-    return getattr(topics, name)
+    return getattr(import_module(f"webclust.{_MODULE_OF[name]}"), name)
 
 
 def __dir__() -> list[str]:

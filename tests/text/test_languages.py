@@ -1,3 +1,4 @@
+import os
 import pickle
 import subprocess
 import sys
@@ -66,10 +67,21 @@ def test_a_heading_without_kana_stays_japanese():
     assert set(counts.languages) == {"ja"}
 
 
-def test_english_and_chinese_do_not_wait_for_the_detector():
-    texts = [SENTENCES["en"]] * 20 + [SENTENCES["zh"], SENTENCES["de"]]
-    program = f"import sys, webclust.text as t; t.get_language(None, {texts!a}); sys.exit('py3langid' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
+def test_an_english_page_of_a_partly_translated_site_may_quote_its_language():
+    texts = [SENTENCES["de"]] * 3 + [SENTENCES["en"] + " It is one of the best of them. Häuser und Städte"]
+    counts = count_terms([Document("", text=text) for text in texts])
+    terms = set(counts.terms[counts.body[[3]].indices])
+    assert counts.languages[3] == "en"
+    assert terms >= {"war", "man", "haus", "stadt"}
+    assert "und" not in terms
+
+
+def test_chinese_needs_no_writable_folder(tmp_path):
+    (tmp_path / "file").touch()
+    nowhere = dict.fromkeys(["WEBCLUST_CACHE", "XDG_CACHE_HOME", "HOME"], str(tmp_path / "file" / "below"))
+    program = f"from webclust.text import get_language; assert len(get_language('zh').terms({'东京的图书馆'!a})) == 2"
+    run = subprocess.run([sys.executable, "-c", program], env=os.environ | nowhere, capture_output=True, check=False)
+    assert (run.returncode, run.stderr) == (0, b"")
 
 
 def test_every_code_is_accepted():

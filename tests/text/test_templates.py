@@ -50,6 +50,29 @@ def test_copies_of_a_page_are_no_template():
     assert [find_template(copies).strip(page) for page in copies] == copies
 
 
+@pytest.mark.parametrize("title", ["{page} - Almanac {edition}", "Almanac {edition}: {page}", "{edition} {page}"])
+@pytest.mark.parametrize("editions", [("1.9", "2.0", "2.1"), ("old", "stable", "latest", "nightly", "beta")])
+def test_the_editions_of_a_manual_keep_their_bodies(title, editions):
+    draw = random.Random(0)
+    pages = []
+    for word in TOPICS[0] + TOPICS[1]:
+        body = [" ".join(draw.choices(TOPICS[0] + TOPICS[1], k=15)) for _ in range(6)]
+        for edition in editions:
+            news = f"In edition {edition} the {word} was rewritten from the start, and this is its longest line by far."
+            lines = ["Contents", f"Almanac {edition}", *body, news]
+            pages.append(Document("", title.format(page=word, edition=edition), "\n".join(lines)))
+    assert find_template(pages).lines == {"Contents", *(f"Almanac {edition}" for edition in editions)}
+
+
+def test_a_site_with_one_title_for_all_its_pages_has_a_template(pages):
+    namesakes = [Document("", "Welcome", f"Menu\n{own.text}\nImprint") for _, own in pages]
+    assert find_template(namesakes).lines == {"Menu", "Imprint"}
+
+
+def test_a_whole_text_under_many_titles_is_a_placeholder():
+    assert find_template([Document("", word, "[deleted]") for word in TOPICS[0]]).lines == {"[deleted]"}
+
+
 def test_a_topic_in_front_of_some_titles_is_no_sites_name():
     titles = [f"{faith}: part {n} - Faiths" for faith in ("Islam", "Judaism", "Shinto") for n in range(4)]
     template = find_template([Document("", title, url=f"https://faiths.example/{title}") for title in titles])
@@ -57,9 +80,12 @@ def test_a_topic_in_front_of_some_titles_is_no_sites_name():
 
 
 def test_emphasis_follows_its_words():
-    page = Document("", text="Menu\nan icy comet\nMenu\nits tail", emphasis=((0, 4), (8, 11), (27, 31)))
+    page = Document(
+        "", text="Menu\nan icy comet\nMenu\nits tail", emphasis=((0, 4), (8, 11), (27, 31)), headings=((27, 31),)
+    )
     own = Template(frozenset({"Menu"})).strip(page)
     assert [own.text[start:end] for start, end in own.emphasis] == ["icy", "tail"]
+    assert [own.text[start:end] for start, end in own.headings] == ["tail"]
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\n\n   "])

@@ -1,13 +1,14 @@
 from collections import Counter
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from webclust.errors import InputError
 from webclust.readers.markup import parse_page
 from webclust.records import Document
 from webclust.text import count_terms, detect_language, get_language
+from webclust.text.tokens import tokenize
 
 ENGLISH, SPANISH, CHINESE = "The banks are raising interest", "Los préstamos de la banca", "今天北部地區有雷陣雨"
 FRAGMENTS = [
@@ -80,6 +81,15 @@ def test_counts_match_reading_word_by_word(pages):
         assert list(counts.terms[counts.tokens[counts.starts[page] : counts.starts[page + 1]]]) == body
         assert row(counts, counts.body, page) == Counter(body)
         assert row(counts, counts.title, page) == Counter(language.terms(title))
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.tuples(texts, st.sampled_from(["en", "es", "zh"])), max_size=4))
+def test_texts_in_several_languages_are_tokenised_as_each_would_be_alone(pairs):
+    terms, numbers, starts = tokenize([text for text, _ in pairs], [get_language(code) for _, code in pairs])
+    assert list(terms) == sorted(set(terms))
+    for n, (text, code) in enumerate(pairs):
+        assert list(terms[numbers[starts[n] : starts[n + 1]]]) == get_language(code).terms(text)
 
 
 def test_emphasis_counts_whole_words_once():

@@ -1,8 +1,12 @@
-"""Which language a text is in."""
+"""Which language a text is in.
+
+Script and function words settle English, Chinese and Japanese at a glance. The other languages are named by py3langid,
+a naive Bayes classifier of byte n-grams (Lui and Baldwin, 2012), which takes a second to load.
+"""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from functools import cache, lru_cache
 from typing import Any
 
@@ -12,10 +16,12 @@ from webclust.text.chinese import HAS_HAN
 from webclust.text.stop_words import stop_words
 
 OPENING = 400  # characters of a text that its language is judged by
-OTHER = "?"  # a language that only the detector can name
-SURE = 0.6  # the detector's probability from which a text alone is believed
-MAIN_SHARE = 0.1  # of the texts: a language with fewer is not one of a corpus's main ones
-LEAST_TEXT, AMPLE_TEXT = 200, 1_000  # characters that any other needs, in a small corpus and in a large one
+OTHER = "?"  # a language that only the classifier can name
+SURE = 0.6  # the classifier's probability from which one text is believed
+MAIN_SHARE = 0.1  # a language with this share of the texts is one of a corpus's main ones
+MINOR_SHARE = 1 / 30  # any other needs this share of the characters, within the next two bounds
+FEWEST_CHARACTERS = 200
+AMPLE_CHARACTERS = 1_000
 
 _KANA = re.compile("[ぁ-ゖァ-ヺ]")
 _NOT_ASCII = re.compile(r"[^\W\0-\x7f]|[\u0300-\u036f]")  # a letter or an accent
@@ -23,12 +29,17 @@ _NOT_ASCII = re.compile(r"[^\W\0-\x7f]|[\u0300-\u036f]")  # a letter or an accen
 
 def detect_language(text: str, among: Collection[str] = ()) -> str | None:
     """The code of a text's language, or None for too few clues. A choice `among` a few languages needs fewer."""
-    code = _glance(opening := text[:OPENING])
-    if code == "zh" and han_language(among) == "ja":  # a heading in Japan's character set needs no kana
-        return "zh" if re.search("[?，。]", opening.encode("cp932", "replace").decode("cp932")) else "ja"
+    opening = text[:OPENING]
+    code = _at_a_glance(opening)
+    if code == "zh" and han_language(among) == "ja" and _could_be_japanese(opening):
+        return "ja"
     if code != OTHER:
         return code
-    return next((code for code, chance in _rank(opening) if (code in among if among else chance >= SURE)), None)
+    for likely_code, probability in _likeliest(opening):
+        is_believed = likely_code in among if among else probability >= SURE
+        if is_believed:
+            return likely_code
+    return None
 
 
 def han_language(codes: Iterable[str]) -> str | None:
@@ -38,65 +49,108 @@ def han_language(codes: Iterable[str]) -> str | None:
 
 def survey(texts: Iterable[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The main languages of some texts, and the others that they hold. Each comes commonest first."""
-    texts = sorted(text[:OPENING] for text in texts if text.strip())
-    codes = {text: _glance(text) for text in texts}
-    enough = min(max(sum(map(len, texts)) / 30, LEAST_TEXT), AMPLE_TEXT)
+    openings = sorted(text[:OPENING] for text in texts if text and not text.isspace())
+    code_of = {opening: _at_a_glance(opening) for opening in openings}
+    shares = _shares(openings, code_of)
 
-    def shares() -> dict[str, float]:
-        sizes = Counter[str | None]()
-        for text in texts:
-            sizes[codes[text]] += len(text)
-        ranked = [(code, n / len(texts)) for code, n in Counter(map(codes.get, texts)).most_common()]
-        return {code: share for code, share in ranked if code and (share >= MAIN_SHARE or sizes[code] >= enough)}
+    # Among Japanese texts, one without kana may be Japanese too.
+    for opening, code in code_of.items():
+        if code == "zh":
+            code_of[opening] = detect_language(opening, among=shares)
 
-    found = shares()
-    codes |= {text: detect_language(text, found) for text, code in codes.items() if code == "zh"}
-    if OTHER in found:  # one or two foreign texts are not worth the second that the detector takes to load
-        foreign = [text for text, code in codes.items() if code == OTHER]
-        usual = _rank(" ".join(foreign)[:5000])[0][0] if found[OTHER] > 0.5 else None  # for texts too short to tell
-        codes |= {text: detect_language(text) or usual for text in foreign}
-    found = shares()
-    main = [code for code, share in found.items() if share >= MAIN_SHARE] or [*found, "en"][:1]
-    return tuple(main), tuple(code for code in found if code not in main)
+    if OTHER in shares:  # one or two foreign texts are not worth loading the classifier for
+        foreign = [opening for opening, code in code_of.items() if code == OTHER]
+        # Where most texts are foreign, one that is too short to tell is in the language of them all.
+        usual_code = _likeliest(" ".join(foreign)[:5_000])[0][0] if shares[OTHER] > 0.5 else None
+        for opening in foreign:
+            code_of[opening] = detect_language(opening) or usual_code
+
+    shares = _shares(openings, code_of)
+    main = [code for code, share in shares.items() if share >= MAIN_SHARE]
+    if not main:
+        main = [next(iter(shares), "en")]
+    others = [code for code in shares if code not in main]
+    return tuple(main), tuple(others)
+
+
+def _shares(openings: list[str], code_of: Mapping[str, str | None]) -> dict[str, float]:
+    """Each language's share of the texts, commonest first, without the languages that have too little text."""
+    n_texts = Counter[str | None]()
+    n_characters = Counter[str | None]()
+    for opening in openings:
+        n_texts[code_of[opening]] += 1
+        n_characters[code_of[opening]] += len(opening)
+    enough_characters = min(max(MINOR_SHARE * n_characters.total(), FEWEST_CHARACTERS), AMPLE_CHARACTERS)
+    shares = {}
+    for code, count in n_texts.most_common():
+        share = count / len(openings)
+        if code and (share >= MAIN_SHARE or n_characters[code] >= enough_characters):
+            shares[code] = share
+    return shares
 
 
 @lru_cache(maxsize=2**14)
-def _glance(opening: str) -> str | None:
+def _at_a_glance(opening: str) -> str | None:
     """What script and function words show: "en", "zh" or "ja", OTHER, or None for nothing."""
-    words, unusual = opening.lower().split(), 0 if opening.isascii() else len(_NOT_ASCII.findall(opening))
-    if unusual and len(kana := _KANA.findall(opening)) + (han := len(HAS_HAN.findall(opening))) > len(words) / 2:
-        return "ja" if len(kana) > han / 20 else "zh"
-    if unusual > len(opening) / 5:
+    words = opening.lower().split()
+    n_not_ascii = 0 if opening.isascii() else len(_NOT_ASCII.findall(opening))
+    if n_not_ascii:
+        n_kana = len(_KANA.findall(opening))
+        n_han = len(HAS_HAN.findall(opening))
+        if n_kana + n_han > len(words) / 2:
+            return "ja" if n_kana > n_han / 20 else "zh"
+    is_in_another_script = n_not_ascii > len(opening) / 5
+    if is_in_another_script:
         return OTHER
-    users, distinct = _users(), set(words)
-    english = len(distinct & stop_words("en"))
-    if english >= 5 and {"the", "and", "of"} & distinct:
+
+    distinct_words = set(words)
+    n_english = len(distinct_words & stop_words("en"))
+    is_plainly_english = n_english >= 5 and not distinct_words.isdisjoint(["the", "and", "of"])
+    if is_plainly_english:
         return "en"
-    other = max(Counter([code for word in distinct & users.keys() for code in users[word]]).values(), default=0)
-    if english > other:
+    n_foreign = _most_stop_words_of_one_language(distinct_words)
+    if n_english > n_foreign:
         return "en"
-    return OTHER if (other > english and other >= len(words) / 10 + 1) or unusual > len(opening) / 30 else None
+    has_foreign_grammar = n_foreign > n_english and n_foreign >= 1 + len(words) / 10
+    has_many_accents = n_not_ascii > len(opening) / 30
+    return OTHER if has_foreign_grammar or has_many_accents else None
+
+
+def _could_be_japanese(text: str) -> bool:
+    """Whether Japan's character set (code page 932) holds all of a text, and it has no Chinese punctuation."""
+    as_japanese = text.encode("cp932", errors="replace").decode("cp932")  # what the set lacks becomes "?"
+    return not re.search("[?，。]", as_japanese)
+
+
+def _most_stop_words_of_one_language(words: set[str]) -> int:
+    """The most of these words that are stop words in any one language besides English."""
+    codes_of = _codes_of_stop_words()
+    counts = Counter([code for word in words & codes_of.keys() for code in codes_of[word]])
+    return max(counts.values(), default=0)
 
 
 @cache
-def _users() -> dict[str, list[str]]:
+def _codes_of_stop_words() -> dict[str, list[str]]:
     """The languages besides English in which each word is a stop word."""
-    users = defaultdict(list)
+    codes_of = defaultdict(list)
     for code in stopwordsiso.langs() - {"en"}:
         for word in stopwordsiso.stopwords(code):
-            users[word].append(code)
-    return {word: codes for word, codes in users.items() if len(word) > 1 and word.isalpha()}
+            if len(word) > 1 and word.isalpha():
+                codes_of[word].append(code)
+    return dict(codes_of)
 
 
 @lru_cache(maxsize=2**14)
-def _rank(opening: str) -> list[tuple[str, float]]:
-    return _detector().rank(opening)[:8]
+def _likeliest(text: str) -> list[tuple[str, float]]:
+    """The classifier's eight likeliest languages for a text, with their probabilities."""
+    return _classifier().rank(text)[:8]
 
 
 @cache
-def _detector() -> Any:
+def _classifier() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-    detector = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
-    detector.set_languages([code for code in detector.labels if len(code) == 2 and code != "an"])  # no dialects
-    return detector
+    classifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    # Dialects, which have longer codes, and Aragonese would take texts from their large neighbours.
+    classifier.set_languages([code for code in classifier.labels if len(code) == 2 and code != "an"])
+    return classifier

@@ -8,36 +8,43 @@ from functools import cache, cached_property, lru_cache
 
 import stopwordsiso
 from icu4py.breakers import WordBreaker
-from simplemma.strategies import DictionaryLookupStrategy
-from simplemma.strategies.dictionaries import StreamDictionaryFactory
-from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
 from webclust.errors import unknown_name
 from webclust.text import chinese
 from webclust.text.detection import detect_language, han_language, survey
+from webclust.text.lemmas import DICTIONARIES, look_up
 from webclust.text.stop_words import stop_words
 
-_DICTIONARIES = {code: code for code in SUPPORTED_LANGUAGES} | {"no": "nb", "bs": "hbs", "hr": "hbs", "sr": "hbs"}
-LANGUAGES = tuple(sorted({*_DICTIONARIES, *stopwordsiso.langs()}))
-LONGEST_TERM = 30
+LANGUAGES = tuple(sorted({*DICTIONARIES, *stopwordsiso.langs()}))
+LONGEST_TERM = 30  # characters
 
+# Scripts, as ranges for regular expressions.
 _UNSPACED = f"{chinese.HAN}々ぁ-ゖก-๎ກ-ໟက-၉ក-៓"  # Chinese, hiragana, Thai, Lao, Burmese and Khmer
 _KATAKANA = "ァ-ヺーｦ-ﾟ"  # loan words, which a segmenter's dictionary would cut to bits
-_MARKS = "".join(mark for mark in map(chr, range(0x300, 0x2000)) if unicodedata.category(mark)[0] == "M")
-LETTER = f"[^\\W_{_UNSPACED}{_KATAKANA}]"
-# A run of one kind of script. Accents, vowel signs, joiners and soft hyphens stay within their word.
-WORD = re.compile(f"[{_UNSPACED}]+|[{_KATAKANA}]+|{LETTER}+(?:[{_MARKS}\u200c\u200d\xad]+{LETTER}*)*")
-_IS_UNSPACED = re.compile(f"[{_UNSPACED}]").match
-_IS_ENDING = re.compile("[ぁ-ゖ]{1,2}|っ.+").fullmatch  # a Japanese particle or inflection
-_CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_MARKS = "".join(mark for mark in map(chr, range(0x300, 0x2000)) if unicodedata.category(mark).startswith("M"))
+_INVISIBLE = "\u200c\u200d\xad"  # the non-joiner, the joiner and the soft hyphen
+
+LETTER = f"[^\\W_{_UNSPACED}{_KATAKANA}]"  # of a script that has spaces
+# A run of one kind of script. Accents, vowel signs and invisible characters stay within their word.
+WORD = re.compile(f"[{_UNSPACED}]+|[{_KATAKANA}]+|{LETTER}+(?:[{_MARKS}{_INVISIBLE}]+{LETTER}*)*")
+_UNSPACED_LETTER = re.compile(f"[{_UNSPACED}]")
+_WORD_OF_ONE_LETTER = re.compile(f"[{chinese.HAN}가-힣]")  # a Chinese character, or a Korean syllable
+_JAPANESE_ENDING = re.compile("[ぁ-ゖ]{1,2}|っ.+")  # a particle or an inflection
+_CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")  # web|Browser, HTTP|Server
 
 
 @dataclass(frozen=True)
 class Language:
-    """How words become terms. `codes` lists the main languages of a corpus, commonest first, and `others` the rest.
+    """How words become terms.
 
-    The main languages' stop words and lemmas apply together, and so do English's, which pages in any language quote.
-    `own_stop_words` replaces the built-in lists, and `extra_stop_words` adds to them.
+    Attributes
+    ----------
+    codes : the main languages of a corpus, commonest first. Their stop words and lemmas apply together, and so do
+        English's, which pages in any language quote.
+    others : the corpus's other languages. `of` gives one text's own.
+    own_stop_words, extra_stop_words : words that replace the built-in lists, and words that add to them.
+    lemmatise : whether a word stands for its dictionary form.
+    quoted : languages for the words that no dictionary of `codes` has, as on a page that is only partly translated.
     """
 
     codes: tuple[str, ...] = ("en",)
@@ -45,78 +52,107 @@ class Language:
     own_stop_words: frozenset[str] | None = None
     extra_stop_words: frozenset[str] = frozenset()
     lemmatise: bool = True
+    quoted: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
         return f"<Language {'+'.join(self.codes)}: {len(self.stop_words)} stop words>"
 
     def of(self, text: str) -> "Language":
-        """The language of one of the corpus's texts. Without a clue, it is all the main ones."""
+        """The language of one of the corpus's texts, which may quote the main ones. Without a clue, it is them all."""
         known = self.codes + self.others
-        if len(known) == 1 or (code := detect_language(text, known)) not in known:
+        if len(known) == 1:
             return self
-        quoted = han_language([str(code), *self.codes])  # an English page of a Chinese site has Chinese menus
-        return _shared(replace(self, codes=tuple(dict.fromkeys(filter(None, [code, quoted]))), others=()))
+        code = detect_language(text, among=known)
+        if code is None or code not in known:
+            return self
+        # An English page of a Chinese site has Chinese menus, and those need their segmenter.
+        han_code = han_language([code, *self.codes])
+        codes = (code,) if han_code in (None, code) else (code, str(han_code))
+        quoted = tuple(main for main in self.codes if main not in (*codes, "en"))
+        return _shared(replace(self, codes=codes, others=(), quoted=quoted))
+
+    @cached_property
+    def is_chinese(self) -> bool:
+        """Whether Chinese characters are read as Chinese, and not as Japanese."""
+        return han_language(self.codes) == "zh"
 
     @cached_property
     def stop_words(self) -> frozenset[str]:
         """The words that have no term. An extra one goes in all its forms, and a phrase word by word."""
-        listed = self.own_stop_words
-        if listed is None:
-            listed = frozenset().union(*map(stop_words, {*self.codes, "en", "ja" if "ja" in self.codes else "zh"}))
-        runs = [run for phrase in self.extra_stop_words for run in WORD.findall(self.fold(phrase))]
-        extra = [word for run in runs for word in (self._segment(run) if _IS_UNSPACED(run) else [run])]
-        return frozenset(map(_normal, [*listed, *extra, *map(self._lemma, [*extra, *map(str.capitalize, extra)])]))
+        if self.own_stop_words is None:
+            listed = _built_in_stop_words(self.codes)
+        else:
+            listed = frozenset(map(_normal, self.own_stop_words))
+        extra = []
+        for phrase in self.extra_stop_words:
+            for run in WORD.findall(self.fold(phrase)):
+                extra += self._segment(run) if _UNSPACED_LETTER.match(run) else [run]
+        lemmas = [self._lemma(spelling) for word in extra for spelling in (word, word.capitalize())]
+        return listed.union(map(_normal, extra + lemmas))
 
     def fold(self, text: str) -> str:
         """The text with traditional Chinese simplified, character for character. Japanese is left as it is."""
-        return chinese.fold(text) if self._is_chinese else text
+        return chinese.fold(text) if self.is_chinese else text
 
     def spans(self, text: str) -> list[tuple[int, int, str]]:
         """Every word as (start, end, term), where the offsets are into `text` and a stop word's term is empty."""
         found = []
-        for match in WORD.finditer(self.fold(text)):
-            start = match.start()
-            for word in self._segment(match[0]):
+        for run in WORD.finditer(self.fold(text)):
+            start = run.start()
+            for word in self._words_in(run[0]):
                 found.append((start, start + len(word), self.term(word)))
                 start += len(word)
         return found
 
     def terms(self, text: str) -> list[str]:
         """The terms of a text in order, without stop words."""
-        runs = [text] if text.isascii() and text.isalnum() else WORD.findall(self.fold(text))
-        return [term for run in runs for word in self._segment(run) if (term := self.term(word))]
+        is_one_run = text.isascii() and text.isalnum()
+        found = []
+        for run in [text] if is_one_run else WORD.findall(self.fold(text)):
+            for word in self._words_in(run):
+                term = self.term(word)
+                if term:
+                    found.append(term)
+        return found
 
     def term(self, word: str) -> str:
         """A word's lower-case lemma. Empty for a stop word, a number, a lone letter or an overlong string."""
-        if word not in (known := self._known):
+        term = self._known_terms.get(word)
+        if term is None:
             plain = _normal(word)
-            is_short = len(plain) < 2 and not (chinese.HAS_HAN.match(plain) or "가" <= plain <= "힣")
-            is_noise = is_short or len(plain) > LONGEST_TERM or plain.isdigit() or _IS_ENDING(plain)
-            lemma = "" if is_noise or plain in self.stop_words else self._lemma(word)
-            known[word] = "" if lemma in self.stop_words else lemma
-        return known[word]
+            term = "" if plain in self.stop_words or _is_noise(plain) else self._lemma(word)
+            if term in self.stop_words:
+                term = ""
+            self._known_terms[word] = term
+        return term
 
     @cached_property
-    def _known(self) -> dict[str, str]:
+    def _known_terms(self) -> dict[str, str]:
         return {}
 
-    @cached_property
-    def _is_chinese(self) -> bool:
-        return han_language(self.codes) == "zh"
+    def _words_in(self, run: str) -> list[str]:
+        """The words in one match of WORD: text without spaces is segmented, and camelCase is cut at its humps."""
+        if not run.isascii() and _UNSPACED_LETTER.match(run):
+            return self._segment(run)
+        if run[1:].islower() or run.lower() in self.stop_words:
+            return [run]
+        return _CAMEL_HUMP.split(run)
 
     def _segment(self, run: str) -> list[str]:
-        """The words in one match of WORD: text without spaces is segmented, and camelCase is cut at its humps."""
-        if not run.isascii() and _IS_UNSPACED(run):
-            return chinese.segment(run) if self._is_chinese else list(WordBreaker(run, "ja"))
-        return [run] if run[1:].islower() or run.lower() in self.stop_words else _CAMEL_HUMP.split(run)
+        """The words of text without spaces: by jieba for Chinese, and by ICU's dictionaries for the other scripts."""
+        return chinese.segment(run) if self.is_chinese else list(WordBreaker(run, "ja"))
 
     def _lemma(self, word: str) -> str:
+        """The lemma from the first language that knows the word, or else the word itself. Both are in lower case."""
         plain = _normal(word)
-        for code in (*self.codes, "en") if self.lemmatise and not _IS_UNSPACED(word) else ():
-            spelt = plain.capitalize() if code == "de" and word[0].isupper() else plain  # a capital marks a noun
-            lemma = code in _DICTIONARIES and _dictionary(code).get_lemma(spelt, _DICTIONARIES[code])
-            if lemma and (lemma.isalnum() or WORD.fullmatch(lemma)):
-                return lemma.lower()
+        if self.lemmatise and not _UNSPACED_LETTER.match(word):
+            for code in dict.fromkeys((*self.codes, "en", *self.quoted)):
+                if code in self.quoted and self.own_stop_words is None and plain in stop_words(code):
+                    return ""
+                is_german_noun = code == "de" and word[0].isupper()
+                lemma = look_up(plain.capitalize() if is_german_noun else plain, code)
+                if lemma and (lemma.isalnum() or WORD.fullmatch(lemma)):
+                    return lemma.lower()
         return plain.removesuffix("ー") if len(plain) > 3 else plain  # フィルター is also spelt フィルタ
 
 
@@ -132,32 +168,60 @@ def get_language(
 
     `stop_words` replaces the built-in lists and `extra_stop_words` adds to them, or to those of a given Language.
     """
-    extra = _listed(extra_stop_words)
+    extra = _word_set(extra_stop_words)
     if isinstance(language, Language):
-        return _shared(replace(language, extra_stop_words=language.extra_stop_words | extra)) if extra else language
-    code = "auto" if language is None else re.split("[-_]", str(language).strip().lower())[0]
-    if code not in ("auto", *LANGUAGES):
-        raise unknown_name("language", str(language), LANGUAGES)
-    codes, others = survey(texts) if code == "auto" else ((code,), ())
-    own = None if stop_words is None else frozenset(map(chinese.fold if "zh" in codes else str, _listed(stop_words)))
+        if not extra:
+            return language
+        return _shared(replace(language, extra_stop_words=language.extra_stop_words | extra))
+
+    name = "auto" if language is None else str(language)
+    code = re.split("[-_]", name.strip().lower())[0]  # "pt-BR" is read as "pt"
+    if code == "auto":
+        codes, others = survey(texts)
+    elif code in LANGUAGES:
+        codes = (code,)
+        others = ()
+    else:
+        raise unknown_name("language", name, LANGUAGES)
+
+    own = None if stop_words is None else _word_set(stop_words)
+    if own and "zh" in codes:
+        own = frozenset(map(chinese.fold, own))
     return _shared(Language(codes, others, own, extra, lemmatise))
 
 
-def _listed(words: Iterable[str]) -> frozenset[str]:
-    return frozenset(str(word).strip().lower() for word in ([words] if isinstance(words, str) else words))
+def _word_set(words: Iterable[str]) -> frozenset[str]:
+    """A user's words in lower case. A lone string is one word, not a list of letters."""
+    if isinstance(words, str):
+        words = [words]
+    return frozenset(str(word).strip().lower() for word in words)
 
 
 def _normal(word: str) -> str:
-    return unicodedata.normalize("NFKC", word).replace("İ", "i").replace("\xad", "").lower()
+    """A word in lower case, with one encoding for each accent or ligature (NFKC), and without soft hyphens."""
+    if word.isascii():
+        return word.lower()
+    composed = unicodedata.normalize("NFKC", word).replace("\xad", "")
+    return composed.replace("İ", "i").lower()  # Python would give the Turkish letter a second dot
+
+
+def _is_noise(word: str) -> bool:
+    """Whether a word is a number, an overlong string, a lone letter or a Japanese ending."""
+    if word.isdigit() or len(word) > LONGEST_TERM:
+        return True
+    if len(word) < 2:
+        return not _WORD_OF_ONE_LETTER.match(word)
+    return not word.isascii() and bool(_JAPANESE_ENDING.fullmatch(word))
+
+
+@cache
+def _built_in_stop_words(codes: tuple[str, ...]) -> frozenset[str]:
+    """The lists of these languages, with English's, and one for stray Chinese characters."""
+    han_code = "ja" if "ja" in codes else "zh"
+    return frozenset(_normal(word) for code in {*codes, "en", han_code} for word in stop_words(code))
 
 
 @lru_cache(maxsize=64)
 def _shared(language: Language) -> Language:
     """The first Language that was equal to this one, with the terms that it has already worked out."""
     return language
-
-
-@cache
-def _dictionary(code: str) -> DictionaryLookupStrategy:
-    # Searched in its packed form, a large dictionary takes half the time to load, and a tenth of the memory.
-    return DictionaryLookupStrategy() if code == "en" else DictionaryLookupStrategy(StreamDictionaryFactory())

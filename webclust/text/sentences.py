@@ -2,36 +2,44 @@
 
 import re
 from array import array
-from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
-from itertools import count, pairwise
+from functools import lru_cache, partial
+from itertools import chain
 
 import numpy as np
 
 from webclust.text.chinese import HAS_HAN
 from webclust.text.filler import BOILERPLATE
 from webclust.text.languages import Language
-from webclust.text.strings import shorten, without_addresses
+from webclust.text.strings import as_bars, shorten, without_addresses
 
 BREAK = ""  # the term that stands between two sentences
 LONGEST_SPELLING = 60  # characters
 
+_END_OF_TEXT = " \n "  # a chunk of its own, which ends the last sentence
+_BOILERPLATE = re.compile("|".join(map(re.escape, BOILERPLATE)))
 _REST_OF_ACRONYM = re.compile("(?<=[A-Z])[A-Z][a-z]+")  # "SQLite" has the terms "sq" and "lite"
 _JOINERS = frozenset(["", "-", "‑", "'", "’", "_", "&", "·", "/", "%"])  # marks that do not end a sentence
+_OPEN_ENDINGS = frozenset(["", "&", "%"])  # and those that do not end one before a space
+
+Reading = tuple[tuple[str, int, int], ...]  # the terms and breaks of a chunk, each as (term, start, end)
 
 
 @dataclass(frozen=True)
 class Sentences:
-    """All the texts' terms in a row. Each array has one entry per position."""
+    """All the texts' terms in a row. `tokens`, `documents` and `spans` have an entry for each position in it."""
 
     terms: list[str]  # sorted; terms[0] is BREAK
     tokens: np.ndarray  # indices into `terms`; every sentence ends with one 0
-    documents: np.ndarray
+    documents: np.ndarray  # the number of the text that each token is from
     spans: np.ndarray  # where in `text` the word that holds each token starts and ends
-    text: str
-    n_documents: int
+    text: str  # the texts, end to end
+    text_starts: np.ndarray  # where in `text` each begins
+
+    @property
+    def n_documents(self) -> int:
+        return len(self.text_starts)
 
     def phrase(self, start: int, length: int) -> tuple[str, ...]:
         """The terms from a position on."""
@@ -39,79 +47,118 @@ class Sentences:
 
     def of(self, document: int) -> list[list[str]]:
         """One text's sentences, as lists of terms."""
-        positions = np.flatnonzero(self.documents == document)
-        ends = positions[self.tokens[positions] == 0].tolist()
-        return [list(self.phrase(last + 1, end - last - 1)) for last, end in pairwise([*(positions[:1] - 1), *ends])]
+        sentences: list[list[str]] = [[]]
+        for token in self.tokens[self.documents == document].tolist():
+            if self.terms[token] == BREAK:
+                sentences.append([])
+            else:
+                sentences[-1].append(self.terms[token])
+        return sentences[:-1]
 
     def spell(self, starts: np.ndarray, length: int, avoid: Container[str] = ()) -> str:
         """The commonest spelling of the phrase at these positions, in whole words and with its function words.
 
         A lone Chinese character, or a spelling whose lower case is in `avoid`, is used only if it is all there is.
+        Of equally common spellings, the shortest wins.
         """
-        counts: dict[str, int] = defaultdict(int)
-        span, whole = self.spans.item, self.text
-        for at in starts.tolist():
-            start, end = span(at, 0), span(at + length - 1, 1)
-            end = rest.end() if (rest := _REST_OF_ACRONYM.match(whole, end)) else end
-            counts[whole[start : end if end - start <= LONGEST_SPELLING else start + LONGEST_SPELLING + 1]] += 1
-        ranked = [(len(text) < 2, text.lower() in avoid, -times, len(text), text) for text, times in counts.items()]
-        return shorten(min(ranked)[-1], LONGEST_SPELLING, mark="")
+        counts: dict[str, int] = {}
+        for position in starts.tolist():
+            start = self.spans.item(position, 0)
+            end = self.spans.item(position + length - 1, 1)
+            rest_of_word = _REST_OF_ACRONYM.match(self.text, end)
+            if rest_of_word:
+                end = rest_of_word.end()
+            spelling = self.text[start : min(end, start + LONGEST_SPELLING + 1)]
+            counts[spelling] = counts.get(spelling, 0) + 1
+        best = min(counts, key=lambda text: (len(text) < 2, text.lower() in avoid, -counts[text], len(text), text))
+        return shorten(best, LONGEST_SPELLING, mark="")
 
 
 def prepare(
     texts: Sequence[str],
     language: Language,
     *,
-    tokens_of: Callable[[str], Iterable[str]] = lambda term: [term],
+    tokens_of: Callable[[str], Iterable[str]] | None = None,
 ) -> Sentences:
     """Split texts at punctuation and line ends, and drop addresses, boilerplate and function words.
 
     `tokens_of` may turn a term into several tokens, such as its characters, or into none.
     """
-    numbers = defaultdict(count(1).__next__, {BREAK: 0})
-    phrases = filter(None, map(language.fold, BOILERPLATE))
-    is_boilerplate = re.compile("|".join(map(re.escape, sorted(phrases, key=len, reverse=True))) or "(?!)")
-    reader_of, readings = cache(lambda own: _Reader(own, tokens_of, numbers)), list[bytes]()
+    words, spans = _read(texts, language)
+    if tokens_of:
+        tokens_of_word = {word: list(tokens_of(word)) for word in set(words) - {BREAK}} | {BREAK: [BREAK]}
+        parts = [tokens_of_word[word] for word in words]
+        words = list(chain.from_iterable(parts))
+        spans = np.repeat(spans, np.fromiter(map(len, parts), int), axis=0)
+
+    terms = sorted({BREAK, *words})
+    number_of = {term: number for number, term in enumerate(terms)}
+    tokens = np.fromiter(map(number_of.__getitem__, words), int)
+    follows_a_term = np.roll(tokens, 1) > 0
+    is_kept = (tokens > 0) | follows_a_term  # one break is enough
+    spans = spans[is_kept]
+
+    text_lengths = np.fromiter(map(len, texts), int) + len(_END_OF_TEXT)
+    text_starts = np.cumsum(text_lengths) - text_lengths
+    documents = np.searchsorted(text_starts, spans[:, 0], side="right") - 1
+    return Sentences(terms, tokens[is_kept], documents, spans, _END_OF_TEXT.join([*texts, ""]), text_starts)
+
+
+def _read(texts: Sequence[str], language: Language) -> tuple[list[str], np.ndarray]:
+    """Every term and break of the texts, and its (start, end) in the texts joined by _END_OF_TEXT."""
+    terms = []
+    offsets = array("q")
+    chunk_start = 0
     for text in texts:
-        plain = (own := language.of(text)).fold(without_addresses(text))
-        plain = is_boilerplate.sub(lambda found: "|" * len(found[0]), plain).replace("\t", " ").replace("\xa0", " ")
-        readings += map(reader_of(own).__getitem__, f"{plain} \n".split(" "))
-    codes, starts, ends = np.frombuffer(b"".join(readings), np.intc).reshape(-1, 3).T
-    offsets = np.cumsum(ends * (codes < 0), dtype=np.int64)
-    kept = np.flatnonzero(codes >= 0)
-    kept = kept[(codes[kept] > 0) | (np.roll(codes[kept], 1) > 0)]  # one break is enough
-    terms, ranks = np.unique(np.array(list(numbers), dtype=object), return_inverse=True)
-    documents = np.searchsorted(np.cumsum([len(text) + 3 for text in texts]), offsets[kept], side="right")
-    spans = np.column_stack([starts[kept], ends[kept]]) + offsets[kept, None]
-    return Sentences(terms.tolist(), ranks[codes[kept]], documents, spans, " \n ".join([*texts, ""]), len(texts))
+        own_language = language.of(text)
+        read_chunk = _chunk_reader(own_language)
+        cleaned = _cleaned(text, own_language) + _END_OF_TEXT
+        for chunk in cleaned.split(" ")[:-1]:
+            for term, start, end in read_chunk(chunk):
+                terms.append(term)
+                offsets.append(chunk_start + start)
+                offsets.append(chunk_start + end)
+            chunk_start += len(chunk) + 1
+    return terms, np.array(offsets).reshape(-1, 2)
 
 
-class _Reader(dict[str, bytes]):
-    """Reads each chunk between spaces once. Readings are packed, so that joining them runs at the speed of C.
+def _cleaned(text: str, language: Language) -> str:
+    """A text of the same length, with bars in place of addresses and boilerplate, and with plain spaces."""
+    text = language.fold(without_addresses(text))
+    if not text.isascii():
+        text = _BOILERPLATE.sub(as_bars, text)
+    return text.replace("\t", " ").replace("\xa0", " ")
 
-    A reading is (code, start, end) for each token, then (-1, 0, the chunk's width).
-    """
 
-    def __init__(self, language: Language, tokens_of: Callable[[str], Iterable[str]], numbers: dict[str, int]) -> None:
-        self.language, self.tokens_of, self.numbers = language, tokens_of, numbers
+@lru_cache(maxsize=16)
+def _chunk_reader(language: Language) -> Callable[[str], Reading]:
+    """`_read_chunk` with a memory, since most chunks recur."""
+    return lru_cache(maxsize=2**16)(partial(_read_chunk, language))
 
-    def __missing__(self, chunk: str) -> bytes:
-        found: list[int] = []
-        last = dropped = 0
-        word = chunk.rstrip(".,:;")
-        is_plain = word.isascii() and word.isalpha() and word[1:].islower()  # most chunks; they need no searching
-        for start, end, term in [(0, len(word), self.language.term(word))] if is_plain else self.language.spans(chunk):
-            if chunk[last:start] not in _JOINERS or chunk[start:end].lower() in self.language.extra_stop_words:
-                found += 0, start, start
-            if start == last and dropped < start and chunk[dropped:end].isascii():  # the "You" of "YouTube"
-                start = dropped
-            last, dropped = end, end if term else start
-            while len(term) == 1 and chunk[start - 1 : start].isdigit():  # a Chinese unit is spelt with its number
-                start -= 1
-            for token in self.tokens_of(term) if term else ():
-                found += self.numbers[token], start, end
-        # Between Chinese words a space is punctuation.
-        if chunk[last:] not in ("", "&", "%") or (not is_plain and HAS_HAN.match(chunk[-1:])):
-            found += 0, last, last
-        self[chunk] = array("i", [*found, -1, 0, len(chunk) + 1]).tobytes()
-        return self[chunk]
+
+def _read_chunk(language: Language, chunk: str) -> Reading:
+    """The terms of what stands between two spaces, with a break for each mark that ends a sentence."""
+    bare = chunk.rstrip(".,:;")
+    is_one_word = bare.isascii() and bare.isalpha() and bare[1:].islower()  # most are, and they need no searching
+    words = [(0, len(bare), language.term(bare))] if is_one_word else language.spans(chunk)
+
+    reading = []
+    previous_end = 0
+    stop_word_start = None  # of the previous word, if it had no term
+    for start, end, term in words:
+        mark = chunk[previous_end:start]
+        if mark not in _JOINERS or chunk[start:end].lower() in language.extra_stop_words:
+            reading.append((BREAK, start, start))
+        if not mark and stop_word_start is not None and chunk[stop_word_start:end].isascii():
+            start = stop_word_start  # the term "tube" is spelt "YouTube"
+        previous_end = end
+        stop_word_start = None if term else start
+        while len(term) == 1 and chunk[start - 1 : start].isdigit():
+            start -= 1  # a Chinese unit is spelt with its number
+        if term:
+            reading.append((term, start, end))
+
+    ends_in_chinese = not is_one_word and HAS_HAN.match(chunk[-1:])  # between Chinese words, a space is punctuation
+    if ends_in_chinese or chunk[previous_end:] not in _OPEN_ENDINGS:
+        reading.append((BREAK, previous_end, previous_end))
+    return tuple(reading)

@@ -30,6 +30,8 @@ gott mann mensch menschen recht rechte uhr zeit état droite force parole pièce
 """
 # And Japanese function words that the stock list lacks.
 _JAPANESE = "ください ました ません ましょう ですが でしょう しかも すべて ような ように いくつか なければ なります"
+# Languages that stopwordsiso lists under a close relative: Norwegian's two forms, Bosnian and Serbian.
+_CLOSEST_LIST = {"nb": "no", "nn": "no", "bs": "hr", "sr": "hr", "hbs": "hr"}
 
 
 @cache
@@ -37,5 +39,6 @@ def stop_words(code: str) -> frozenset[str]:
     """The built-in list for a language. It is empty for one that stopwordsiso lacks."""
     if code == "en":
         return frozenset(_ENGLISH.split())
-    stock = stopwordsiso.stopwords({"nb": "no", "nn": "no", "bs": "hr", "sr": "hr", "hbs": "hr"}.get(code, code))
-    return frozenset(stock.difference(_NOUNS.split()).union(_JAPANESE.split() if code == "ja" else ()))
+    stock = stopwordsiso.stopwords(_CLOSEST_LIST.get(code, code))
+    words = frozenset(stock).difference(_NOUNS.split())
+    return words.union(_JAPANESE.split()) if code == "ja" else words

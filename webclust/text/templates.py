@@ -5,17 +5,20 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, filterfalse
+from math import fsum
 from zlib import crc32
 
 import numpy as np
 
-from webclust.records import Document
+from webclust.records import Document, Spans
+from webclust.text.site_names import LONGEST_TITLE, find_site_names, prefixes_of, suffixes_of
 
-_FEWEST_PAGES = 3  # what this many different pages have is a site's, not a page's
-_MOST_PAGES = 5_000  # that are read to find it
-_MOST_OF_SITE = 0.6  # the share of a site's titles that bear its name
-_SENTENCE = 30  # characters
-_SEPARATOR = re.compile(r"\s[-–—·•»«>/]+\s|\s?(?:[|｜]|::)\s?|:\s|(?<=[^\0-\u2e7f])[-_—]+")
+FEWEST_PAGES = 3  # a line on this many different pages is a site's, not a page's
+MOST_PAGES = 5_000  # that are read to find the template
+COPIED_SHARE = 1 / 3  # a page is a version of those with its subject if they have this share of its lines' weight
+SENTENCE_LENGTH = 30  # characters; a shorter line may be a date or a counter
+
+_LETTERS = re.compile(r"[^\W\d_]+")
 
 
 @dataclass(frozen=True)
@@ -35,82 +38,93 @@ class Template:
         return cls(**{name: frozenset(texts) for name, texts in state.items()})
 
     def title(self, title: str) -> str:
-        """A title without its site's name."""
-        title = title.removesuffix(max(self.suffixes.intersection(_ends(title)[1]), key=len, default="")) or title
-        return title.removeprefix(max(self.prefixes.intersection(_ends(title)[0]), key=len, default="")) or title
+        """A title without its site's name, unless that is all of it."""
+        suffix = max(self.suffixes.intersection(suffixes_of(title)), key=len, default="")
+        title = title.removesuffix(suffix) or title
+        prefix = max(self.prefixes.intersection(prefixes_of(title)), key=len, default="")
+        return title.removeprefix(prefix) or title
 
     def split(self, document: Document) -> tuple[Document, Document]:
-        """A document's own title and text, and the template's lines in it. Neither has emphasis."""
-        lines, is_repeated = document.text.split("\n"), self.lines.__contains__
-        own = Document(
-            document.id, self.title(document.title), "\n".join(filterfalse(is_repeated, lines)), document.url
-        )
-        return own, Document(document.id, text="\n".join(filter(is_repeated, lines)))
+        """A document's own title and text, and the template's lines in it. Neither has emphasis or headings."""
+        lines = document.text.split("\n")
+        own_text = "\n".join(filterfalse(self.lines.__contains__, lines))
+        template_text = "\n".join(filter(self.lines.__contains__, lines))
+        own = Document(document.id, self.title(document.title), own_text, document.url)
+        return own, Document(document.id, text=template_text)
 
     def strip(self, document: Document) -> Document:
-        """The document's own title and text, with its emphasis."""
-        own = self.split(document)[0]
-        if not document.emphasis:
+        """The document's own title and text, with its emphasis and headings."""
+        own, _ = self.split(document)
+        if not document.emphasis and not document.headings:
             return own
         lines = document.text.split("\n")
-        widths = np.array([[0, 0], *((len(line) + 1, (len(line) + 1) * (line not in self.lines)) for line in lines)])
-        spans = np.interp(document.emphasis, *widths.cumsum(axis=0).T).round().clip(max=len(own.text)).astype(int)
-        return replace(own, emphasis=tuple((start, end) for start, end in spans.tolist() if start < end))
+        widths = np.array([len(line) + 1 for line in lines])
+        is_kept = np.array([line not in self.lines for line in lines])
+        old_line_starts = np.append(0, np.cumsum(widths))
+        new_line_starts = np.append(0, np.cumsum(widths * is_kept))
+
+        def moved(spans: Spans) -> Spans:
+            """The spans as offsets into the new text. One within a line of the template shrinks to nothing."""
+            offsets = np.interp(spans, old_line_starts, new_line_starts).round().astype(int)
+            offsets = offsets.clip(max=len(own.text))
+            return tuple((start, end) for start, end in offsets.tolist() if start < end)
+
+        return replace(own, emphasis=moved(document.emphasis), headings=moved(document.headings))
 
 
 def find_template(documents: Sequence[Document]) -> Template:
     """The templates of all the sites among these documents, whatever their order."""
-    pages = sorted(documents, key=_shuffled)[:_MOST_PAGES]
-    held = [set(page.text.split("\n")) - {""} for page in pages]
-    holders = Counter(chain.from_iterable(held))
-    # Near-copies count as one page, since what they share is their content. They have the same most telling line,
-    # and the same start of a title or, without one, no sentence of their own.
-    versions = defaultdict[tuple[str, str], set[str]](set)
-    names = [
-        _SEPARATOR.split(page.title[:300])[0]
-        or max((line for line in lines if holders[line] == 1 and len(line) > _SENTENCE), default="")
-        for page, lines in zip(pages, held, strict=True)
-    ]
-    namesakes = Counter(names)
-    for name, lines in zip(names, held, strict=True):
-        merits = [(len(line) / holders[line], line) for line in lines] if namesakes[name] > 1 else []
-        versions[name, max(merits, default=(0, ""))[1]] |= lines
-    repeated = {line for line, n in Counter(chain.from_iterable(versions.values())).items() if n >= _FEWEST_PAGES}
-    # A site is known by its host or its lines.
-    marks = {
-        page.title: lines & repeated | set(page.url.split("/")[2:3]) for page, lines in zip(pages, held, strict=True)
-    }
-    return Template(frozenset(repeated), _site_names(marks, 0), _site_names(marks, 1))
+    pages = sorted(documents, key=_as_if_at_random)[:MOST_PAGES]
+    lines_by_page = [set(page.text.split("\n")) - {""} for page in pages]
+    n_different_pages = _count_without_copies([page.title for page in pages], lines_by_page)
+    repeated = frozenset(line for line, count in n_different_pages.items() if count >= FEWEST_PAGES)
+
+    marks = {}
+    for page, lines in zip(pages, lines_by_page, strict=True):
+        host = page.url.split("/")[2:3]
+        marks[page.title] = (lines & repeated).union(host)
+    return Template(repeated, find_site_names(marks, prefixes_of), find_site_names(marks, suffixes_of))
 
 
-def _shuffled(page: Document) -> tuple[int, str, str, str]:
-    """A key that sorts pages as if at random, whatever order they came in."""
+def _as_if_at_random(page: Document) -> tuple[int, str, str, str]:
+    """A key that shuffles pages, into the same order whatever order they came in."""
     return crc32(page.text.encode(errors="replace")), page.title, page.text, page.url
 
 
-def _ends(title: str) -> tuple[list[str], list[str]]:
-    """What could be a title's prefixes and its suffixes, shortest first."""
-    cuts = list(_SEPARATOR.finditer(title[:300]))
-    return [title[: cut.end()] for cut in cuts], [title[cut.start() :] for cut in reversed(cuts)]
+def _count_without_copies(titles: list[str], lines_by_page: list[set[str]]) -> Counter[str]:
+    """How many pages have each line. Copies and versions of a page count as one, since what they share is its content.
+
+    A page is a version if earlier pages with its subject have much of it. A line weighs its length divided by the
+    number of pages that have it, so that a large site's menus weigh next to nothing.
+    """
+    n_pages = Counter(chain.from_iterable(lines_by_page))
+    n_copies = Counter[str]()
+    earlier_lines = defaultdict[str, set[str]](set)
+    for subject, lines in zip(_subjects(titles, lines_by_page, n_pages), lines_by_page, strict=True):
+        copied = lines & earlier_lines[subject]
+        if copied:
+            copied_weight = fsum(len(line) / n_pages[line] for line in copied)
+            whole_weight = fsum(len(line) / n_pages[line] for line in lines)
+            if copied_weight >= COPIED_SHARE * whole_weight:
+                n_copies.update(copied)
+        earlier_lines[subject] |= lines
+    n_pages.subtract(n_copies)
+    return n_pages
 
 
-def _site_names(marks: dict[str, set[str]], side: int) -> frozenset[str]:
-    """The ends of titles that go with one site: most of its titles have them, and few others. A topic's do not."""
-    titles, outermost = defaultdict[str, list[str]](list), {}
-    for title in marks:
-        for end in (ends := _ends(title)[side]):
-            titles[end].append(title)
-            outermost[end] = ends[0]
-    sizes = Counter(chain.from_iterable(marks.values()))
+def _subjects(titles: list[str], lines_by_page: list[set[str]], n_pages: Counter[str]) -> list[str]:
+    """For each page, a key that its versions share: the word of its title that the fewest titles have.
 
-    def is_sites(end: str, bearers: list[str]) -> bool:
-        n = len(bearers)
-        is_section = outermost[end] != end and n < _MOST_OF_SITE * max(len(titles[outermost[end]]), len(marks) / 2)
-        if n < _FEWEST_PAGES or is_section:  # "BBC - Religions - " says more than "BBC - "
-            return False
-        shared = Counter(chain.from_iterable(marks[title] for title in bearers))
-        if not shared:  # bare titles have only their number and their punctuation to go by
-            return n > _MOST_OF_SITE * len(marks) or (side == 1 and "|" in end)
-        return any(both >= _MOST_OF_SITE * max(n, sizes[mark]) for mark, both in shared.items())
-
-    return frozenset(end for end, bearers in titles.items() if is_sites(end, bearers))
+    The name of a site or an edition is in many titles, and a version's number is no word, so neither is chosen.
+    A page without a title is told by a sentence that no other page has, if it has one.
+    """
+    words_by_title = [set(_LETTERS.findall(title[:LONGEST_TITLE])) for title in titles]
+    n_titles = Counter(chain.from_iterable(words_by_title))
+    subjects = []
+    for words, lines in zip(words_by_title, lines_by_page, strict=True):
+        if words:
+            subjects.append(min(words, key=lambda word: (n_titles[word], word)))
+        else:
+            own_sentences = [line for line in lines if n_pages[line] == 1 and len(line) > SENTENCE_LENGTH]
+            subjects.append(max(own_sentences, default=""))
+    return subjects
