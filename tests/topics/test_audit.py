@@ -87,6 +87,37 @@ def test_pages_on_one_template_and_bare_home_pages_are_not_copies():
     assert cluster(everything, 3).audit()["duplicate_of"].isna().all()
 
 
+def test_like_pages_of_a_manual_are_copies_only_if_they_have_one_subject():
+    site = pages().drop(columns="id")
+    body = site["text"][0]
+    site.loc[0, ["title", "text"]] = ["COMMIT", f"{body}\nCOMMIT ends it. COMMIT is final. See ROLLBACK"]
+    site.loc[1, ["title", "text"]] = ["ROLLBACK", f"{body}\nROLLBACK ends it. ROLLBACK is final. See COMMIT"]
+    site.loc[2, ["title", "text"]] = [f"{site['title'][5]} (print)", f"{site['text'][5]}\nUpdated today"]
+    assert np.flatnonzero(cluster(site, 3).audit()["duplicate_of"].notna()).tolist() == [5]
+
+
+@pytest.mark.parametrize("title", ["{title} — Acme {version} manual"])
+def test_three_versions_of_a_manual_are_copies_and_no_error_pages(title):
+    site = pages().drop(columns=["id", "url"])
+    names = [f"{name.partition(' |')[0]} {n}" for n, name in enumerate(site["title"])]
+    versions = [
+        site.assign(title=[title.format(title=name, version=version) for name in names], section=version)
+        for version in ("3.2", "4.0", "4.1")
+    ]
+    table = cluster(pd.concat(versions, ignore_index=True), 3).audit()
+    assert table["duplicate_of"].tolist()[72:] == 2 * table["id"].tolist()[:72]
+    assert not table[["error_page", "off_topic", "misfiled"]].any(axis=None)
+
+
+def test_a_page_in_other_words_is_not_off_topic_if_it_names_the_site_or_lists_names():
+    site = pages(each=40)
+    other = pages([6], 3).assign(text=lambda t: t["text"].str.replace(r"\b(?=[a-z]{5,})", "x", regex=True))
+    other.loc[1, "text"] += " and all of this is about Example"
+    other.loc[2, "text"] = other["text"][2].title()
+    table = cluster(pd.concat([site, other], ignore_index=True), 3).audit()
+    assert np.flatnonzero(table["off_topic"]).tolist() == [120]
+
+
 def test_short_texts_without_an_address_are_copies_when_they_are_the_same():
     table = cluster(["Love it!", "Battery died fast", "Love it!", "Battery lasts long"], 2).audit()
     assert table["duplicate_of"].notna().tolist() == [False, False, True, False]

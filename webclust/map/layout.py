@@ -18,6 +18,7 @@ MARGIN = 0.45  # between a disc's last point and its rim
 GAP = 0.02  # between discs, as a share of the largest one's radius
 MAP_SHAPE = 1.3  # the whole map's width against its height
 PULL_OF_KIN = 0.25  # how much it counts to be near the most similar disc, against being near the middle
+SMALL_TOPIC = 100  # items. The parts of a smaller topic are all near each other, whatever their order
 RECENT_HOSTS = 12  # a disc tries the rims of those that were placed last
 _DIRECTIONS = np.exp(2j * np.pi * np.arange(36) / 36)
 
@@ -73,7 +74,7 @@ def _disc(node: Node, members: np.ndarray, is_clustered: np.ndarray, vectors: sp
         inside.append(_disc_of_items(None, members[is_left]))
 
     similarities = np.ones((len(inside), len(inside)))
-    if len(inside) > 3:  # any three can all touch
+    if len(inside) > 3 and (node.id < 0 or len(members) >= SMALL_TOPIC):  # any three can all touch
         centres = centroids(vectors[members], disc_of_item)
         similarities = (centres @ centres.T).toarray()
     radii = np.array([disc.radius for disc in inside])

@@ -23,7 +23,7 @@ CHINESE_SNIPPET_LENGTH = 5
 COPIED_SHARE = 0.75  # of each text's snippets, which the other must have
 SHORTEST_PAGE = 100  # characters. Pages with less, such as two that say "Welcome", are alike by chance
 
-_WORD = re.compile(r"[^\W\d_]+")
+_WORD = re.compile(r"\b(?!v?\d+\b)\w+")  # but no number, since the titles of two versions differ in those
 
 
 def find_copies(
@@ -40,7 +40,7 @@ def find_copies(
         if originals[later] != later:
             continue
         share = _shared_wording(items[later], own[later], items[earlier], own[earlier])
-        if share >= COPIED_SHARE:
+        if share:
             originals[later] = originals[earlier]
             shares[later] = share
     originals = originals[originals]  # an identical item's original may have turned out to be a near-copy itself
@@ -93,29 +93,40 @@ def _candidate_pairs(rows: sparse.csr_array) -> list[tuple[int, int]]:
 
 
 def _shared_wording(first: Document, first_own: Document, second: Document, second_own: Document) -> float:
-    """The share of one item's own wording that is in the other's whole text, whichever way round is less.
+    """The share of one item's own wording that is in the other's whole text, or 0 if the two are no copies.
 
-    Paragraphs are also tested apart, so that long menus cannot hide that two articles differ. The share is 0 if
-    neither item has the words of the other's title, as with two shops or two products on one template.
+    It is the least of four: both ways round, for all the wording and for the paragraphs alone, so that long menus
+    cannot hide that two articles differ.
     """
-    if _is_stub(first_own) or _is_stub(second_own):
+    if not first_own.text or not second_own.text or _is_stub(first_own) or _is_stub(second_own):
         return 0.0
-    first_text = f"{first.title}\n{first.text}".lower()
-    second_text = f"{second.title}\n{second.text}".lower()
-    if not _has_title(first_text, second_own.title) and not _has_title(second_text, first_own.title):
+    first_text = first.text.lower()
+    second_text = second.text.lower()
+    is_same_text = first_own.text == second_own.text
+    if not is_same_text and not _have_one_subject(first_own.title, first_text, second_own.title, second_text):
         return 0.0
     least = 1.0
     for own, other_text in [(first_own, second_text), (second_own, first_text)]:
-        for wording in (own.text or own.title, paragraphs(own.text)):
+        for wording in (own.text, paragraphs(own.text)):
             least = min(least, _share_found(wording.lower(), other_text))
             if least < COPIED_SHARE:
-                return least
+                return 0.0
     return least
 
 
-def _has_title(text: str, title: str) -> bool:
-    """Whether a lower-case text has every word of a title. Numbers do not count, since versions differ in them."""
-    return all(word in text for word in _WORD.findall(title.lower()))
+def _have_one_subject(first_title: str, first_text: str, second_title: str, second_text: str) -> bool:
+    """Whether the words in which two titles differ allow that their lower-case texts are copies."""
+    first_words = set(_WORD.findall(first_title.lower()))
+    second_words = set(_WORD.findall(second_title.lower()))
+    only_first = first_words - second_words
+    only_second = second_words - first_words
+    # COMMIT and ROLLBACK may be described in the same words, but each page uses its own name more than the other does.
+    if any(first_text.count(word) > second_text.count(word) for word in only_first):
+        return False
+    if any(second_text.count(word) > first_text.count(word) for word in only_second):
+        return False
+    # Two shops on one template do not mention each other at all.
+    return all(word in second_text for word in only_first) or all(word in first_text for word in only_second)
 
 
 def _share_found(wording: str, text: str) -> float:

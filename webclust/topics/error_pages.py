@@ -25,7 +25,7 @@ _NOTICES = "|".join(
     [
         r"(?:error|http|status)(?: code)?:? [45][0-2]\d|[45][0-2]\d error",
         r"(?:page|file|url|document|object|resource)\b.{0,80}(?:n[o'’]t|no longer)(?: be)? (?:found|exists?|available)",
-        r"(?:n[o'’]t|unable to) (?:seem to )?find (?:the|that|this) page(?: you.{0,25})?",
+        r"(?:we )?(?:cannot|can['’]t|could ?n[o'’]t|unable to) find (?:the|that|this) page(?: you.{0,25})?",
         r"url (?:can|could) ?not be retrieved",
         r"(?:page|document|object|site) has (?:been )?moved(?: here| to.*)?|(?:object|document|page) moved",
         r"moved (?:permanently|temporarily)|redirecting(?: to.*)?",
@@ -43,10 +43,11 @@ _NOTICES = "|".join(
 _ERROR_TITLES = r"(?<!\d)(?:30[12]|40[0134]|410|429|50[0234])(?!\d)|(?:not|nothing) found|forbidden|server error"
 _ERROR = re.compile(f"{_NOTICES}|{_ERROR_TITLES}", re.IGNORECASE)
 _FILLER = re.compile(
-    r"\b(?:oops|whoops|sorry|the|this|that|requested|page|http|gone|unauthori[sz]ed)\b"
+    r"\b(?:oops|whoops|sorry|the|this|that|requested|web|page|http|gone|unauthori[sz]ed)\b"
     r"|errore?|erreur|fehler|ошибка|错误|\W|\d$",
     re.IGNORECASE,
 )
+_OPENS_WITH_ERROR = re.compile(f"(?:{_FILLER.pattern})*(?:{_ERROR.pattern})", re.IGNORECASE)
 _TITLE_SEPARATOR = re.compile(r"\s[-–—·•»«>/]+\s|[|｜_]|:\s")
 # A notice ends its clause. "Access denied when I log in" goes on, and is somebody's report of one.
 _NOTICE = re.compile(rf"\b(?:{_NOTICES})(?: on this (?:server|site))?\s*(?:[.!:,…。！(|-]|$)", re.I | re.MULTILINE)
@@ -86,6 +87,11 @@ def has_address(item: Document) -> bool:
     return bool(item.url) or item.id.lower().endswith((".html", ".htm"))
 
 
+def site_name(whole: Document, own: Document) -> str:
+    """What a site puts beside a page's own title, such as "Shop" in "Teapots | Shop". It may be nothing."""
+    return whole.title.replace(own.title, "", 1).strip(" -–—·•»«>/|｜:_")
+
+
 def paragraphs(text: str) -> str:
     """The long lines of a text, which leaves out menus and lists of links."""
     return "\n".join(line for line in text.split("\n") if len(line) >= PARAGRAPH_LENGTH)
@@ -103,8 +109,8 @@ def _statuses(corpus: Corpus[Document]) -> np.ndarray:
 
 def _is_titled_as_error(whole: Document, page: Document) -> bool:
     """Whether a part of the title, such as "404 Not Found" in "404 Not Found | Shop", says nothing but an error."""
-    title = whole.title[:200]
-    if not _ERROR.search(title) or not any(map(_is_only_an_error, _TITLE_SEPARATOR.split(title))):
+    parts = _TITLE_SEPARATOR.split(whole.title[:200])
+    if not any(map(_is_only_an_error, parts)):
         return False
     is_article = len(paragraphs(page.text)) >= ARTICLE_LENGTH
     is_ticket = not has_address(whole) and _FIRST_PERSON.search(page.text)
@@ -112,8 +118,10 @@ def _is_titled_as_error(whole: Document, page: Document) -> bool:
 
 
 def _is_only_an_error(words: str) -> bool:
-    rest, n_errors = _ERROR.subn(" ", words)
-    return n_errors > 0 and not _FILLER.sub("", rest)
+    if not _OPENS_WITH_ERROR.match(words):
+        return False
+    rest = _ERROR.sub(" ", words)
+    return not _FILLER.sub("", rest)
 
 
 def _is_notice(text: str) -> bool:
@@ -122,7 +130,6 @@ def _is_notice(text: str) -> bool:
 
 def _anonymous_titles(corpus: Corpus[Document], own: Sequence[Document]) -> set[str]:
     """The titles that say nothing of a page: none, a site's name alone, and those that several empty pages bear."""
-    pairs = list(zip(corpus, own, strict=True))
-    site_names = {whole.title.replace(page.title, "", 1).strip(" -–—·•»«>/|｜:_") for whole, page in pairs}
+    site_names = set(map(site_name, corpus, own))
     bearers = Counter(whole.title for whole in corpus if len(whole.text) < BLANK_LENGTH)
     return {"", *site_names, *(title for title, n in bearers.items() if n >= FEWEST_NAMESAKES)}

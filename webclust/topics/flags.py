@@ -4,6 +4,7 @@ People delete pages by these flags, so each is raised only on plain evidence. No
 """
 
 from collections.abc import Sequence
+from statistics import mode
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from scipy import sparse
 
 from webclust.records import Corpus, Document
 from webclust.topics.copies import find_copies
-from webclust.topics.error_pages import find_error_pages
+from webclust.topics.error_pages import find_error_pages, site_name
 from webclust.topics.off_topic import find_off_topic
 from webclust.topics.sections import find_misfiled, sections_of
 from webclust.vectors import Vectorizer
@@ -38,7 +39,8 @@ def find_flags(
     # Copies would vouch for each other, so only originals are judged. A copy is off-topic if its original is.
     distinct = np.flatnonzero(~is_error & ~is_copy)
     as_off_topic = np.zeros(len(corpus))
-    as_off_topic[distinct] = find_off_topic([own[n] for n in distinct], vectors[distinct], vectorizer.language_)
+    site = mode(map(site_name, corpus, own))
+    as_off_topic[distinct] = find_off_topic([own[n] for n in distinct], vectors[distinct], vectorizer.language_, site)
     as_off_topic = as_off_topic[np.where(is_copy, originals, positions)]
 
     sound = distinct[as_off_topic[distinct] == 0]

@@ -13,12 +13,12 @@ from webclust.records import Corpus, Document
 
 TRUNK_SHARE = 0.9  # a folder that holds this share of the addresses is the whole site, and no section
 
-FEWEST_PAGES = 5  # a smaller section does not show what belongs in it
-AT_HOME_SHARE = 0.8  # a section is a subject if this share of its pages are nearer to it than to any other
-MOST_OWN_FIT = 0.4  # as a share of the page's fit in the other section
+FEWEST_PAGES = 20  # a smaller section does not show what belongs in it
+AT_HOME_SHARE = 0.6  # a section is a subject if this share of its pages are nearer to it than to any other
+MOST_OWN_FIT = 1 / 3  # as a share of the page's fit in the other section
 LEAST_RANK = 0.1  # the page must fit the other section better than this share of that section's own pages
 VOTERS = 10
-LEAST_VOTES = 0.6  # for the other section
+LEAST_VOTES = 0.5  # for the other section
 MOST_OWN_VOTES = 0.1
 _CELLS_AT_A_TIME = 10_000_000
 
@@ -57,8 +57,9 @@ def find_misfiled(
 
     pages = pd.DataFrame({"section": codes, "fit": own_fits, "is_at_home": own_fits > other_fits})
     by_section = pages[codes >= 0].groupby("section")
-    is_subject = (by_section["is_at_home"].mean() >= AT_HOME_SHARE) & (by_section.size() >= FEWEST_PAGES)
-    ordinary_fits = by_section["fit"].quantile(LEAST_RANK).where(by_section.size() >= FEWEST_PAGES)
+    is_large = by_section.size() >= FEWEST_PAGES
+    is_subject = is_large & (by_section["is_at_home"].mean() >= AT_HOME_SHARE)
+    ordinary_fits = by_section["fit"].quantile(LEAST_RANK).where(is_large)
 
     is_suspect = is_subject.reindex(codes, fill_value=False).to_numpy() & (own_fits < MOST_OWN_FIT * other_fits)
     is_suspect &= other_fits >= ordinary_fits.reindex(others).to_numpy()
