@@ -164,7 +164,9 @@ def test_update_follows_a_site_and_keeps_names_numbers_and_corrections(tmp_path,
 def test_a_page_that_was_renamed_keeps_its_correction(tmp_path):
     first = cluster(write_site(tmp_path, pages(each=6)), 3).group("s0/s0-0-0.html", "Special")
     shutil.move(tmp_path / "s0" / "s0-0-0.html", tmp_path / "s1" / "moved.html")
-    assert first.update(tmp_path).to_frame().set_index("id")["label"]["s1/moved.html"] == "Special"
+    noted = first.with_table(b"id,label,owner\ns0/s0-0-0.html,Special,Ann\n").update(tmp_path)
+    assert noted.audit().set_index("id").loc["s1/moved.html", ["label", "owner"]].tolist() == ["Special", "Ann"]
+    assert (noted.changes.new, noted.changes.gone) == (("s1/moved.html",), ("s0/s0-0-0.html",))
 
 
 @settings(max_examples=10)
@@ -180,11 +182,23 @@ def test_update_keeps_each_rows_cluster_in_any_order_with_or_without_ids(order, 
     assert set(second.audit()["traffic"]) == {7}
 
 
-def test_a_row_without_an_id_is_known_by_its_other_cells_when_its_text_is_edited():
-    later = reviews()
-    later.loc[0, "text"] = "rye bread crust, stale"
-    changes = cluster(reviews(), 2).update(later).changes
+def test_a_row_without_an_id_is_known_by_a_column_that_serves_as_one():
+    first = cluster(reviews().assign(ticket=[f"T-{n}" for n in range(8)]), 2)
+    later = reviews().assign(ticket=[f"T-{n}" for n in range(8)])
+    later.loc[0, ["text", "date", "votes"]] = ["rye bread crust, stale", "30-Jul-18", 5]
+    changes = first.update(later).changes
     assert (changes.new, changes.changed, changes.gone) == ((), ("0",), ())
+    assert first.add(later).changes.new == ()
+
+
+def test_a_column_that_is_numbered_anew_in_each_export_pairs_no_rows(tmp_path, capsys):
+    cluster(reviews().assign(line=range(8)), 2).save(tmp_path / "out")
+    later = pd.concat([reviews(["fresh bread"], 20), reviews()[:0:-1]]).assign(line=range(8))
+    later.to_csv(tmp_path / "later.csv", index=False)
+    assert main(["update", str(tmp_path / "out"), str(tmp_path / "later.csv")]) == 0
+    said = capsys.readouterr().out
+    assert "1 new, 0 changed, 1 gone" in said
+    assert "Gone: 'rye bread crust'." in said
 
 
 def test_update_makes_a_topic_of_new_items_and_drops_one_that_is_gone(result):

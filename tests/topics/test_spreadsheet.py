@@ -151,6 +151,12 @@ def test_edits_that_cannot_be_taken_in_are_named_and_kept_in_a_copy(table, tmp_p
     assert labels(tmp_path)[0] == "Tea"
 
 
+def test_a_fraction_that_was_saved_as_it_was_shown_is_no_edit(tmp_path):
+    cluster(pages(each=8).assign(rate=np.arange(24) / 7), 3).save(tmp_path)
+    pd.read_csv(tmp_path / "assignments.csv").to_csv(tmp_path / "assignments.csv", index=False, float_format="%.9f")
+    assert load(tmp_path).intake.is_whole
+
+
 def test_add_takes_the_edits_along_and_a_later_edit_is_not_overwritten(table, tmp_path):
     as_excel_saves(table.replace("Tea", "Coffee"), tmp_path)
     pages([2], 1, seed=1).to_csv(tmp_path / "new.csv", index=False)

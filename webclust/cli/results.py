@@ -13,6 +13,7 @@ import webclust
 from webclust import saving
 from webclust.corpora import as_data
 from webclust.errors import InputError, listed
+from webclust.records import Corpus, Document
 from webclust.terminal import command, path, tell, whole
 
 _MANY = {"action": "append", "default": []}
@@ -96,7 +97,7 @@ def _update(arguments: argparse.Namespace) -> int:
     if arguments.input is not None:
         tell(f"Updated: {result.changes} The column `change` marks the new and the changed.")
         if result.changes.gone:
-            tell(f"Gone: {listed(result.changes.gone)}.")
+            tell(f"Gone: {listed(_described(old.corpus, set(result.changes.gone)))}.")
     elif not (old.intake and old.intake.sentences):
         tell("Found no edits in assignments.csv. To follow the source, give it as INPUT.")
     if (arguments.folder / "assignments.xlsx").exists():
@@ -117,6 +118,12 @@ def _updated(old: Any, source: str, force: bool, options: dict[str, Any]) -> Any
         if sys.stdin.readline().strip().lower() not in ("y", "yes"):
             raise InputError("Nothing was changed.") from None
         return old.update(source, force=True, **options)
+
+
+def _described(corpus: Corpus[Document], ids: set[str]) -> list[str]:
+    """The items with these ids, by their first words where the id is a row's number, which may now be another's."""
+    rows = zip(corpus, corpus.positional or [False] * len(corpus), strict=True)
+    return [(item.title or item.text) if is_position else item.id for item, is_position in rows if item.id in ids]
 
 
 @contextmanager

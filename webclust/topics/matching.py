@@ -20,6 +20,7 @@ from webclust.topics.source import Source
 
 REPEATED_SHARE = 0.5  # an input that repeats more than this share of the old one is that input, exported again
 DISTINCT_SHARE = 0.9  # a key identifies items if at least this share of them have one that no other has
+_SAMPLE = 200  # rows
 _NUMBERING = re.compile(r" \(\d+\)$")  # of an id that was taken, as in "a (2)"
 
 Keys = Sequence[Hashable | None]  # one for each item. None matches nothing
@@ -56,6 +57,10 @@ class _Side:
         texts = [map(_as_text, self.corpus.columns[name]) for name in columns]
         return list(zip(*texts, strict=True)) if columns else [()] * len(self.corpus)
 
+    def filled(self, column: str) -> Keys:
+        """Each item's value in one column, as text, where it has one."""
+        return [None if value is None else _as_text(value) for value in self.corpus.columns[column]]
+
     def if_no_id(self, keys: Keys) -> Keys:
         """These keys, for the items without an id of their own."""
         return [None if id else key for id, key in zip(self.own_ids, keys, strict=True)]
@@ -71,7 +76,7 @@ def match(old: Corpus[Document], source: Source, new: Corpus[Document], *, is_sa
     old_side = _Side(old, source.addresses(old), old_prefix)
     new_side = _Side(new, Source.of(new).addresses(new), new_prefix)
     pairs = np.full(len(new), -1)
-    for old_keys, new_keys in _keys(old_side, new_side, is_same_source):
+    for old_keys, new_keys in _keys(old_side, new_side, pairs, is_same_source, are_rows=source.reading is not None):
         _pair_off(old_keys, new_keys, pairs)
         if (pairs >= 0).sum() == min(len(old), len(new)):
             break
@@ -102,30 +107,43 @@ def missing_folders(old: Corpus[Document], new: Corpus[Document]) -> tuple[str, 
     return prefixes if n_votes > REPEATED_SHARE * min(len(old), len(new)) else ("", "")
 
 
-def _keys(old: _Side, new: _Side, is_same_source: bool) -> Iterator[tuple[Keys, Keys]]:
-    """The old and the new items' keys of each kind, surest first."""
+def _keys(
+    old: _Side, new: _Side, pairs: np.ndarray, is_same_source: bool, are_rows: bool
+) -> Iterator[tuple[Keys, Keys]]:
+    """The old and the new items' keys of each kind, surest first. `pairs` fills up as they are tried."""
     yield old.addresses, new.addresses
     yield _both(old.own_ids, old.words), _both(new.own_ids, new.words)
     yield _both(_unnumbered(old.own_ids), old.words), _both(_unnumbered(new.own_ids), new.words)
     yield _both(old.own_ids, _identifying_links(old)), _both(new.own_ids, _identifying_links(new))
     if is_same_source:
         yield old.own_ids, new.own_ids
+    if is_same_source and not are_rows:
+        yield _identifying(old.words), _identifying(new.words)  # a page was renamed
 
     # From here on, a row is known by what it holds. One with an id of its own is new, whatever it says.
     columns = [name for name in new.corpus.columns if name in old.corpus.columns]
     yield _rows(old, columns), new.if_no_id(_rows(new, columns))
     yield _identifying_links(old), new.if_no_id(_identifying_links(new))
-    n_repeated = _count_shared(old.words, new.words)
-    if is_same_source or n_repeated > REPEATED_SHARE * len(old.corpus):
-        # Since the last export a count of votes or a status may have changed, but hardly the row's date.
-        dates = [name for name in columns if are_dates(pd.Series(new.corpus.columns[name], dtype=object))]
-        yield _rows(old, dates), new.if_no_id(_rows(new, dates))
+    n_repeated = (Counter(old.words) & Counter(new.words)).total()
+    if not is_same_source and n_repeated <= REPEATED_SHARE * len(old.corpus):
+        return
+    # The table was exported again. A count of votes or a status may have changed, but seldom a row's date.
+    dates = [name for name in columns if are_dates(pd.Series(new.corpus.columns[name], dtype=object))]
+    yield _rows(old, dates), new.if_no_id(_rows(new, dates))
     if is_same_source:
         yield _identifying(old.words), new.if_no_id(_identifying(new.words))
         yield old.if_no_id(old.words), _identifying(new.words)  # the table has gained a column of ids
-        # A row whose text was edited is known by its other cells, if those stay the same from export to export.
-        if _count_shared(_rows(old, columns), _rows(new, columns)) > REPEATED_SHARE * n_repeated:
-            yield _identifying(old.cells(columns)), new.if_no_id(_identifying(new.cells(columns)))
+    for name in columns:  # one such as "Issue key" may be an id in all but name
+        if _is_steady(old.corpus.columns[name], new.corpus.columns[name], pairs):
+            yield _identifying(old.filled(name)), new.if_no_id(_identifying(new.filled(name)))
+
+
+def _is_steady(old_values: Sequence[object], new_values: Sequence[object], pairs: np.ndarray) -> bool:
+    """Whether the rows that are paired already have kept their values in a column."""
+    paired = np.flatnonzero(pairs >= 0)
+    sample = paired[:: 1 + len(paired) // _SAMPLE].tolist()
+    kept = [_as_text(new_values[row]) == _as_text(old_values[pairs[row]]) for row in sample]
+    return bool(kept) and sum(kept) >= DISTINCT_SHARE * len(kept)
 
 
 def _pair_off(old_keys: Keys, new_keys: Keys, pairs: np.ndarray) -> None:
@@ -141,24 +159,23 @@ def _pair_off(old_keys: Keys, new_keys: Keys, pairs: np.ndarray) -> None:
             pairs[position] = candidates.popleft()
 
 
-def _count_shared(old_keys: Keys, new_keys: Keys) -> int:
-    return (Counter(old_keys) & Counter(new_keys)).total()
-
-
 def _rows(side: _Side, columns: Sequence[str]) -> Keys:
     """Each item's words, address and values in these columns."""
     return list(zip(side.words, side.links, side.cells(columns), strict=True))
 
 
 def _both(first: Keys, second: Keys) -> Keys:
+    """Two kinds of key as one, for the items that have both."""
     return [None if one is None or other is None else (one, other) for one, other in zip(first, second, strict=True)]
 
 
 def _unnumbered(ids: Sequence[str | None]) -> Keys:
+    """The ids as they came, before any was numbered for being taken."""
     return [id and _NUMBERING.sub("", id) for id in ids]
 
 
 def _identifying_links(side: _Side) -> Keys:
+    """The addresses, if they tell the items apart."""
     return _identifying([link if link[0] else None for link in side.links])
 
 
@@ -171,5 +188,6 @@ def _identifying(keys: Keys) -> Keys:
 
 
 def _as_text(value: object) -> str:
+    """A cell as text. A column of whole numbers turns to floats once a cell is empty, so 7.0 is 7."""
     is_whole_number = isinstance(value, float) and value.is_integer()
     return str(value).removesuffix(".0") if is_whole_number else str(value)

@@ -20,6 +20,7 @@ from webclust.readers.tables import parse_table
 
 TABLE = "assignments.csv"
 _ROUNDING = 0.006  # a spreadsheet may save a fit as it shows it, to two decimals
+_PRECISION = 1e-6  # and any other fraction to nine digits or so
 _UNNAMED = re.compile(r"|column \d+")  # what the reader calls a column without a heading
 
 
@@ -186,7 +187,9 @@ def _differs(typed: pd.Series, saved: pd.Series) -> bool:
         pairs = set(zip(typed, saved, strict=True))
         return not len(pairs) == typed.nunique() == saved.nunique()
     if pd.api.types.is_numeric_dtype(saved):
-        return not np.allclose(_numbers(typed), saved.to_numpy(float, na_value=np.nan), rtol=1e-9, equal_nan=True)
+        numbers = saved.to_numpy(float, na_value=np.nan)
+        tolerance = np.where(numbers == numbers.round(), 0, _PRECISION)
+        return not np.allclose(_numbers(typed), numbers, rtol=tolerance, equal_nan=True)
     texts = ("" if is_missing else cell_text(cell) for cell, is_missing in zip(saved, saved.isna(), strict=True))
     return any(cell != text and cell.split() != text.split() for cell, text in zip(typed, texts, strict=True))
 

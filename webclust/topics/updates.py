@@ -39,11 +39,12 @@ class Succession:
     changed: np.ndarray
 
     def changes(self) -> Changes:
-        """The ids of the new, the changed and the gone."""
-        gone = np.setdiff1d(np.arange(len(self.old.ids)), self.pairs)
+        """The ids of the new, the changed and the gone. A page that was renamed is gone, and new under another id."""
+        pairs = np.where(self._is_renamed(), -1, self.pairs)
+        gone = np.setdiff1d(np.arange(len(self.old.ids)), pairs)
         return Changes(
-            new=tuple(self.new.ids[position] for position in np.flatnonzero(self.pairs < 0)),
-            changed=tuple(self.new.ids[position] for position in self.changed),
+            new=tuple(self.new.ids[position] for position in np.flatnonzero(pairs < 0)),
+            changed=tuple(self.new.ids[position] for position in self.changed if pairs[position] >= 0),
             gone=tuple(self.old.ids[position] for position in gone),
         )
 
@@ -77,6 +78,13 @@ class Succession:
             queries = [self.new.corpus.groups[position] for position in arrivals]
             found = newcomers.within_own_query(found, queries, root, self.old.corpus.groups)
         return newcomers.settle(relisted, level, arrivals, found, self.new, fresh)
+
+    def _is_renamed(self) -> list[bool]:
+        """For each new item, whether it has another id than it had. A row's number or a leading folder is no change."""
+        if self.old.corpus.positional or self.new.corpus.positional:
+            return [False] * len(self.pairs)
+        ids = ((f"/{id}", f"/{self.old.ids[before]}") for id, before in zip(self.new.ids, self.pairs, strict=True))
+        return [not now.endswith(before) and not before.endswith(now) for now, before in ids]
 
 
 def succeed(old: Items, corpus: Corpus[Document], triples: pd.DataFrame | None, pairs: np.ndarray) -> Succession:
