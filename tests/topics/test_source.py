@@ -207,6 +207,27 @@ def test_update_makes_a_topic_of_new_items_and_drops_one_that_is_gone(result):
     assert not set(second.labels[24:]) & {-1, *(node.id for node in result.root.walk())}
 
 
+def test_a_small_batch_brings_its_words_and_leaves_the_old_rows_until_a_tenth_have_come(tmp_path):
+    first = cluster(pages(each=40), 3)
+    batch = pd.concat([pages([5], 8), pages([1], 2, seed=1)])
+    first.add(batch).save(tmp_path)
+    grown = load(tmp_path)
+    assert (grown.vectors[:120, : first.vectors.shape[1]] != first.vectors).nnz == 0
+    assert (grown.vectors != grown.vectorizer.transform(grown.corpus.items)).nnz == 0
+    assert not set(grown.labels[120:128]) & {-1, *first.names}
+    assert grown.labels[128:].tolist() == [first.labels[40]] * 2
+    assert sum(grown.languages.values()) == 130
+    later = grown.add(pages([0], 4, seed=1))
+    assert (later.vectors != cluster(later.corpus).vectors).nnz == 0
+
+
+def test_a_small_batch_from_another_site_loses_its_template_too():
+    batch = pages([5], 6)
+    menu = " ".join(["Warehouse Garage Forklift Pallet Trolley Ladder"] * 8)
+    grown = cluster(pages(each=40), 3).add(batch.assign(text=batch["text"] + "\n" + menu))
+    assert not any("Forklift" in item.text for item in grown.own)
+
+
 def test_update_stops_before_it_drops_or_replaces_most_items(result, tmp_path, monkeypatch):
     with pytest.raises(InputError, match="drop 24 of the 36 items"):
         result.update(pages([0], 12))

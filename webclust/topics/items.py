@@ -38,6 +38,7 @@ class Items:
     embeddings: np.ndarray | None
     meaning: str | None
     random_state: int
+    n_added: int
 
     @cached_property
     def ids(self) -> list[str]:

@@ -25,7 +25,7 @@ from webclust.vectors import restore
 
 Parts = Mapping[str, Any]  # the fields of a result, by name
 
-_PLAIN_FIELDS = ("level", "method", "random_state", "embeddings", "meaning", "next_id", "edition")
+_PLAIN_FIELDS = ("level", "method", "random_state", "embeddings", "meaning", "next_id", "edition", "n_added")
 _CORPUS_LISTS = ("labels", "groups", "columns", "files", "positional")
 _ITEMS_AT_A_TIME = 1_000
 # How each kind of value that JSON lacks is read back from its text. A user's column has a list, never text.

@@ -69,6 +69,7 @@ class Result:
     source : how the input was read. `add`, `update` and `predict` read theirs in the same way.
     changes : what the last `add` or `update` found to be new, changed or gone.
     given, moved : the clusters that the user named, and the positions of the items that the user placed.
+    n_added : how many items came after the vectorizer was last fitted.
     next_id : no cluster ever had this number, or a higher one.
     history : a mark for each edit so far, by which `save` knows whether a folder holds other work.
     intake : what `load` took in from an edited table.
@@ -89,6 +90,7 @@ class Result:
     changes: Changes | None = None
     given: frozenset[int] = frozenset()
     moved: frozenset[int] = frozenset()
+    n_added: int = 0
     next_id: int = 0
     history: tuple[str, ...] = ()
     intake: Intake | None = None

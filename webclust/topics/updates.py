@@ -11,7 +11,7 @@ from webclust.errors import InputError
 from webclust.nodes import Node
 from webclust.records import Corpus, Document
 from webclust.text import Template
-from webclust.topics import edits, newcomers
+from webclust.topics import edits, newcomers, vocabulary
 from webclust.topics.changes import Changes
 from webclust.topics.items import Items
 
@@ -89,13 +89,8 @@ class Succession:
 
 def succeed(old: Items, corpus: Corpus[Document], triples: pd.DataFrame | None, pairs: np.ndarray) -> Succession:
     """The items of a later corpus, with their vectors. `pairs` gives each one's position among the old, or -1."""
-    vectorizer = copy(old.vectorizer)
-    if triples is None and corpus.items == old.corpus.items:
-        vectors = old.vectors
-    else:
-        vectors = vectorizer.fit_transform(corpus.items if triples is None else triples)  # new topics bring new words
-    new = replace(old, corpus=corpus, triples=triples, vectors=vectors, vectorizer=vectorizer, embeddings=None)
-    changed = _find_changed(old.corpus, corpus, pairs, [old.vectorizer.template_, vectorizer.template_])
+    new = _with_vectors(old, corpus, triples, pairs)
+    changed = _find_changed(old.corpus, corpus, pairs, [old.vectorizer.template_, new.vectorizer.template_])
     unread = np.union1d(np.flatnonzero(pairs < 0), changed)
     if old.embeddings is not None and (old.meaning or not len(unread)):  # a function or an array cannot be asked again
         embeddings = old.embeddings[pairs]
@@ -113,6 +108,29 @@ def check_loss(n_items: int, n_gone: int, n_rewritten: int = 0) -> None:
             f"This would drop {n_gone:,} of the {n_items:,} items{rewritten}. Check the path; a batch of new items "
             "goes to `add`. If it is what you mean, say --force (in Python, force=True)."
         )
+
+
+def _with_vectors(old: Items, corpus: Corpus[Document], triples: pd.DataFrame | None, pairs: np.ndarray) -> Items:
+    """The later items, without embeddings. They are all read again, unless they are the old ones and a few more."""
+    new = replace(old, corpus=corpus, triples=triples, embeddings=None)
+    added = [item for item, position in zip(corpus, pairs, strict=True) if position < 0]
+    if triples is None and _are_all_kept(old.corpus, corpus, pairs):
+        extension = vocabulary.extend(old, added) if added else (copy(old.vectorizer), old.vectors)
+        if extension:
+            vectorizer, rows = extension
+            vectorizer.own_ = []
+            order = pairs.copy()
+            order[pairs < 0] = np.arange(len(old.corpus), len(corpus))
+            return replace(new, vectors=rows[order], vectorizer=vectorizer, n_added=old.n_added + len(added))
+    vectorizer = copy(old.vectorizer)
+    vectors = vectorizer.fit_transform(corpus.items if triples is None else triples)
+    return replace(new, vectors=vectors, vectorizer=vectorizer, n_added=0)
+
+
+def _are_all_kept(old: Corpus[Document], new: Corpus[Document], pairs: np.ndarray) -> bool:
+    """Whether every old item is among the new ones, word for word."""
+    kept = [(old.items[before], now) for now, before in zip(new, pairs.tolist(), strict=True) if before >= 0]
+    return len(kept) == len(old) and all((was.title, was.text) == (now.title, now.text) for was, now in kept)
 
 
 def _find_changed(
