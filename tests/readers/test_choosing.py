@@ -300,3 +300,13 @@ def test_a_row_of_data_with_two_usual_headings_is_not_the_header(save):
     rows = [f"1,logo,image,{ABSTRACTS[0]!r}", f"2,title,text,{ABSTRACTS[1]!r}", f"3,home,link,{ABSTRACTS[2]!r}"]
     table = "\n".join(["Ref,Field,Kind,Remark", *rows]).replace("'", '"')
     assert [document.text for document in read_documents(save("fields.csv", table))] == ABSTRACTS
+
+
+def test_a_line_of_few_words_is_the_title_if_the_text_has_them():
+    lines = ["comet tails", "rye sourdough", "bicycle chains"]
+    assert contents(read({"TI": lines, "AB": ABSTRACTS})) == list(zip(lines, ABSTRACTS, strict=True))
+
+
+def test_a_tabbed_txt_with_every_cell_in_quotes_is_a_table(save):
+    rows = [f'"{title}"\t"{text}"\n' for title, text in zip(["TI", *TITLES], ["AB", *ABSTRACTS], strict=True)]
+    assert contents(read_documents(save("saved.txt", "".join(rows)))) == list(zip(TITLES, ABSTRACTS, strict=True))

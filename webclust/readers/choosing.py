@@ -117,12 +117,14 @@ def _main_prose(table: Table, roles: Roles, profiles: Profiles) -> list[str]:
     prose = {}
     for heading, held in _free(profiles, roles).items():
         is_minor_category = held.is_category and held.row_words < PEER_SHARE * title_words
-        if held.is_prose and not is_minor_category and _share(table, heading, roles["title"]) < COPY_SHARE:
+        if held.is_prose and not is_minor_category:
             prose[heading] = held.row_words
     fewest_words = max(hinted_words, PEER_SHARE * max(prose.values(), default=0))
     peers: list[str] = []
     for heading in table.cells:
-        if prose.get(heading, 0) > fewest_words and not any(_is_copy(table, heading, peer) for peer in peers):
+        is_peer = prose.get(heading, 0) > fewest_words
+        read = roles["title"] + roles["text"] + peers
+        if is_peer and not any(_is_copy(table, heading, other) for other in read):
             peers.append(heading)
     return peers
 
@@ -156,7 +158,7 @@ def _line_about_text(table: Table, roles: Roles, profiles: Profiles) -> list[str
         if not is_line or not _tells_rows_apart(held):
             continue
         is_summary = heading in texts and plain_name(heading) not in BODY_HEADINGS
-        is_other = heading not in texts and held.cell_words >= SENTENCE_WORDS and not held.is_list
+        is_other = heading not in texts and not held.is_list
         stands_alone = held.is_prose and held.filled > text_filled
         if is_summary or (is_other and (stands_alone or _share(table, heading, texts) >= TOPIC_SHARE)):
             return [heading]

@@ -44,7 +44,7 @@ def looks_delimited(text: str, by_shape: bool) -> bool:
         return True
     if not by_shape:
         return False
-    rows = [line for line in _QUOTED.sub("", text).splitlines() if line.strip()]
+    rows = [line for line in _QUOTED.sub("cell", text).splitlines() if line.strip()]
     whole_rows = rows[: max(2, len(rows) - 1)]  # the last may be cut short
     return any(_is_regular(whole_rows, delimiter) for delimiter in "\t,;")
 
