@@ -112,6 +112,7 @@ def test_a_site_of_format_1_keeps_its_corrections_and_exclusions_through_an_upda
     write_site(tmp_path / "site" / "docs", pages(each=6))
     assert load(out).add(tmp_path / "site").changes.new == ()
     write_site(tmp_path / "site" / "blog", pages([1], 1, seed=1))
+    write_site(tmp_path / "site" / "docs", pages([2], 1, seed=1))  # a new page in the folder that was excluded
     table = (out / "assignments.csv").read_text("utf-8-sig")
     (out / "assignments.csv").write_text(table.replace(",Mine,", ",Ours,"), "utf-8-sig")
     assert main(["update", str(out), str(tmp_path / "site")]) == 0

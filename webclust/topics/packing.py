@@ -96,8 +96,8 @@ def _upgraded(facts: dict[str, Any], items: list[Document]) -> dict[str, Any]:
     """
     first_file = (facts["files"] or [None])[0] or ""
     wrapper = first_file.removesuffix(items[0].id) if first_file.endswith(items[0].id) else ""
-    excluded = [id for id, reason in facts["skipped"] if reason == EXCLUDED]
-    patterns = [glob.escape(prefix + id) for id in excluded for prefix in dict.fromkeys(["", wrapper])]
+    excluded = _widest([id for id, reason in facts["skipped"] if reason == EXCLUDED], [item.id for item in items])
+    patterns = [glob.escape(prefix + path) for path in excluded for prefix in dict.fromkeys(["", wrapper])]
     index = facts["index"]
     if index:
         keys = zip(*index["values"], strict=True) if len(index["names"]) > 1 else [index["values"]]
@@ -111,6 +111,16 @@ def _upgraded(facts: dict[str, Any], items: list[Document]) -> dict[str, Any]:
         "history": [],
         "changes": None,
     }
+
+
+def _widest(excluded: list[str], kept: list[str]) -> list[str]:
+    """Each excluded id, or the widest folder around it from which nothing was kept, so that its later files stay out."""
+
+    def folders(id: str) -> list[str]:
+        return [id[: end + 1] for end, character in enumerate(id) if character == "/"]
+
+    in_use = {folder for id in kept for folder in folders(id)}
+    return list(dict.fromkeys(next((own for own in folders(id) if own not in in_use), id) for id in excluded))
 
 
 def _document(id: str, title: str, text: str, url: str, *spans: list[list[int]]) -> Document:
