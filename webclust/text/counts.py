@@ -1,24 +1,20 @@
 """Term counts by field and by position: all that a weighting needs to know about the pages."""
 
 import re
-from array import array
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, count
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from webclust.records import Document
 from webclust.text.detection import OPENING
 from webclust.text.languages import LETTER, Language, get_language
-from webclust.text.strings import without_addresses
+from webclust.text.tokens import tokenize
 
-# ASCII punctuation ends a word in every language, and cutting at it runs at the speed of C.
-_SPACES = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256))
 _REST_OF_WORD = re.compile(f"(?:(?<={LETTER}){LETTER}{{1,30}})?")
 
 
@@ -111,7 +107,7 @@ class Runs(NamedTuple):
         return Runs(self.numbers[kept], starts)
 
     def select(self, lists: np.ndarray) -> "Runs":
-        """The lists at these positions, which may repeat. SciPy does the copying, as rows of a sparse matrix."""
+        """The lists at these positions. SciPy does the copying, as rows of a sparse matrix."""
         shape = (len(self.starts) - 1, self.numbers.max(initial=0) + 1)
         rows = sparse.csr_array((np.ones(len(self.numbers), bool), self.numbers, self.starts), shape=shape)[lists]
         return Runs(rows.indices, rows.indptr)
@@ -141,76 +137,38 @@ def count_terms(
     language = like.language if like else get_language(language, openings, extra_stop_words=stop_words)
     own_languages = [language.of(opening) for opening in openings]
 
-    pieces = _Pieces(own_languages)
-    titles = pieces.number(document.title for document in documents)
-    bodies = pieces.number(document.text for document in documents)
-    emphasis = pieces.number(_words_in(document.text, document.emphasis) for document in documents)
-    headings = pieces.number(_words_in(document.text, document.headings) for document in documents)
+    texts = [
+        *(document.title for document in documents),
+        *(document.text for document in documents),
+        *(_words_in(document.text, document.emphasis) for document in documents),
+        *(_words_in(document.text, document.headings) for document in documents),
+    ]
+    found = tokenize(texts, own_languages * 4)
+    n_pages = len(documents)
+    if like:
+        terms = like.terms
+    else:
+        in_titles_and_bodies = found.numbers[: found.starts[2 * n_pages]]
+        uses = np.bincount(in_titles_and_bodies, minlength=len(found.terms))
+        terms = found.terms[uses >= max(min_count, 1)]
+    column_of_term = pd.Index(terms, dtype=object).get_indexer(pd.Index(found.terms, dtype=object)).astype(np.int32)
+    columns = column_of_term[found.numbers]
+    kept = Runs(columns, found.starts).where(columns >= 0)
+    titles, bodies, emphasis, headings = (kept.select(field) for field in np.arange(len(texts)).reshape(4, n_pages))
 
-    readings = pieces.read()
-    terms = like.terms if like else np.array(sorted(set(chain.from_iterable(readings))), dtype=object)
-    if min_count > 1 and not like:
-        uses_of_piece = np.bincount(np.concatenate([titles.numbers, bodies.numbers]), minlength=len(readings))
-        uses_of_term = uses_of_piece @ _columns_of(readings, terms).tally(len(terms))
-        terms = terms[uses_of_term >= min_count]
-    columns_of_piece = _columns_of(readings, terms)
-
-    def as_tokens(texts: Runs) -> Runs:
-        """The texts with each piece replaced by its terms, of which it may have none or several."""
-        by_piece = columns_of_piece.select(texts.numbers)
-        return Runs(by_piece.numbers, by_piece.starts[texts.starts])
-
-    tokens = as_tokens(bodies)
-    body = tokens.tally(len(terms))
+    body = bodies.tally(len(terms))
     return TermCounts(
         terms=terms,
-        title=as_tokens(titles).tally(len(terms)),
+        title=titles.tally(len(terms)),
         body=body,
         # A tag that cuts a Chinese word in two makes terms that the body lacks.
-        emphasis=as_tokens(emphasis).tally(len(terms)).minimum(body),
-        headings=as_tokens(headings).tally(len(terms)).minimum(body),
-        tokens=tokens.numbers,
-        starts=tokens.starts,
+        emphasis=emphasis.tally(len(terms)).minimum(body),
+        headings=headings.tally(len(terms)).minimum(body),
+        tokens=bodies.numbers,
+        starts=bodies.starts,
         language=language,
         languages=[own.codes[0] for own in own_languages],
     )
-
-
-class _Pieces:
-    """Numbers the distinct pieces of text between spaces, so that a language has to read each only once."""
-
-    def __init__(self, own_languages: list[Language]) -> None:
-        next_number = count().__next__
-        self.tables = {language: defaultdict[bytes, int](next_number) for language in set(own_languages)}
-        self.own_tables = [self.tables[language] for language in own_languages]
-
-    def number(self, texts: Iterable[str]) -> Runs:
-        """The numbers of the pieces of one text for each page."""
-        numbers = array("i")
-        starts = [0]
-        for text, table in zip(texts, self.own_tables, strict=True):
-            if text:
-                pieces = without_addresses(text).encode(errors="replace").translate(_SPACES).split()
-                numbers.fromlist(list(map(table.__getitem__, pieces)))
-            starts.append(len(numbers))
-        return Runs(np.asarray(numbers, np.int32), np.array(starts))
-
-    def read(self) -> list[list[str]]:
-        """The terms of each piece so far, in the order of their numbers."""
-        terms = {}
-        for language, table in self.tables.items():
-            for piece, number in table.items():
-                terms[number] = language.terms(piece.decode())
-        return [terms[number] for number in range(len(terms))]
-
-
-def _columns_of(readings: list[list[str]], terms: np.ndarray) -> Runs:
-    """Each list of terms as a list of columns. A term that has no column is left out."""
-    column_of = {term: column for column, term in enumerate(terms)}
-    lists = [[column_of[term] for term in reading if term in column_of] for reading in readings]
-    numbers = np.fromiter(chain.from_iterable(lists), np.int32)
-    starts = np.cumsum([0, *map(len, lists)], dtype=np.int32)
-    return Runs(numbers, starts)
 
 
 def _words_in(text: str, spans: Iterable[tuple[int, int]]) -> str:
