@@ -4,11 +4,13 @@ classes: null
 max_pages: null
 language: null
 extra_stop_words: []
+subject: FCC
 dimensions: [100, 200, 500, 1000]
 top_n: [1, 4]
-column_model: idf
+column_model: none
 trials: 10
 repeats: 10
-n_seeds: 2
+minor_repeats: null
+n_seeds: 1
 meaning: false
 seed: 0

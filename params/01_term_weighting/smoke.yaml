@@ -3,4 +3,4 @@ max_pages: 200
 dimensions: [50, 200]
 top_n: [1]
 trials: 2
-repeats: 3
+repeats: 4

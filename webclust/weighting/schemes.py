@@ -10,7 +10,8 @@ import pandas as pd
 from scipy import sparse
 
 from webclust.checks import check_value
-from webclust.text import TermCounts
+from webclust.records import Document
+from webclust.text import TermCounts, count_terms
 from webclust.weighting.fuzzy import FuzzySystem, fuzzy_system
 
 ACC_COEFFICIENTS = {"frequency": 0.30, "title": 0.15, "emphasis": 0.25, "position": 0.30}
@@ -143,9 +144,28 @@ def weigh(counts: TermCounts, weighting: str, collection: TermCounts | None = No
     return weights
 
 
+def uses_other_pages(weighting: Callable[[TermCounts], sparse.csr_array]) -> bool:
+    """Whether a page's weights depend on the rest of the collection, as they do under any kind of IDF.
+
+    One page is weighed in two collections that differ only in which of its two terms the other pages have.
+    """
+    first_rows = []
+    for other in ("coffee", "island"):
+        pages = [_in_every_field(text) for text in ("coffee island", other, other)]
+        weights = sparse.csr_array(weighting(count_terms(pages, "en")))
+        first_rows.append(weights.toarray()[0])
+    return not np.allclose(*first_rows)
+
+
 def short_name(weighting: str) -> str:
     """A weighting's name as it is typed, in lower case and without hyphens."""
     return weighting.lower().replace("-", "")
+
+
+def _in_every_field(text: str) -> Document:
+    """A page with this title, whose body is a heading that repeats it."""
+    whole = ((0, len(text)),)
+    return Document(text, title=text, text=text, emphasis=whole, headings=whole)
 
 
 def _idf(collection: TermCounts) -> np.ndarray:
