@@ -150,7 +150,7 @@ def test_the_map_and_the_tree_follow_each_other_by_pointer_and_keyboard(visit, r
     expect(page.locator("#map")).to_be_focused()
     page.keyboard.press("Home")
     page.click("#tree button:has-text('Zebra')")
-    page.click("#map")  # the middle of Zebra: one of its parts or items, or else the way back up
+    page.click("#map", position={"x": 3, "y": 3})  # outside Zebra
     assert page.inner_text("#panel h2") != "Zebra"
 
 

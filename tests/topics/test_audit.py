@@ -96,7 +96,7 @@ def test_like_pages_of_a_manual_are_copies_only_if_they_have_one_subject():
     assert np.flatnonzero(cluster(site, 3).audit()["duplicate_of"].notna()).tolist() == [5]
 
 
-@pytest.mark.parametrize("title", ["{title} — Acme {version} manual"])
+@pytest.mark.parametrize("title", ["{title} — Acme {version} manual", "Acme {version}: {title}"])
 def test_three_versions_of_a_manual_are_copies_and_no_error_pages(title):
     site = pages().drop(columns=["id", "url"])
     names = [f"{name.partition(' |')[0]} {n}" for n, name in enumerate(site["title"])]

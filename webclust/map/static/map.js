@@ -137,7 +137,7 @@ export class TopicMap {
     canvas.onpointercancel = canvas.onpointerup;
     canvas.onpointerleave = () => this.on.hover(undefined);
     canvas.onclick = (event) => {
-      const isSecondClick = event.detail > 1; // of a double click, which would undo the first
+      const isSecondClick = event.detail > 1; // of a double click, by when something else is under the pointer
       if (travelled <= STEADY && !isSecondClick) this.on.pick(this.under(pixelOf(event)));
     };
   }

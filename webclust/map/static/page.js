@@ -160,7 +160,6 @@ const actions = {
 const map = new TopicMap(byId("map"), {
   pick(target) {
     if (typeof target === "number") actions.inspect(target);
-    else if (target === chosenTopic() && !state.item) actions.goUp();
     else actions.open(target);
   },
   hover(target, x, y) {
