@@ -114,7 +114,7 @@ def _upgraded(facts: dict[str, Any], items: list[Document]) -> dict[str, Any]:
 
 
 def _widest(excluded: list[str], kept: list[str]) -> list[str]:
-    """Each excluded id, or the widest folder around it from which nothing was kept, so that its later files stay out."""
+    """Each excluded id, or the widest folder around it of which nothing was kept, so that later files stay out."""
 
     def folders(id: str) -> list[str]:
         return [id[: end + 1] for end, character in enumerate(id) if character == "/"]
