@@ -30,7 +30,7 @@ def plot_curves(panels: Mapping[str, list[pd.DataFrame]], metric: str) -> Figure
         positions = range(len(means))
         is_numeric = pd.to_numeric(means.index, errors="coerce").notna().all()
         colours = dict(zip(means, PALETTE, strict=False))
-        for method, colour in colours.items():
+        for method, colour in reversed(colours.items()):  # so that the first lies on top
             panel.plot(positions, means[method], "o-" if is_numeric else "o:", color=colour)
         first = means.columns[0]
         bars = half_widths[first][means.index]
