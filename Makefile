@@ -1,8 +1,9 @@
 # The first call of any target builds the environment in .venv. `make run ARGS="-f smoke"` passes options on.
 PYTHON ?= python3
 BIN := .venv/bin
-# Without --no-compile, pip spends most of its time compiling modules that are never imported.
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile --constraint constraints.txt --editable
+# pip would compile every module on one core. This uses them all, and passes over the packages' own tests.
+COMPILE := $(BIN)/python -W ignore -m compileall -qq -j 0 -x /tests/ .venv/lib webclust || true
 READY := .venv/.installed
 
 .PHONY: run test lab meaning marking dask notebooks replication benchmarks constraints
@@ -48,8 +49,10 @@ $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	@echo "Installing the dependencies; this takes about a minute."
 	$(INSTALL) .
+	@$(COMPILE)
 	touch $@
 
 $(READY)-%: $(READY)
 	$(INSTALL) ".[$*]"
+	@$(COMPILE)
 	touch $@
