@@ -1,47 +1,43 @@
-"""Names for a tree of clusters: phrases that between them cover a node's members, and that its siblings lack."""
+"""Names for a tree of clusters: a few phrases that between them cover a node's members, and that other items lack.
+
+A term's merit for a node is quality * precision ^ STRICTNESS, where precision = inside / (inside + outside) compares its
+mean weight in the node with that in the node's siblings and in all other items. The name is a greedy set cover: the
+term with the most merit * (weight in the members that are not yet covered) comes next, grown into its phrase.
+"""
 
 import re
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice, pairwise
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
 
 from webclust.nodes import Node
 from webclust.records import Document
-from webclust.text import Language, get_language, shorten
-from webclust.text.filler import VAGUE_WORDS, WEB_WORDS
-from webclust.text.sentences import Sentences, prepare
+from webclust.text import Language, shorten
+from webclust.text.chinese import HAN
+from webclust.topics.mentions import Mentions, excerpt  # noqa: F401
+from webclust.vectors import embed
 
-CHARACTERS_READ = 1_000_000  # in all, as far as the limits of an excerpt allow
-SHORTEST_EXCERPT, LONGEST_EXCERPT = 200, 600
-PROSE_LINE = 80  # characters; shorter lines are menus, captions or code
-WIDEST_GAP = len(" and ")  # between two terms of a phrase; with more function words it would be a clause
-IN_TITLE, IN_TEXT, IN_COPY = 0.85, 0.25, 0.05  # how sure one mention makes it that an item is about a phrase
-LENGTH_BONUS = (0.0, 1.0, 1.1, 1.15)  # by the number of terms that are neither filler nor the query's
-WEAK_END_PENALTY = 0.4  # for a vague word, an adverb or a lone character at either end
-ONE_ITEM_PENALTY = 0.1
-USED_PENALTY = 0.4  # for each name that a phrase is in already
-RIVALRY, STRICTNESS = 4.0, 2.5  # the weight of mentions outside a node, and the power of the share left inside
-COVERING = 0.6  # the share of an item's say that it loses once a phrase covers it
-WHOLE = 0.85  # a phrase gives way to a longer one that this share of its items have: "Reef" to "Barrier Reef"
-NEXT_PHRASE = 0.24  # the share of the first phrase's gain that a further one needs, in a node of average size
-CHANCE = 2.0  # and so many items' worth more, since a few items share words by chance
-MOST_PHRASES, WIDTH = 3, 30  # further phrases must fit into this many characters
+STRICTNESS = 6
+N_CANDIDATES = 12  # terms that are considered for each node
+NEXT_PHRASE = 0.15  # the share of the first phrase's gain that a further one needs
+MOST_PHRASES = 3
+WIDTH = 36  # characters that further phrases must fit into
 STEM = 5  # words that agree in this many first letters are one, like Hindu and Hinduism
 
-_ADVERBS = ("ally", "ely", "nly", "tly", "sly", "mente")
-_SIGNATURE = re.compile(r"\s[|–—-]\s[^|–—\n-]{2,40}$")
-_HOST = re.compile(r"(?<![\w.-])[\w.-]+(?:@[\w.-]+|\.(?:com|org|net|edu|gov)\b[\w./-]*)", re.ASCII)
+Speller = Callable[[int, np.ndarray], str]  # from a term's column and a node's members to the words for its name
 
 
-class _Mentions(NamedTuple):
-    weights: sparse.csr_array  # how surely each item is about each phrase
-    quality: np.ndarray  # how good a name each phrase is in itself
-    stems: np.ndarray  # a column for each phrase: a number for each of its words, then zeros
-    spell: Callable[[np.ndarray], str]  # a phrase's text, from some of its entries in `weights`
+@dataclass(frozen=True)
+class _Candidates:
+    """A node's best terms: their columns, their merits, and their weights with a row for each member."""
+
+    node: Node
+    columns: np.ndarray
+    merits: np.ndarray
+    weights: np.ndarray
 
 
 def name_nodes(
@@ -54,145 +50,144 @@ def name_nodes(
     embeddings: np.ndarray | None = None,
     model: str | None = None,
 ) -> Node:
-    """The tree with a name of its own for every node that has none. The documents are without their template."""
-    room = int(np.clip(CHARACTERS_READ / max(len(documents), 1), SHORTEST_EXCERPT, LONGEST_EXCERPT))
-    pairs = [(shorten(item.title, SHORTEST_EXCERPT), excerpt(item.text, room)) for item in documents]
-    # A site with too few pages for a template, or in a list of bare titles, still signs them.
-    signatures = [found[0] if (found := _SIGNATURE.search(title or text)) else "" for title, text in pairs]
-    signed = Counter(signatures)
-    texts = [
-        _HOST.sub("|", "\n".join(field.removesuffix(end * (signed[end] > 1)) for field in pair))
-        for pair, end in zip(pairs, signatures, strict=True)
-    ]
-    language = get_language(language, texts, extra_stop_words=stop_words)
-    sentences = prepare(texts, language)
-    title_ends = np.cumsum([len(text) + 3 for text in texts]) - [len(text) + 3 - text.index("\n") for text in texts]
-    return _named(root, _phrases(sentences, sentences.spans[:, 0] < title_ends[sentences.documents], language, query))
+    """The tree with a name of its own for every node that has none. The documents are without their template.
+
+    Given the documents' `embeddings` and the `model` that made them, meaning helps to choose among the candidates.
+    """
+    mentions = Mentions(documents, language, query, stop_words)
+    shortlists = list(_shortlists(root, mentions.weights, mentions.quality))
+    if model and embeddings is not None:
+        shortlists = _weighed_by_meaning(shortlists, mentions.terms, embeddings, model)
+    return _named(root, shortlists, mentions.phrase)
 
 
 def name_by_terms(root: Node, vectors: sparse.csr_array, terms: Sequence[str]) -> Node:
     """The same for rows whose first columns are `terms`, such as tags."""
     weights = sparse.csr_array(vectors[:, : len(terms)], dtype=float)
-    stems = _numbered(re.sub(r"\W", "", str(term).casefold()) for term in terms)[None] + 1
-    mentions = _Mentions(weights, np.ones(len(terms)), stems, lambda at: shorten(str(terms[weights.indices[at[0]]])))
-    return _named(root, mentions)
+    shortlists = _shortlists(root, weights, quality=np.ones(len(terms)))
+    return _named(root, shortlists, lambda column, _: shorten(str(terms[column])))
 
 
-def _numbered(words: Iterable[str]) -> np.ndarray:
-    return np.unique(np.array(list(words), dtype=object), return_inverse=True)[1]
-
-
-def excerpt(text: str, room: int) -> str:
-    """The opening of a text, with its prose before its other lines."""
-    if len(text) > room:
-        text = "\n".join(sorted(text[:8000].split("\n"), key=lambda line: len(line) < PROSE_LINE))
-    return text if len(text) <= room else text[:room].rsplit(" ", 1)[0]
-
-
-def _phrases(sentences: Sentences, in_title: np.ndarray, language: Language, query: str | None) -> _Mentions:
-    """Every run of up to three terms within a sentence."""
-    tokens, terms, spans = sentences.tokens, sentences.terms, sentences.spans
-    widest = np.array([WIDEST_GAP if term < "\u0e00" else 1 for term in terms])  # later scripts have no spaces
-    goes_on = np.append((tokens[1:] > 0) & (spans[1:, 0] - spans[:-1, 1] <= widest[tokens[1:]]), False)
-    places, phrases = np.flatnonzero(tokens), np.zeros(1, int)
-    starts, columns, rows = [], [], list[np.ndarray]()
-    for length in (1, 2, 3):
-        _, first, phrases = np.unique(phrases * len(terms) + tokens[places + length - 1], True, True)
-        starts.append(places)
-        columns.append(phrases + sum(map(len, rows)))
-        rows.append(np.pad(tokens[places[first, None] + np.arange(length)], [(0, 0), (0, 3 - length)]))
-        longer = goes_on[places + length - 1] & (np.bincount(phrases)[phrases] > 1)
-        places, phrases = places[longer], phrases[longer]
-    places, words = np.concatenate(starts), np.concatenate(rows).T
-    lengths, shape = (words > 0).sum(axis=0), (sentences.n_documents, words.shape[1])
-
-    filler = WEB_WORDS.union(VAGUE_WORDS, language.terms(query or ""), [""])
-    telling = np.array([term not in filler for term in terms])[words].sum(axis=0)
-    ends = np.array([WEAK_END_PENALTY if len(t) < 2 or t in VAGUE_WORDS or t.endswith(_ADVERBS) else 1 for t in terms])
-    ends *= [term not in language.stop_words for term in terms]  # a page in one language may quote another
-    quality = np.take(LENGTH_BONUS, telling) * np.minimum(ends[words[0]], ends[np.choose(lengths - 1, words)])
-
-    sureness = np.where(in_title, IN_TITLE, np.where(_is_copied(tokens), IN_COPY, IN_TEXT))
-    cells, first, cell = np.unique(sentences.documents[places] * shape[1] + np.concatenate(columns), True, True)
-    doubt = np.exp(np.bincount(cell, np.log1p(-sureness[places])))
-    weights = sparse.csr_array((1 - doubt, np.divmod(cells, shape[1])), shape=shape)
-    stems, places, sizes = _numbered(term[:STEM] for term in terms)[words], places[first], lengths[weights.indices]
-    return _Mentions(weights, quality, stems, lambda entries: sentences.spell(places[entries], sizes[entries[0]]))
-
-
-def _is_copied(tokens: np.ndarray) -> np.ndarray:
-    """Which positions are in a sentence of several terms that stands word for word elsewhere, as a motto does."""
-    bounds = [0, *(np.flatnonzero(tokens == 0) + 1).tolist()]
-    copies = Counter(keys := [tokens[start:end].tobytes() for start, end in pairwise(bounds)])
-    return np.repeat([len(key) > 3 * tokens.itemsize and copies[key] > 1 for key in keys], np.diff(bounds))
-
-
-class _Tally:
-    """A node's entries in the weights, with the item and the phrase of each, and its total for each phrase."""
-
-    def __init__(self, node: Node, weights: sparse.csr_array) -> None:
-        members, self.size = np.array(node.members, dtype=int), len(node.members)
-        counts = weights.indptr[members + 1] - weights.indptr[members]
-        self.entries = np.repeat(weights.indptr[members + 1] - np.cumsum(counts), counts) + np.arange(counts.sum())
-        self.items, self.weights = np.repeat(np.arange(self.size), counts), weights.data[self.entries]
-        self.phrases, self.kinds = np.unique(weights.indices[self.entries], return_inverse=True)
-        self.totals, self.holders = np.bincount(self.kinds, self.weights), np.bincount(self.kinds)
-
-    def outside(self, part: "_Tally") -> np.ndarray:
-        """The mean weight of a part's phrases in the other items."""
-        return (self.totals[np.searchsorted(self.phrases, part.phrases)] - part.totals) / (self.size - part.size + 1)
-
-
-def _named(root: Node, mentions: _Mentions) -> Node:
-    """Name the nodes from the top, so that the broad ones choose first."""
-    names, unused, everything = {}, np.ones(len(mentions.quality)), _Tally(root, mentions.weights)
-    taken = {_key(node.name) for node in root.walk()}
-    queue, copies = deque([(root, everything)]), Counter[str]()
-    while queue:
-        parent, siblings = queue.popleft()
-        usual_size = sum(len(node.members) for node in parent.children) / max(len(parent.children), 1)
+def _shortlists(root: Node, weights: sparse.csr_array, quality: np.ndarray) -> Iterator[_Candidates]:
+    """The candidates of each node that has no name. Broad nodes come first, so that they have the first choice."""
+    corpus_totals = weights.sum(axis=0)
+    families = [(root, np.arange(len(corpus_totals)), corpus_totals)]  # a parent, its terms, and their total weights
+    for parent, parent_columns, parent_totals in families:
         for node in parent.children:
-            queue.append((node, tally := _Tally(node, mentions.weights)))
+            size = len(node.members)
+            rows = weights[np.array(node.members, dtype=int)]
+            columns, term_of_entry, n_holders = np.unique(rows.indices, return_inverse=True, return_counts=True)
+            totals = np.bincount(term_of_entry, rows.data)
+            if node.children:
+                families.append((node, columns, totals))
             if node.name:
                 continue
-            rivals = RIVALRY * tally.size * (siblings.outside(tally) + everything.outside(tally)) / 2
-            merit = mentions.quality[tally.phrases] * unused[tally.phrases]
-            merit *= (tally.totals / (tally.totals + rivals)) ** STRICTNESS
-            merit[tally.holders < 2] *= ONE_ITEM_PENALTY
-            name, needed = "", (NEXT_PHRASE * usual_size + CHANCE) / max(tally.size, 1)
-            for phrase, text, share in islice(_offers(tally, merit, mentions), MOST_PHRASES):
-                if name and _key(name) not in taken and (share < needed or len(f"{name}, {text}") > WIDTH):
-                    break
-                name = f"{name}, {text}" if name else text
-                unused[phrase] *= USED_PENALTY
-            names[node.id] = name = name or "Untitled"
-            while _key(names[node.id]) in taken:
-                copies[name] += 1
-                names[node.id] = f"{name} ({copies[name] + 1})"
-            taken.add(_key(names[node.id]))
+
+            inside = totals / max(size, 1)
+            family_totals = parent_totals[np.searchsorted(parent_columns, columns)]
+            in_siblings = (family_totals - totals) / (len(parent.members) - size + 1)
+            in_all_others = (corpus_totals[columns] - totals) / (len(root.members) - size + 1)
+            outside = (in_siblings + in_all_others) / 2
+            merits = quality[columns] * (inside / (inside + outside)) ** STRICTNESS
+            is_shared = n_holders > 1
+            if merits[is_shared].any():  # one item's word names a node only if its members share none
+                merits *= is_shared
+
+            best = np.argsort(-_rounded(merits * totals), kind="stable")[:N_CANDIDATES]
+            table = np.zeros((size, N_CANDIDATES + 1))  # the last column takes all the other terms
+            place = np.full(len(columns), N_CANDIDATES)
+            place[best] = np.arange(len(best))
+            table[np.repeat(np.arange(size), np.diff(rows.indptr)), place[term_of_entry]] = rows.data
+            yield _Candidates(node, columns[best], merits[best], table[:, : len(best)])
+
+
+def _weighed_by_meaning(
+    shortlists: list[_Candidates], terms: list[str], embeddings: np.ndarray, model: str
+) -> list[_Candidates]:
+    """The same candidates, with each merit multiplied by the term's cosine with what sets the node apart in meaning.
+
+    That direction is the mean embedding of the node's members, less the mean of all items.
+    """
+    columns = sorted({column for candidates in shortlists for column in candidates.columns.tolist()})
+    if not columns:
+        return shortlists
+    term_embeddings = embed([Document("", text=terms[column]) for column in columns], model)
+    term_embeddings /= np.linalg.norm(term_embeddings, axis=1, keepdims=True)
+    centre = embeddings.mean(axis=0)
+    weighed = []
+    for candidates in shortlists:
+        direction = embeddings[list(candidates.node.members)].mean(axis=0) - centre
+        direction /= max(np.linalg.norm(direction), 1e-6)
+        cosines = term_embeddings[np.searchsorted(columns, candidates.columns)] @ direction
+        weighed.append(replace(candidates, merits=candidates.merits * cosines.clip(min=0.01)))
+    return weighed
+
+
+def _named(root: Node, shortlists: Iterable[_Candidates], spell: Speller) -> Node:
+    """The tree with each shortlist's node named. A name that is taken gets a further phrase or, failing that, a number."""
+    names = {}
+    taken = {_as_set(node.name) for node in root.walk()}
+    n_namesakes = Counter[str]()
+    for candidates in shortlists:
+        phrases: list[str] = []
+        for phrase, share_of_gain in _cover(candidates, spell):
+            is_free = bool(phrases) and _as_set(", ".join(phrases)) not in taken
+            is_worth_adding = share_of_gain >= NEXT_PHRASE and len(", ".join([*phrases, phrase])) <= WIDTH
+            if is_free and not is_worth_adding:
+                break
+            phrases.append(phrase)
+            if len(phrases) == MOST_PHRASES:
+                break
+
+        plain_name = ", ".join(phrases) or "Untitled"
+        name = plain_name
+        while _as_set(name) in taken:
+            n_namesakes[plain_name] += 1
+            name = f"{plain_name} ({n_namesakes[plain_name] + 1})"
+        taken.add(_as_set(name))
+        names[candidates.node.id] = name
     return root.named(names)
 
 
-def _offers(tally: _Tally, merit: np.ndarray, mentions: _Mentions) -> Iterator[tuple[int, str, float]]:
-    """Phrases that each cover most of what those before left, with their gain as a share of the first's."""
-    say, first = np.ones(tally.size), 0.0
-    stems, quality = mentions.stems[:, tally.phrases], mentions.quality[tally.phrases]
-    while (gains := (merit * np.bincount(tally.kinds, tally.weights * say[tally.items])).astype(np.float32)).any():
+def _cover(candidates: _Candidates, spell: Speller) -> Iterator[tuple[str, float]]:
+    """Phrases that each cover most of what the earlier ones left, with their gain as a share of the first one's.
+
+    No word comes twice, in any spelling.
+    """
+    members = np.array(candidates.node.members, dtype=int)
+    merits = candidates.merits.copy()
+    uncovered = np.ones(len(members))
+    used_stems: set[str] = set()
+    first_gain = 0.0
+    for _ in candidates.columns:
+        gains = _rounded(merits * (uncovered @ candidates.weights))
         best = gains.argmax()
-        first, gain = first or gains[best], gains[best]
-        is_longer = (_shared(stems, best) == np.count_nonzero(stems[:, best])) & (quality > quality[best])
-        if (whole := is_longer & (merit > 0) & (tally.holders >= max(WHOLE * tally.holders[best], 2))).any():
-            best = np.argmax(whole * gains)
-        held = np.flatnonzero(tally.kinds == best)
-        yield tally.phrases[best], mentions.spell(tally.entries[held]), gain / first
-        merit[_shared(stems, best) > 0] = 0
-        say[tally.items[held]] *= 1 - COVERING
+        if gains[best] <= 0:
+            return
+        merits[best] = 0
+        phrase = spell(candidates.columns[best], members)
+        stems = _stems(phrase)
+        if stems.isdisjoint(used_stems):
+            first_gain = first_gain or gains[best]
+            yield phrase, gains[best] / first_gain
+            used_stems |= stems
+            uncovered *= 1 - candidates.weights[:, best]
 
 
-def _shared(stems: np.ndarray, phrase: np.intp) -> np.ndarray:
-    """How many of one phrase's words each phrase has."""
-    return np.sum([(stems == stem).any(axis=0) for stem in stems[:, phrase] if stem], axis=0)
+def _stems(phrase: str) -> set[str]:
+    """The first letters of a phrase and of each word in it. Two phrases that share one say the same thing twice."""
+    words = re.findall(r"\w+", phrase.casefold())
+    humps = re.findall(r"[A-Z][a-z]{2,}", phrase)  # the parts of "WebBrowser"
+    pairs_of_characters = re.findall(f"(?=([{HAN}]{{2}}))", phrase)  # Chinese and Japanese have no spaces
+    parts = [*words, "".join(words), *map(str.casefold, humps), *pairs_of_characters]
+    return {part.removesuffix("s")[:STEM] for part in parts}
 
 
-def _key(name: str) -> frozenset[str]:
+def _rounded(scores: np.ndarray) -> np.ndarray:
+    """Scores without the last digits, which depend on the order of the items and would decide ties."""
+    return scores.astype(np.float32)
+
+
+def _as_set(name: str) -> frozenset[str]:
+    """A name's phrases, whatever their order and case."""
     return frozenset(name.casefold().split(", "))
