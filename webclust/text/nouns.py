@@ -1,4 +1,4 @@
-"""Which words are nouns, as far as their forms and the articles around them show. It is a guess, and needs no tagger."""
+"""Which words are nouns, as far as their forms and the articles around them show. It is a guess, without a tagger."""
 
 import re
 
@@ -34,7 +34,9 @@ def has_form_of_noun(word: str, language: Language) -> bool:
     if german_lemma:
         return word[0].isupper() and german_lemma[0].isupper()  # German gives capitals to nouns alone
     plain = word.lower()
-    is_past_tense = plain.endswith("ed") and term != plain
+    is_inflected = term != plain
+    is_irregular_verb = not plain.endswith(("s", "ing", "men")) and look_up(term + "ing", "en")  # "blew", "blowing"
+    is_past_tense = is_inflected and (plain.endswith("ed") or is_irregular_verb)
     is_adjective = look_up(plain + "ly", "en") and not look_up(plain + "s", "en")  # "awesomely", and no "awesomes"
     return not is_past_tense and not is_adjective
 

@@ -1,6 +1,7 @@
 """What a site repeats on its pages: menus, footers, and its name in their titles."""
 
 import re
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -44,17 +45,22 @@ class Template:
         prefix = max(self.prefixes.intersection(prefixes_of(title)), key=len, default="")
         return title.removeprefix(prefix) or title
 
-    def split(self, document: Document) -> tuple[Document, Document]:
-        """A document's own title and text, and the template's lines in it. Neither has emphasis or headings."""
+    def separate(self, document: Document) -> tuple[Document, list[str]]:
+        """A document's own title and text, without emphasis or headings; and the template's lines in it."""
         lines = document.text.split("\n")
         own_text = "\n".join(filterfalse(self.lines.__contains__, lines))
-        template_text = "\n".join(filter(self.lines.__contains__, lines))
+        repeated = filter(self.lines.__contains__, lines)
         own = Document(document.id, self.title(document.title), own_text, document.url)
-        return own, Document(document.id, text=template_text)
+        return own, list(map(sys.intern, repeated))  # so that all pages share one copy of each line
+
+    def split(self, document: Document) -> tuple[Document, Document]:
+        """The same, with the template's lines as a document."""
+        own, lines = self.separate(document)
+        return own, Document(document.id, text="\n".join(lines))
 
     def strip(self, document: Document) -> Document:
         """The document's own title and text, with its emphasis and headings."""
-        own, _ = self.split(document)
+        own, _ = self.separate(document)
         if not document.emphasis and not document.headings:
             return own
         lines = document.text.split("\n")

@@ -78,10 +78,6 @@ def find_error_pages(corpus: Corpus[Document], own: Sequence[Document]) -> np.nd
     return certainties
 
 
-def find_shells(documents: Sequence[Document]) -> np.ndarray:
-    return find_error_pages(Corpus(list(documents)), documents) > 0
-
-
 def has_address(item: Document) -> bool:
     """Whether an item is a page on the web or saved from it, rather than a review or a ticket."""
     return bool(item.url) or item.id.lower().endswith((".html", ".htm"))

@@ -175,7 +175,7 @@ def _titles_and_openings(documents: Sequence[Document]) -> tuple[list[str], list
 
 
 def _cleaned(texts: list[str]) -> list[str]:
-    """The texts without addresses, and without an ending that several have: a site too small for a template signs too."""
+    """The texts without addresses, and without an ending that several have, as a site's name is."""
     matches = [_SIGNATURE.search(text[-50:]) for text in texts]
     signatures = [match[0] if match else "" for match in matches]
     n_signed = Counter(signatures)

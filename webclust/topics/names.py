@@ -1,8 +1,8 @@
 """Names for a tree of clusters: a few phrases that between them cover a node's members, and that other items lack.
 
-A term's merit for a node is quality * precision ^ STRICTNESS, where precision = inside / (inside + outside) compares its
-mean weight in the node with that in the node's siblings and in all other items. The name is a greedy set cover: the
-term with the most merit * (weight in the members that are not yet covered) comes next, grown into its phrase.
+A term's merit for a node is quality * precision ^ STRICTNESS, where precision = inside / (inside + outside) compares
+its mean weight in the node with that in the node's siblings and in all other items. The name is a greedy set cover:
+the term with the most merit * (weight in the members that are not yet covered) comes next, grown into its phrase.
 """
 
 import re
@@ -17,12 +17,13 @@ from webclust.nodes import Node
 from webclust.records import Document
 from webclust.text import Language, shorten
 from webclust.text.chinese import HAN
-from webclust.topics.mentions import Mentions, excerpt  # noqa: F401
+from webclust.topics.mentions import Mentions
 from webclust.vectors import embed
 
 STRICTNESS = 6
 N_CANDIDATES = 12  # terms that are considered for each node
 NEXT_PHRASE = 0.15  # the share of the first phrase's gain that a further one needs
+COVERING = 0.7  # the share of its weight that a member loses to a phrase that it is surely about
 MOST_PHRASES = 3
 WIDTH = 36  # characters that further phrases must fit into
 STEM = 5  # words that agree in this many first letters are one, like Hindu and Hinduism
@@ -124,7 +125,7 @@ def _weighed_by_meaning(
 
 
 def _named(root: Node, shortlists: Iterable[_Candidates], spell: Speller) -> Node:
-    """The tree with each shortlist's node named. A name that is taken gets a further phrase or, failing that, a number."""
+    """The tree with each shortlist's node named. A name that is taken gets a further phrase, or else a number."""
     names = {}
     taken = {_as_set(node.name) for node in root.walk()}
     n_namesakes = Counter[str]()
@@ -171,7 +172,7 @@ def _cover(candidates: _Candidates, spell: Speller) -> Iterator[tuple[str, float
             first_gain = first_gain or gains[best]
             yield phrase, gains[best] / first_gain
             used_stems |= stems
-            uncovered *= 1 - candidates.weights[:, best]
+            uncovered *= 1 - COVERING * candidates.weights[:, best]
 
 
 def _stems(phrase: str) -> set[str]:

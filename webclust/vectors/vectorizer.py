@@ -1,7 +1,7 @@
 """The one TF-IDF behind cluster(), for pages, short texts and tags alike."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, asdict, dataclass
 from typing import Any, Literal, Self
 
@@ -9,21 +9,26 @@ import numpy as np
 from scipy import sparse
 
 from webclust.clustering.matrices import unit_rows
-from webclust.records import Document
 from webclust.text import Language, Template, find_template, get_language
+from webclust.text.detection import OPENING, han_language
 from webclust.text.filler import WEB_WORDS
 from webclust.vectors.fields import BATCH, USER, Fields, count_tags, count_words, features_of
 
 TERMS_PER_ITEM = 80  # the rest of a long page is noise, and slow
 TITLE_SHARE = 0.3  # the least weight of a title against its body, however long that is
 USER_SHARE = 0.75  # the weight of a resource's users against its tags
-QUERY_SHARE = 0.7  # a word in more of the texts than this is taken for what was searched for
-_FEW_TERMS, _TRACE = 10, 0.01
+QUERY_SHARE = 0.7  # a word in more of the texts than this is taken for what was searched for,
+FEWEST_WITH_QUERY = 6  # if they are at least this many
+FEW_TERMS = 10  # an item that shares fewer terms with others also keeps those that it alone has,
+LONE_TERM_WEIGHT = 0.01  # at this share of their weight
+FEWEST_IN_LANGUAGE = 20  # documents, for a language to have document frequencies of its own
 
 
 @dataclass(eq=False)
 class Vectorizer:
-    """Items as float32 unit rows: log(1 + count) * log(items / holders), over each item's heaviest terms.
+    """Items as float32 unit rows: TF-IDF, log(1 + count) * log((N + 1) / df), over each item's heaviest terms.
+
+    N is the number of items, and df (document frequency) the number that have the term.
 
     Parameters
     ----------
@@ -34,8 +39,10 @@ class Vectorizer:
 
     Attributes
     ----------
-    terms_, weights_ : each column's word and its rarity. For tags, `n_tags_` tags and then users, as "user: name".
+    terms_, weights_ : each column's word and its IDF. For tags, `n_tags_` tags and then users, as "user: name".
     template_, language_ : what sites repeat, and how words become terms.
+    with_characters_ : whether Chinese words also count for their characters. Japanese ones are better off without.
+    side_share_ : the weight of titles against bodies, or of users against tags.
     languages_ : how many documents were in each language, commonest first.
     own_, item_languages_ : each fitted document without its template, and its language. Not in `state()`.
     """
@@ -55,36 +62,35 @@ class Vectorizer:
         """Fit, and give the items' rows."""
         documents = items if self.kind == "words" else []
         self.template_ = find_template(documents)
-        parts = list(map(self.template_.split, documents))
-        self.own_ = [own for own, _ in parts]
-        texts = (f"{own.title} {own.text}" for own in self.own_)
-        self.language_ = get_language(self.language, texts, extra_stop_words=self.stop_words)
-        fields = self._count(items, parts)
-        del parts  # the templates' text can be as much as the pages' own
-        self.item_languages_, self.languages_ = fields.languages, dict(Counter(sorted(fields.languages)).most_common())
-        held = fields.main + fields.side
-        held.data[:] = 1
-        holders = held.sum(axis=0)
-        rarity = (held.shape[0] + 1) / np.maximum(holders, 1)
-        # A word that one language has everywhere is not rare, or a site would cluster by language.
-        for code, n in self.languages_.items() if len(self.languages_) > 1 else ():
-            if n >= 2 * _FEW_TERMS:
-                rarity = np.minimum(rarity, (n + 1) / np.maximum((np.array(fields.languages) == code) @ held, 1e-9))
-        # A term of one item links nothing. It keeps a trace of weight where it may be all that tells two items apart.
-        wanted = self._telling(fields.terms, holders, held.shape[0])
-        wanted &= (holders > 1) | ((held @ (wanted & (holders > 1)) < _FEW_TERMS) @ held > 0)
-        self.terms_, self.weights_ = fields.terms[wanted], (np.log(rarity) * np.where(holders > 1, 1, _TRACE))[wanted]
-        # Where each resource has one user, users show whose list it came from rather than a shared taste.
-        is_shared = np.diff(fields.side.indptr) > 1
-        self.side_share_ = TITLE_SHARE if self.kind == "words" else USER_SHARE * float(is_shared.mean()) ** 0.5
+        pages = list(map(self.template_.separate, documents))
+        self.own_ = [own for own, _ in pages]
+        openings = (f"{own.title} {own.text[:OPENING]}" for own in self.own_)
+        self.language_ = get_language(self.language, openings, extra_stop_words=self.stop_words)
+        self.with_characters_ = han_language(self.language_.codes + self.language_.others) != "ja"
+
+        if self.kind == "words":
+            fields = count_words(pages, self.language_, self.with_characters_)
+            self.side_share_ = TITLE_SHARE
+        else:
+            fields = count_tags(items)
+            # Where each resource has one user, users show whose list it came from rather than a shared taste.
+            has_several_users = np.diff(fields.side.indptr) > 1
+            self.side_share_ = USER_SHARE * float(has_several_users.mean()) ** 0.5
+        self.item_languages_ = fields.languages
+        self.languages_ = dict(Counter(sorted(fields.languages)).most_common())
+        self.terms_, self.weights_ = self._choose_terms(fields)
         return self._weigh(fields)
 
     def transform(self, items: Any) -> sparse.csr_array:
         """The rows of any items, in the columns of `terms_`. An item with none of those terms gets an empty row."""
-        return self._weigh(self._count(items, map(self.template_.split, items)))
+        if self.kind == "tags":
+            return self._weigh(count_tags(items))
+        pages = list(map(self.template_.separate, items))
+        return self._weigh(count_words(pages, self.language_, self.with_characters_))
 
     @property
     def n_tags_(self) -> int:
+        """How many of `terms_` are tags. The users come after them."""
         return sum(not term.startswith(USER) for term in self.terms_)
 
     def state(self) -> dict[str, Any]:
@@ -97,50 +103,101 @@ class Vectorizer:
             "weights": self.weights_,
             "side_share": self.side_share_,
             "languages": self.languages_,
+            "with_characters": self.with_characters_,
         }
 
-    def _count(self, items: Any, parts: Iterable[tuple[Document, Document]]) -> Fields:
-        return count_tags(items) if self.kind == "tags" else count_words(list(parts), self.language_)
+    def _choose_terms(self, fields: Fields) -> tuple[np.ndarray, np.ndarray]:
+        """The terms that get a column, and the weight of each."""
+        has_term = fields.main + fields.side
+        has_term.data[:] = 1
+        document_frequency = has_term.sum(axis=0)
+        is_wanted = self._can_tell_topics(fields.terms, document_frequency, has_term.shape[0])
 
-    def _telling(self, terms: np.ndarray, holders: np.ndarray, n_items: int) -> np.ndarray:
+        # A term of one item links nothing. It keeps a trace of weight where it may be all that tells two items apart.
+        is_shared = document_frequency > 1
+        is_sparse_item = has_term @ (is_wanted & is_shared) < FEW_TERMS
+        is_in_sparse_item = is_sparse_item @ has_term > 0
+        is_wanted &= is_shared | is_in_sparse_item
+        weights = _idf(has_term, fields.languages) * np.where(is_shared, 1, LONE_TERM_WEIGHT)
+        return fields.terms[is_wanted], weights[is_wanted]
+
+    def _can_tell_topics(self, terms: np.ndarray, document_frequency: np.ndarray, n_items: int) -> np.ndarray:
         """Which terms can tell a topic: all but the query's, the ignored tags and the web's filler."""
         if self.kind == "tags":
-            unwanted = {tag.casefold() for tag in [*self.stop_words, self.query or ""]}
-            return np.array([term.casefold() not in unwanted for term in terms], dtype=bool)
-        ignored = WEB_WORDS.union(*map(features_of, self.language_.terms(self.query or "")))
-        wanted = np.array([term not in ignored for term in terms], dtype=bool)
+            ignored_tags = {tag.casefold() for tag in [*self.stop_words, self.query or ""]}
+            return np.array([term.casefold() not in ignored_tags for term in terms], dtype=bool)
+        query_terms = self.language_.terms(self.query or "")
+        ignored = WEB_WORDS.union(*map(features_of, query_terms))
+        is_wanted = np.array([term not in ignored for term in terms], dtype=bool)
+
         # A few words in nearly every text are the query. If there are many, the texts are copies of each other.
-        everywhere = holders > max(QUERY_SHARE * n_items, 5)
-        if holders[everywhere].sum() < holders.sum() / 2:
-            wanted &= ~everywhere
-        return wanted if wanted.any() else ~wanted
+        is_everywhere = (document_frequency > QUERY_SHARE * n_items) & (document_frequency >= FEWEST_WITH_QUERY)
+        are_copies = document_frequency[is_everywhere].sum() >= document_frequency.sum() / 2
+        if not are_copies:
+            is_wanted &= ~is_everywhere
+        if not is_wanted.any():  # filler is better than nothing
+            is_wanted[:] = True
+        return is_wanted
 
     def _weigh(self, fields: Fields) -> sparse.csr_array:
-        move, starts = fields.move_to(self.terms_), range(0, fields.main.shape[0] or 1, BATCH)
-        batches = (self._rows(fields.main[n : n + BATCH] @ move, fields.side[n : n + BATCH] @ move) for n in starts)
-        return sparse.vstack(list(batches), format="csr")
+        """Counts as rows over `terms_`, a batch at a time to bound the memory."""
+        move = fields.move_to(self.terms_)
+        batches = []
+        for start in range(0, max(fields.main.shape[0], 1), BATCH):
+            main = self._tf_idf(fields.main[start : start + BATCH] @ move)
+            side = self._tf_idf(fields.side[start : start + BATCH] @ move)
+            batches.append(_heaviest_terms(self._mixed(main, side)))
+        return sparse.vstack(batches, format="csr")
 
-    def _rows(self, main: sparse.csr_array, side: sparse.csr_array) -> sparse.csr_array:
-        for field in (main, side):
-            field.sort_indices()
-            field.data = np.log1p(field.data) * self.weights_.astype(np.float32)[field.indices]
+    def _tf_idf(self, counts: sparse.csr_array) -> sparse.csr_array:
+        """The counts, changed in place to log(1 + count) * weight."""
+        counts.sort_indices()
+        counts.data = np.log1p(counts.data) * self.weights_.astype(np.float32)[counts.indices]
+        return counts
+
+    def _mixed(self, main: sparse.csr_array, side: sparse.csr_array) -> sparse.csr_array:
+        """main / |main| + share * side / |side|. A title keeps its natural share, |side| / |main|, if that is more."""
         shares = np.full(main.shape[0], self.side_share_, np.float32)
-        if self.kind == "words":  # a snippet's title keeps its natural weight, which is more
-            lengths = [np.sqrt(field.power(2).sum(axis=1)) for field in (main, side)]
-            shares = np.maximum(shares, lengths[1] / np.maximum(lengths[0], 1e-3))
-        rows = sparse.csr_array(unit_rows(main) + unit_rows(side).multiply(shares[:, None]))
-        for row in np.flatnonzero(np.diff(rows.indptr) > TERMS_PER_ITEM):
-            values = rows.data[rows.indptr[row] : rows.indptr[row + 1]]
-            values[values < np.partition(values, -TERMS_PER_ITEM)[-TERMS_PER_ITEM]] = 0
-        return unit_rows(rows.sorted_indices()).copy()  # which lets go of the room that the dropped terms took
+        if self.kind == "words":
+            main_lengths = np.sqrt(main.power(2).sum(axis=1))
+            side_lengths = np.sqrt(side.power(2).sum(axis=1))
+            shares = np.maximum(shares, side_lengths / np.maximum(main_lengths, 1e-3))
+        return sparse.csr_array(unit_rows(main) + unit_rows(side).multiply(shares[:, None]))
+
+
+def _idf(has_term: sparse.csr_array, languages: list[str]) -> np.ndarray:
+    """Each term's inverse document frequency, log((N + 1) / df): among all items, or within a language if that is less.
+
+    A word that one language has everywhere is not rare, or a site would cluster by language.
+    """
+    rarity = (has_term.shape[0] + 1) / np.maximum(has_term.sum(axis=0), 1)
+    for code, n_documents in Counter(languages).items():
+        if FEWEST_IN_LANGUAGE <= n_documents < len(languages):
+            frequency_in_language = (np.array(languages) == code) @ has_term
+            rarity = np.minimum(rarity, (n_documents + 1) / np.maximum(frequency_in_language, 1e-9))
+    return np.log(rarity)
+
+
+def _heaviest_terms(rows: sparse.csr_array) -> sparse.csr_array:
+    """Unit rows with only each one's TERMS_PER_ITEM heaviest terms, and any that tie with the last."""
+    for row in np.flatnonzero(np.diff(rows.indptr) > TERMS_PER_ITEM):
+        weights = rows.data[rows.indptr[row] : rows.indptr[row + 1]]
+        least_kept = np.partition(weights, -TERMS_PER_ITEM)[-TERMS_PER_ITEM]
+        weights[weights < least_kept] = 0
+    rows.eliminate_zeros()
+    return unit_rows(rows.sorted_indices()).copy()  # a copy lets go of the room that the dropped terms took
 
 
 def restore(state: Mapping[str, Any]) -> Vectorizer:
     """The fitted Vectorizer whose `state()` this is."""
-    fitted, (codes, others) = Vectorizer(**state["settings"]), state["codes"]
+    fitted = Vectorizer(**state["settings"])
+    codes, others = state["codes"]
     fitted.language_ = get_language(Language(tuple(codes), tuple(others)), extra_stop_words=fitted.stop_words)
-    fitted.terms_, fitted.weights_ = np.array(state["terms"], dtype=object), np.asarray(state["weights"])
-    fitted.template_, fitted.side_share_ = Template.restore(state["template"]), state["side_share"]
+    fitted.template_ = Template.restore(state["template"])
+    fitted.terms_ = np.array(state["terms"], dtype=object)
+    fitted.weights_ = np.asarray(state["weights"])
+    fitted.side_share_ = state["side_share"]
+    fitted.with_characters_ = state.get("with_characters", True)  # a state without it counted them in any language
     fitted.languages_ = dict(state["languages"])
     fitted.own_ = []
     return fitted
