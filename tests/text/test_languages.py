@@ -9,6 +9,7 @@ from webclust import cluster
 from webclust.records import Document
 from webclust.text import count_terms, detect_language, get_language
 from webclust.text.languages import LANGUAGES
+from webclust.vectors import Vectorizer
 
 SENTENCES = {
     "en": "The war ended when the last man laid down his arms, and many did not die.",
@@ -82,6 +83,11 @@ def test_chinese_needs_no_writable_folder(tmp_path):
     program = f"from webclust.text import get_language; assert len(get_language('zh').terms({'东京的图书馆'!a})) == 2"
     run = subprocess.run([sys.executable, "-c", program], env=os.environ | nowhere, capture_output=True, check=False)
     assert (run.returncode, run.stderr) == (0, b"")
+
+
+def test_only_chinese_words_count_for_their_characters():
+    assert "館" not in Vectorizer().fit([Document("", text=SENTENCES["ja"])] * 2).terms_
+    assert "馆" in Vectorizer().fit([Document("", text=SENTENCES["zh"])] * 2).terms_
 
 
 def test_every_code_is_accepted():

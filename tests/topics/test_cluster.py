@@ -193,8 +193,7 @@ def test_text_under_an_unknown_heading_is_never_ignored(suffix, text, tmp_path):
         write(source, **({"orient": "records"} if suffix == "json" else {"index": False}))
         assert read_documents(source, columns={"text": "Feedback"})[0].text == text
         assert read_documents(source, columns={"title": "Name"})[0].text == ""
-    with pytest.raises(InputError, match="seems to be in the column 'Feedback'"):
-        cluster(source)
+    assert all(text in f"{item.title} {item.text}" for item in cluster(source).corpus)
 
 
 def test_links_without_text_cluster_by_their_tags(tmp_path):

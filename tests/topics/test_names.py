@@ -40,7 +40,17 @@ def test_neither_the_query_nor_a_sites_name():
     assert named(cars, cats, query="jaguar") == ["engine", "cubs"]
 
 
-@pytest.mark.parametrize("address", ["https://daily.example/stories?from=letter", "desk@daily.example", "daily.com"])
+@pytest.mark.parametrize(
+    "address",
+    [
+        "https://daily.example/stories?from=letter",
+        "desk@daily.example",
+        "daily.com",
+        "daily.co.uk",
+        "t.co/daily",
+        "daily.php?id=1",
+    ],
+)
 def test_an_address_is_no_name(address):
     assert named([f"{address} {text}" for text in ("rye bread", "bread crust", "oven", "flour")]) == ["bread"]
 
@@ -58,6 +68,48 @@ def test_a_mixed_cluster_gets_further_phrases():
 def test_a_word_is_not_torn_from_its_phrase():
     titles = ["Barrier Reef: a reef in danger", "Reef news, Barrier Reef bleaching", "Diving the Barrier Reef"]
     assert named(titles) == ["Barrier Reef"]
+
+
+@pytest.mark.parametrize("name", ["Wells Fargo", "Will Smith", "US Open", "Theresa May", "Windows 8", "Best Buy"])
+def test_a_proper_name_stays_whole(name):
+    assert named([f"{name} in the rain", f"A storm hits {name}", f"{name}: a history"]) == [name]
+
+
+def test_no_word_comes_twice_in_another_spelling():
+    assert named(["FedEx"] * 6 + ["Fedex"] * 5 + ["parcel"] * 4) in (["FedEx, parcel"], ["Fedex, parcel"])
+    assert named(["Iraq"] * 6 + ["Iraqi"] * 5 + ["tuk tuk"] * 4) == ["Iraq, tuk"]
+
+
+@pytest.mark.parametrize(
+    ("titles", "noun"),
+    [
+        (["Awesome, a kettle", "Awesome! The kettle", "Awesome. My kettle", "Awesome"], "kettle"),
+        (["corrects the gamma", "It corrects a gamma", "corrects your gamma", "corrects the hue"], "gamma"),
+        (["Ergibt die Summe der Werte", "Ergibt eine Summe", "Ergibt nur die Summe", "Ergibt den Rest"], "Summe"),
+    ],
+)
+def test_a_noun_comes_before_a_verb_or_praise(titles, noun):
+    assert named(titles)[0].split(", ")[0] == noun
+
+
+def test_meaning_chooses_among_the_candidates(monkeypatch):
+    meanings = {"comet": [1.0, 0.0], "bread": [0.0, 1.0]}
+    monkeypatch.setattr(
+        "webclust.topics.names.embed", lambda items, _: np.array([meanings.get(item.text, [1, 1.1]) for item in items])
+    )
+    clusters = [numbered(("column: comet", 3), ("column", 1)), numbered(("bread", 4))]
+    embeddings = np.repeat(list(meanings.values()), 4, axis=0)
+    assert named(*clusters)[0].startswith("column")
+    assert named(*clusters, embeddings=embeddings, model="any") == ["comet", "bread"]
+
+
+def test_the_folders_of_stcc_are_named_in_words_that_their_texts_have():
+    draw = np.random.default_rng(0)
+    topics = [["comet", "orbit", "moon", "dust"], ["bread", "oven", "yeast", "dust"], ["opera", "aria", "moon", "duet"]]
+    texts = [" ".join(draw.choice(topics[n % 3], 4)) + f" w{n}" for n in range(90)]
+    for node in cluster(texts, method="stcc").root.walk():
+        phrases = node.name.split(" (")[0].split(", ")
+        assert np.mean([any(phrase in texts[n] for phrase in phrases) for n in node.members]) > 0.5
 
 
 def test_a_parent_is_named_for_what_its_children_share():

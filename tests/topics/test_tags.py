@@ -85,3 +85,12 @@ def test_new_resources_use_the_fitted_columns():
     fitted = Vectorizer("tags", stop_words=["Web"]).fit(bookmarks("py code", "py web", "food", "food soup"))
     new = fitted.transform(bookmarks("food unseen", "unseen web")).toarray()
     assert new.tolist() == [[term == "food" for term in fitted.terms_], [0] * len(fitted.terms_)]
+
+
+def test_ksc_ignores_stop_words():
+    rows = [(f"u{n % 3}{user}", f"r{n}", f"t{n % 3}{user}") for n in range(36) for user in range(3)]
+    table = pd.DataFrame(rows, columns=["user", "resource", "tag"])
+    noise = table.drop_duplicates("resource").assign(tag=[f"noise{n // 12}" for n in range(36)])
+    noisy = pd.concat([table, *(noise.assign(user=f"bot{n}") for n in range(30))])
+    ignoring = cluster(noisy, 3, method="ksc", stop_words=["Noise0", "noise1", "noise2"])
+    assert ignoring.labels.tolist() == cluster(table, 3, method="ksc").labels.tolist()

@@ -12,6 +12,9 @@ review new inicio página sitio oficial información enciclopedia libre gratis n
 """
 WEB_WORDS = frozenset(_WEB_WORDS.split())
 
+# What is left of HTML in a text whose punctuation was stripped.
+MARKUP_WORDS = frozenset(["lt", "gt", "quot", "nbsp", "href"])
+
 # Lemmas that can be frequent in one cluster and still say nothing about it.
 _VAGUE_WORDS = """
 use make get take know call say see go come give start base refer consider describe implement contain locate need

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from webclust.records import Document
 from webclust.text import Language, get_language, shorten
-from webclust.text.filler import VAGUE_WORDS, WEB_WORDS
+from webclust.text.filler import MARKUP_WORDS, VAGUE_WORDS, WEB_WORDS
 from webclust.text.nouns import has_form_of_noun, is_used_as_verb
 from webclust.text.sentences import prepare
 
@@ -21,7 +21,7 @@ PROSE_LINE = 80  # characters; shorter lines are menus, captions or code
 IN_TITLE = 0.85  # how sure one mention in its title makes it that an item is about a word
 IN_TEXT = 0.25  # and one in its text
 NO_NOUN = 0.3  # what a word is worth as a name if it is vague or no noun
-WHOLE = 0.6  # a word grows into a phrase that this share of the members with the word have: "Fargo" to "Wells Fargo"
+WHOLE = 0.7  # a word grows into a phrase that this share of the members with the word have: "Fargo" to "Wells Fargo"
 LONGEST_PHRASE = 4  # terms
 
 _SIGNATURE = re.compile(r"\s[|–—-]\s[^|–—\n-]{2,40}$")  # as in "Comets - Daily Gazette"
@@ -85,7 +85,7 @@ class Mentions:
         self._term_starts = np.append(0, np.cumsum(n_mentions))
 
         self._is_noun = self._find_nouns(n_mentions)
-        filler = WEB_WORDS.union(self.language.stop_words, self.language.terms(query or ""), [""])
+        filler = WEB_WORDS.union(MARKUP_WORDS, self.language.stop_words, self.language.terms(query or ""), [""])
         is_filler = np.array([term in filler for term in self.terms])
         self.quality = np.where(self._is_noun, 1, NO_NOUN) * ~is_filler
 
@@ -120,10 +120,11 @@ class Mentions:
     def _with_neighbour(self, starts: np.ndarray, length: int, needed: float) -> np.ndarray | None:
         """The starts of the phrase that is one term longer, if `needed` items have the same term on one side of it."""
         tokens = self.sentences.tokens
+        cannot_join = {0, *tokens[starts[0] : starts[0] + length].tolist()}  # a break, or a word that it has
         for offset in (-1, length):
             neighbours = tokens[starts + offset]
             holdings = set(zip(neighbours.tolist(), self.sentences.documents[starts].tolist(), strict=True))
-            n_holders = Counter(neighbour for neighbour, _ in holdings if neighbour)
+            n_holders = Counter(neighbour for neighbour, _ in holdings if neighbour not in cannot_join)
             if max(n_holders.values(), default=0) < needed:
                 continue
             commonest = max(sorted(n_holders), key=n_holders.__getitem__)

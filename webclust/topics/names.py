@@ -20,13 +20,12 @@ from webclust.text.chinese import HAN
 from webclust.topics.mentions import Mentions
 from webclust.vectors import embed
 
-STRICTNESS = 6
+STRICTNESS = 4
 N_CANDIDATES = 12  # terms that are considered for each node
-NEXT_PHRASE = 0.15  # the share of the first phrase's gain that a further one needs
-COVERING = 0.7  # the share of its weight that a member loses to a phrase that it is surely about
+NEXT_PHRASE = 0.1  # the share of the first phrase's gain that a further one needs
 MOST_PHRASES = 3
 WIDTH = 36  # characters that further phrases must fit into
-STEM = 5  # words that agree in this many first letters are one, like Hindu and Hinduism
+STEM = 4  # words that agree in this many first letters are one, like Hindu and Hinduism
 
 Speller = Callable[[int, np.ndarray], str]  # from a term's column and a node's members to the words for its name
 
@@ -172,7 +171,7 @@ def _cover(candidates: _Candidates, spell: Speller) -> Iterator[tuple[str, float
             first_gain = first_gain or gains[best]
             yield phrase, gains[best] / first_gain
             used_stems |= stems
-            uncovered *= 1 - COVERING * candidates.weights[:, best]
+            uncovered *= 1 - candidates.weights[:, best]
 
 
 def _stems(phrase: str) -> set[str]:

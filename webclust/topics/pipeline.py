@@ -1,7 +1,9 @@
 """cluster(): from any input to vectors, from vectors to a tree, and from the tree to names."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -15,7 +17,7 @@ from webclust.nodes import Node, grow
 from webclust.records import Corpus, Document
 from webclust.topics import methods
 from webclust.topics.additions import resources_of
-from webclust.topics.error_pages import find_error_pages
+from webclust.topics.error_pages import FEWEST_NAMESAKES, find_error_pages
 from webclust.topics.names import name_by_terms, name_nodes
 from webclust.topics.result import Result
 from webclust.topics.result_lists import find_lists, join_trees, share_out
@@ -147,7 +149,8 @@ def _of_documents(corpus: Corpus[Document], job: _Job, meaning: Any) -> Result:
     embeddings = None if meaning is None else embed(documents, model or meaning)
     job = replace(job, need=need_for_meaning(corpus, () if meaning is None else vectorizer.item_languages_))
     job = replace(job, model=model)
-    pages = _Pages(documents, find_error_pages(corpus, documents) > 0, embeddings)
+    is_error = (find_error_pages(corpus, documents) > 0) | _are_all_template(corpus, documents)
+    pages = _Pages(documents, is_error, embeddings)
 
     has_a_cluster_for_each_list = not job.k or job.k >= len(lists)
     if len(lists) > 1 and has_a_cluster_for_each_list:
@@ -197,6 +200,14 @@ def _within_lists(lists: dict[str, list[int]], pages: _Pages, job: _Job) -> tupl
         vectors = words.fit_transform(part.documents)
         trees.append(_tree(part, vectors, replace(job, k=k, vectorizer=words)))
     return join_trees(lists, trees)
+
+
+def _are_all_template(corpus: Corpus[Document], own: list[Document]) -> np.ndarray:
+    """Which pages hold only their site's menus, under a title that several such pages have. Those have no topic."""
+    has_only_menus = [bool(whole.text) and not page.text for whole, page in zip(corpus, own, strict=True)]
+    n_namesakes = Counter(page.title for page in compress(own, has_only_menus))
+    has_common_title = [n_namesakes[page.title] >= FEWEST_NAMESAKES for page in own]
+    return np.logical_and(has_only_menus, has_common_title)
 
 
 def _count_different(documents: Iterable[Document]) -> int:
