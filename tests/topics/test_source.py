@@ -3,6 +3,7 @@
 import io
 import json
 import shutil
+from dataclasses import replace
 from zipfile import ZipFile
 
 import numpy as np
@@ -15,6 +16,7 @@ from tests.site import pages, triples
 from tests.topics.folders import write_site
 from webclust import InputError, cluster, load, read_documents
 from webclust.cli import main
+from webclust.evaluation import score
 
 TEXTS = ["rye bread crust", "bread crust oven", "stale rye bread", "bread oven rye"]
 TEXTS += ["comet tail dust", "icy comet dust", "comet orbit tail", "icy comet orbit"]
@@ -161,9 +163,12 @@ def test_update_follows_a_site_and_keeps_names_numbers_and_corrections(tmp_path,
     assert json.dumps((tmp_path / "june").as_uri()) in (out / "originals.js").read_text()
 
 
-def test_a_page_that_was_renamed_keeps_its_correction(tmp_path):
+@pytest.mark.parametrize("footer", ["", "<p>Copyright 2025 Example Limited"])
+def test_a_page_that_was_renamed_keeps_its_correction(footer, tmp_path):
     first = cluster(write_site(tmp_path, pages(each=6)), 3).group("s0/s0-0-0.html", "Special")
     shutil.move(tmp_path / "s0" / "s0-0-0.html", tmp_path / "s1" / "moved.html")
+    for page in tmp_path.rglob("*.html"):
+        page.write_text(page.read_text() + footer)
     noted = first.with_table(b"id,label,owner\ns0/s0-0-0.html,Special,Ann\n").update(tmp_path)
     assert noted.audit().set_index("id").loc["s1/moved.html", ["label", "owner"]].tolist() == ["Special", "Ann"]
     assert (noted.changes.new, noted.changes.gone) == (("s1/moved.html",), ("s0/s0-0-0.html",))
@@ -255,3 +260,23 @@ def test_embeddings_follow_their_items_through_an_update():
     rows = np.random.default_rng(0).normal(size=(36, 8))
     second = cluster(pages(each=12), 3, meaning=rows).update(pages(each=12)[:5:-1])
     assert second.embeddings == pytest.approx(rows[:5:-1], abs=1e-6)
+
+
+def test_ksc_ignores_stop_words():
+    table = triples()
+    resources = enumerate(table["resource"].unique())
+    rows = [(f"bot{n % 3}-{k}", resource, f"noise{n % 3}-{k}") for n, resource in resources for k in range(60)]
+    noise = pd.DataFrame(rows, columns=table.columns)
+    noisy = pd.concat([table, noise])
+    ignoring = cluster(noisy, 3, method="ksc", stop_words=noise["tag"].unique())
+    sections = np.arange(36) // 12
+    assert score(sections, ignoring.labels)["ARI"] == 1
+    assert score(sections, cluster(noisy, 3, method="ksc").labels)["ARI"] < 0.9
+
+
+def test_a_models_folder_is_remembered_by_its_whole_path(result, tmp_path, monkeypatch):
+    (tmp_path / "model").mkdir()
+    monkeypatch.chdir(tmp_path)
+    replace(result, meaning="model").save("out")
+    monkeypatch.chdir(tmp_path / "out")
+    assert load(".").meaning == str((tmp_path / "model").resolve())

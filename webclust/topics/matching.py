@@ -119,6 +119,7 @@ def _keys(
         yield old.own_ids, new.own_ids
     if is_same_source and not are_rows:
         yield _identifying(old.words), _identifying(new.words)  # a page was renamed
+        yield _identifying([item.title for item in old.corpus]), _identifying([item.title for item in new.corpus])
 
     # From here on, a row is known by what it holds. One with an id of its own is new, whatever it says.
     columns = [name for name in new.corpus.columns if name in old.corpus.columns]

@@ -99,6 +99,8 @@ class Result:
     def __post_init__(self) -> None:
         if self.source == Source():
             object.__setattr__(self, "source", Source.of(self.corpus if self.triples is None else self.triples))
+        if self.meaning and Path(self.meaning).is_dir():  # the model must be found again from any working folder
+            object.__setattr__(self, "meaning", str(Path(self.meaning).resolve()))
 
     # Looking
 
