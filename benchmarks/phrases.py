@@ -20,6 +20,8 @@ from webclust.records import Corpus
 from webclust.text import Language, get_language
 from webclust.text.chinese import HAS_HAN
 
+PEER = "TF-IDF + average link"
+
 
 @cache
 def ambient_lists() -> list[Corpus]:
@@ -54,47 +56,66 @@ def average_link(results: Corpus) -> np.ndarray:
 
 def measure_stc_quality() -> Iterator[Finding]:
     models = {
-        "STC with our weak links (the default)": SuffixTreeClustering(),
-        "STC as published": SuffixTreeClustering(weak_links=False),
-        "STCC": SuffixTreeClustering("chameleon"),
+        "Suffix tree clustering with our weak links (the default)": SuffixTreeClustering(),
+        "Suffix tree clustering as published (STC)": SuffixTreeClustering(weak_links=False),
+        "Suffix tree clustering with Chameleon (STCC)": SuffixTreeClustering("chameleon"),
     }
-    for name, lists, carrot2 in [("AMBIENT", ambient_lists(), 0.428), ("ten Chinese lists", headline_lists(), 0.053)]:
-        beside = f"TF-IDF + average link {mean_ari(average_link, lists):.3f}; Carrot2's STC (elsewhere) {carrot2}"
-        for number, (method, model) in enumerate(models.items()):
+    collections = [
+        ("44 lists of English search results (AMBIENT)", ambient_lists(), 0.428),
+        ("ten lists of 500 Chinese headlines", headline_lists(), 0.053),
+    ]
+    for name, lists, carrot2 in collections:
+        peer = mean_ari(average_link, lists)
+        beside = f"TF-IDF + average link {peer:.3f}; Carrot2's STC {carrot2}, in an outside measurement"
+        for method, model in models.items():
             value = f"{mean_ari(model.fit_predict, lists):.3f}"
-            yield Finding(f"{method}, ARI on {name}", value, "" if number else beside, headline=not number)
+            yield Finding(f"{method}: ARI on {name}", value, beside, headline="default" in method)
 
 
 def measure_chameleon() -> Iterator[Finding]:
     for name in ("cluto-t4-8k", "cluto-t7-10k"):
         lines = (reference("chameleon-2d") / f"{name}.arff").read_text().splitlines()
         rows = np.array([line.split(",") for line in lines if line[:1].isdigit()])
-        points, classes, signal = rows[:, :2].astype(float), rows[:, 2], rows[:, 2] != "noise"
-        k = len(set(classes[signal]))
-        for case, given in (("removed", signal), ("left in but not scored", np.ones_like(signal))):
-            ours, peer = (
-                ari(classes[signal], model.fit_predict(points[given])[signal[given]])
-                for model in (Chameleon(k), AgglomerativeClustering(k, linkage="single"))
-            )
-            yield Finding(f"Chameleon, ARI on {name}, noise {case}", f"{ours:.3f}", f"single link {peer:.3f}")
+        points = rows[:, :2].astype(float)
+        classes = rows[:, 2]
+        is_signal = classes != "noise"
+        k = len(set(classes[is_signal]))
+        for case, is_given in (("removed", is_signal), ("left in but not scored", np.ones_like(is_signal))):
+            scores = []
+            for model in (Chameleon(k), AgglomerativeClustering(k, linkage="single")):
+                labels = model.fit_predict(points[is_given])
+                scores.append(ari(classes[is_signal], labels[is_signal[is_given]]))
+            what = f"Chameleon: ARI on its authors' point set {name}, with the noise {case}"
+            yield Finding(what, f"{scores[0]:.3f}", f"single link {scores[1]:.3f}")
+
+
+def first_fit_seconds(texts: Sequence[str]) -> float:
+    """The time of suffix tree clustering when it remembers no word from an earlier call."""
+    return seconds(lambda: SuffixTreeClustering(language=cold(texts)).fit(texts))
 
 
 def measure_stc_speed() -> Iterator[Finding]:
-    def fit(texts: Sequence[str]) -> float:
-        return seconds(lambda: SuffixTreeClustering(language=cold(texts)).fit(texts))
-
     chinese = [results[:100] for results in headline_lists()]
-    for name, lists in (("100 AMBIENT results", ambient_lists()), ("100 Chinese headlines", chinese)):
-        ours = peer = 0.0
-        for results in lists:  # in turns, so that a change in the machine's speed meets both
-            ours += fit(texts_of(results))
-            peer += seconds(partial(average_link, results))
-        value = f"{1000 * ours / len(lists):.1f} ms, {ours / peer:.1f} times the peer's"
-        beside = f"TF-IDF + average link {1000 * peer / len(lists):.1f} ms"
-        yield Finding(f"STC's time on {name}, with no word remembered from an earlier call", value, beside)
-    for name in ("headlines", "wikipedia"):
-        texts = texts_of(load_corpus(name))
+    for name, lists in (("100 English search results", ambient_lists()), ("100 Chinese headlines", chinese)):
+        cold_time = 0.0
+        warm_time = 0.0
+        peer_time = 0.0
+        for results in lists:  # in turns, so that a change in the machine's speed meets all three
+            cold_time += first_fit_seconds(texts_of(results))
+            warm_time += seconds(partial(SuffixTreeClustering().fit, texts_of(results)))
+            peer_time += seconds(partial(average_link, results))
+        what = f"Suffix tree clustering of {name}"
+        yield Finding(f"{what} whose words are all new to it: times as long", cold_time / peer_time, PEER)
+        yield Finding(f"{what} whose words it has met before: times as long", warm_time / peer_time, PEER)
+
+
+def measure_stc_speed_at_scale() -> Iterator[Finding]:
+    for corpus, kind in (("headlines", "Chinese headlines"), ("wikipedia", "Wikipedia summaries")):
+        texts = texts_of(load_corpus(corpus))
         texts = [texts[position] for position in np.random.default_rng(0).permutation(len(texts))]
-        yield Finding(f"STC's time on 5,000 over 500 {name}", f"{fit(texts[:5_000]) / fit(texts[:500]):.1f}")
-    large, small = (fit(["spam " * (most * step // 100) for step in range(1, 101)]) for most in (4_000, 400))
-    yield Finding("STC's time on 100 texts of one repeated word, 200,000 words over 20,000", f"{large / small:.1f}")
+        growth = first_fit_seconds(texts[:5_000]) / first_fit_seconds(texts[:500])
+        yield Finding(f"Suffix tree clustering of 5,000 {kind}: times as long", growth, "500 of them")
+    large = first_fit_seconds(["spam " * 40 * step for step in range(1, 101)])
+    small = first_fit_seconds(["spam " * 4 * step for step in range(1, 101)])
+    what = "Suffix tree clustering of one word repeated 200,000 times, its worst case: times as long"
+    yield Finding(what, large / small, "20,000 times")

@@ -1,5 +1,7 @@
 """Paper 1: Direct clustering beside CLUTO and k-means, and the cost of reading and weighting pages."""
 
+from functools import partial
+
 import numpy as np
 from scipy import sparse
 from sklearn.cluster import KMeans
@@ -26,13 +28,17 @@ PUBLISHED = {
 
 
 def cluto_matrices():
-    return {
-        name: (sparse.load_npz(reference(f"cluto/{name}.npz")), reference(f"cluto/{name}.labels").read_text().split())
-        for name in PUBLISHED
-    }
+    """The term counts and the classes of each of the data sets above."""
+    matrices = {}
+    for name in PUBLISHED:
+        counts = sparse.load_npz(reference(f"cluto/{name}.npz"))
+        classes = reference(f"cluto/{name}.labels").read_text().split()
+        matrices[name] = counts, classes
+    return matrices
 
 
 def published_differences():
+    """How far our entropy and purity are from each pair in Zhao and Karypis's table."""
     differences = []
     for name, (rows, classes) in cluto_matrices().items():
         for k, published in zip((5, 10, 15, 20), PUBLISHED[name], strict=True):
@@ -42,20 +48,37 @@ def published_differences():
     return differences
 
 
-def measure_direct():
-    ours, theirs, our_time, their_time = [], [], 0.0, 0.0
+def direct(counts, k, seed=0):
+    return DirectClustering(k, column_model="idf", random_state=seed).fit_predict(counts)
+
+
+def k_means(rows, k):
+    return KMeans(k, n_init=10, random_state=0).fit_predict(rows)
+
+
+def measure_direct_quality():
+    ours = []
+    theirs = []
     for counts, classes in cluto_matrices().values():
-        k, rows = len(set(classes)), TfidfTransformer().fit_transform(counts)
-        direct, k_means = DirectClustering(k, column_model="idf", random_state=0), KMeans(k, n_init=10, random_state=0)
-        our_time += seconds(lambda direct=direct, counts=counts: direct.fit(counts))
-        their_time += seconds(lambda k_means=k_means, rows=rows: k_means.fit(rows), repeats=2)
-        ours += [f_measure(classes, direct.set_params(random_state=seed).fit_predict(counts)) for seed in range(10)]
-        theirs.append(f_measure(classes, k_means.labels_))
-    beside = f"KMeans {np.mean(theirs):.3f}; CLUTO .585 (an outside measurement)"
-    yield Finding("Direct: mean F on CLUTO's seven matrices, 10 seeds", np.mean(ours), beside, headline=True)
-    gap = np.mean(published_differences())
-    yield Finding("Direct: mean gap in entropy and purity", gap, "Zhao and Karypis's table")
-    yield Finding("Direct, 10 trials: times as fast", their_time / our_time, "KMeans, 10 starts", headline=True)
+        k = len(set(classes))
+        ours += [f_measure(classes, direct(counts, k, seed)) for seed in range(10)]
+        theirs.append(f_measure(classes, k_means(TfidfTransformer().fit_transform(counts), k)))
+    what = "Direct clustering: mean F on seven of CLUTO's data sets, over 10 seeds"
+    beside = f"KMeans on TF-IDF {np.mean(theirs):.3f}; CLUTO itself 0.585, in an outside measurement"
+    yield Finding(what, np.mean(ours), beside, headline=True)
+    what = "Direct clustering: mean distance of its entropy and purity from CLUTO's on those data sets"
+    yield Finding(what, np.mean(published_differences()), "the table that Zhao and Karypis published")
+
+
+def measure_direct_speed():
+    our_time = 0.0
+    their_time = 0.0
+    for counts, classes in cluto_matrices().values():
+        k = len(set(classes))
+        our_time += seconds(partial(direct, counts, k))
+        their_time += seconds(partial(k_means, TfidfTransformer().fit_transform(counts), k), repeats=2)
+    what = "Direct clustering with 10 trials, on seven of CLUTO's data sets: times as fast"
+    yield Finding(what, their_time / our_time, "KMeans with 10 starts", headline=True)
 
 
 def our_counts(folder):
@@ -66,11 +89,13 @@ def plain_counts(folder):
     return CountVectorizer().fit_transform(soup_texts(folder))
 
 
-def measure_reading():
+def measure_weighting_speed():
     with unpacked("news2013.tar.xz") as folder:
-        reading, plain = first_seconds(our_counts, folder), first_seconds(plain_counts, folder)
+        our_time = first_seconds(our_counts, folder)
+        their_time = first_seconds(plain_counts, folder)
         counts = our_counts(folder)
-    beside = "BeautifulSoup (lxml) + CountVectorizer"
-    yield Finding("news2013, HTML to term counts: times as fast", plain / reading, beside, headline=True)
+    what = "From 3,072 web pages (news2013) to term counts by field: times as fast"
+    yield Finding(what, their_time / our_time, "BeautifulSoup (lxml) + CountVectorizer", headline=True)
     weighing = seconds(lambda: [weigh(counts, name) for name in ("B", "TF", "BinIDF", "TF-IDF", "WIDF", "ACC", "FCC")])
-    yield Finding("news2013, all seven weightings: time", weighing / reading, "that reading = 1")
+    what = "All seven of paper 1's weightings on 3,072 web pages: share of the time that reading and counting take"
+    yield Finding(what, weighing / our_time)
