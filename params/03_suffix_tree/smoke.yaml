@@ -1,5 +1,4 @@
 # Runs every cell in seconds. Too small for its verdicts to mean much.
 max_lists: 3
 max_results: 100
-n_samples: 1
 min_results: [2]

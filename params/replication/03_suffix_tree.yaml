@@ -1,5 +1,6 @@
-# The published verdicts on paper 3. Every choice was settled on the first two corpora; the third is the confirmation.
+# The published study of paper 3. The design was settled on the first two corpora, and then run on the third.
 notebook: 03_suffix_tree
 base: default
 grid:
   - corpus: [headlines, ambient, semeval2013]
+    n_samples: [2]

@@ -9,11 +9,12 @@ import pytest
 
 from webclust import report
 from webclust.figures.phrases import draw_curves
-from webclust.report import commentary, teaching
+from webclust.report import commentary, publishing, widgets
 from webclust.runner.library import SHIPPED
+from webclust.runner.marking import read_lesson
 
-PRECISE = "STCC is more precise than STC at equal coverage"
-CHAINS = "STCC chains less than STC loosened to the same coverage"
+PRECISE = "Merging by Chameleon (STCC) makes purer folders than the classic rule (STC)"
+CHAINS = "Merging by Chameleon (STCC) avoids chaining: no folder swallows half of the results"
 SIDES = {"held", "not held"}
 
 
@@ -35,8 +36,9 @@ def run(tmp_path, monkeypatch):
         table.to_csv(path := tmp_path / f"{len(list(tmp_path.iterdir()))}.csv", index=False)
         said, names, pending = [], {}, dict(edits or {})
         monkeypatch.setattr(commentary, "display", lambda shown, **_: said.append(shown.data))
-        monkeypatch.setattr(teaching, "display", Mock())
-        monkeypatch.setattr(report, "publish", published := Mock())
+        monkeypatch.setattr(widgets, "display", Mock())
+        monkeypatch.setattr(publishing, "publish", published := Mock())
+        monkeypatch.setattr("webclust.report.verdicts.update_display", Mock())
         monkeypatch.setattr(report, "use_style", Mock())
         values = {"corpus": str(path), "english_corpus": str(path), "n_samples": 1, "n_shown": 6}
         for cell in nbformat.read(SHIPPED / "notebooks" / "03_suffix_tree.ipynb", 4).cells:
@@ -48,9 +50,9 @@ def run(tmp_path, monkeypatch):
                 if "parameters" in tags:
                     names |= values | {"part_sizes": [5], "min_results": [3]} | parameters
                 if "look" in names and not drawn:
-                    names |= {"look": Mock(), "show": Mock(), "slider": Mock()}
+                    names |= {"look": Mock(), "show": Mock(), "slider": Mock(), "plot_rivals": Mock()}
         assert not pending
-        verdicts = {claim.claim: claim for claim in names["claims"] if claim.primary}
+        verdicts = {claim.claim: claim for claim in names["claims"] if claim.main or not claim.reading}
         return Mock(names=names, said="\n".join(said), claims=verdicts, results=published.call_args.args[0])
 
     return run
@@ -61,7 +63,7 @@ def test_a_planted_effect_is_found_and_the_merge_score_made_it(run):
     assert [done.claims[claim].verdict for claim in (PRECISE, CHAINS)] == ["held", "held"]
     assert done.names["scored"].min() > 0.8
     assert "✗" not in done.said
-    assert done.said.count("**Right:**") == 3
+    assert done.said.count("**Right:**") == 11
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -72,8 +74,16 @@ def test_shuffled_classes_give_no_claim_a_side(run, seed):
 
 
 def test_a_placebo_in_place_of_chameleon_does_not_pass(run):
-    done = run(generated(), {"case.tree.cut(k)": "case.lots % k"})
-    assert "held" not in {claim.verdict for claim in done.claims.values()}
+    placebo = "[by_phrase(case, case.lots[::-1] % k) for k in stops(case.tree.n_parts)]"
+    done = run(generated(), {"replay(case, case.tree)": placebo})
+    assert "held" not in {done.claims[claim].verdict for claim in (PRECISE, CHAINS)}
+
+
+def test_a_method_that_does_chain_fails_the_test_of_chaining(run):
+    # Half of the base clusters in one group, and the others alone.
+    snowball = "[by_phrase(case, np.maximum(case.lots, len(case.lots) // 2))]"
+    edits = {"replay(case, case.tree)": snowball, "if chaining and not is_real": "if False and not is_real"}
+    assert run(generated(), edits).claims[CHAINS].verdict == "not held"
 
 
 def test_chaining_is_not_testable_where_stc_does_not_chain(run):
@@ -86,7 +96,7 @@ def test_chaining_is_not_testable_where_stc_does_not_chain(run):
     done = run(pd.DataFrame(rows), {"round(0.9 * len(whole))": "len(whole)"}, n_shown=4)
     assert (done.claims[CHAINS].verdict, done.claims[CHAINS].basis) == (
         "not testable here",
-        "STC does not chain on these lists",
+        "STC does not chain on these lists, whatever its threshold",
     )
 
 
@@ -98,7 +108,7 @@ def test_edits_reach_the_verdicts(run):
         "return 0.5 if m == 1 else min(m, 6)": "return 5 if m == 1 else 0",
         "interconnectivity * closeness**2": "-interconnectivity",
         "bases.sizes) - bases.shared)": "bases.sizes) ** 3)",
-        "bases.sizes) > threshold": "bases.sizes) > 2 * threshold",
+        "bases.shared / np.maximum.outer": "bases.shared / np.minimum.outer",
     }
     with_phrases = table.assign(title=table["title"].str.replace(", ", " ", n=1))
     for old, new in edits.items():
@@ -111,14 +121,15 @@ def test_edits_reach_the_verdicts(run):
 
 def test_an_added_method_is_everywhere_and_the_stubs_fail(run):
     line = '"mine": lambda case: [by_phrase(case, stc(case.bases, t)) for t in (0.5, 0.1)],'
-    done = run(generated(2), {"methods = {": "methods = {" + line}, without=["solution"])
-    for metric in ("precision", "strangers", "ARI"):
-        assert any(line.startswith(f"- On {metric}, STCC") and " mine " in line for line in done.said.splitlines())
-        figure = draw_curves(done.names["runs"], metric, done.names["methods"])
-        assert [len(axes.lines) for axes in figure.axes if axes.get_title() == "mine"] == [3]
+    done = run(generated(2), {"methods = {": "methods = {" + line}, without=["solution"], subject="mine")
+    for metric in ("strangers", "ARI"):
+        assert any(line.startswith(f"- On {metric}, mine") and " STCC " in line for line in done.said.splitlines())
+    assert set(done.names["table"].index) == set(done.names["methods"]) - {"mine"}
+    figure = draw_curves(done.names["runs"], "precision", done.names["methods"])
+    assert [len(axes.lines) for axes in figure.axes if axes.get_title() == "mine"] == [3]
     assert "<th>mine</th>" in done.said
     assert {"ARI", "precision over STC"} <= set(done.results.query("method == 'mine'")["metric"])
-    assert done.said.count("has no answer") == 3
+    assert done.said.count("has no answer") == 11
 
 
 def test_without_classes_only_chaining_is_judged(run):
@@ -132,3 +143,37 @@ def test_a_tiny_corpus_runs_to_the_end(run, titles):
     done = run(pd.DataFrame({"title": titles, "class": list("aab"[-len(titles) :])}), drawn=True, min_results=[2])
     assert {claim.verdict for claim in done.claims.values()} == {"not testable here"}
     assert "nan" not in done.said
+
+
+WRONG = {
+    "new_phrases": [("len(B) > 1 and ", ""), (" and phrase not in by_hand", ""), ('" ".join(phrase)', "phrase[0]")],
+    "ladder": [("step - 2", "step - 1"), ("len(words) + 2", "len(words)"), ("max(step - 2, 0) : step + 1", ":")],
+    "honest_gain": [("sorted(curve)", "curve"), ("sorted(curve)", "[min(curve), max(curve)]")],
+}
+HARD_CODED = {
+    "new_phrases": 'lambda documents: ["cat"] if len(documents) == 4 else ["mouse ate cheese"]',
+    "ladder": "lambda words: [', '.join(words[:6][max(n - 2, 0) : n + 1]) for n in range(8)]",
+    "honest_gain": "lambda point, curve: -0.0125 if len(curve) == 2 else 0.1",
+}
+
+
+def test_wrong_solutions_fail_the_checks_and_hard_coded_ones_the_hidden_checks(monkeypatch):
+    lesson, names, said = read_lesson(SHIPPED / "notebooks" / "03_suffix_tree.ipynb"), {}, []
+    monkeypatch.setattr(commentary, "display", lambda shown, **_: said.append(shown.data))
+    monkeypatch.setattr(report, "show", Mock())
+    monkeypatch.setattr(report, "use_style", Mock())
+    for source in lesson.setup:
+        exec(source, names)
+        names["look"] = Mock()
+
+    def passes(answer, checks):
+        said.clear()
+        exec(f"{answer}\n{checks}", names)
+        return all(text.startswith("✓") for text in said)
+
+    for (name, cheat), cells in zip(HARD_CODED.items(), lesson.exercises, strict=True):
+        assert passes(cells["solution"], cells["check"] + "\n" + cells["hidden"])
+        assert passes(f"{name} = {cheat}", cells["check"])
+        assert not passes(f"{name} = {cheat}", cells["hidden"])
+        for right, wrong in WRONG[name]:
+            assert not passes(cells["solution"].replace(right, wrong), cells["check"]), wrong

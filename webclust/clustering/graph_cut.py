@@ -37,9 +37,10 @@ def bisect(graph: sparse.csr_array, nodes: np.ndarray | None = None) -> Cut:
     n = len(starts) - 1
     least = ceil(_LEAST_SHARE * n)
     least_gain = _ROUNDING * weights.sum()
+    grown = [_grow(arrays, start, least) for start in range(0, n, ceil(n / _STARTS))]
+    different = {side.tobytes(): side for side in grown}  # neighbouring starts often grow into the same side
     cuts = []
-    for start in range(0, n, ceil(n / _STARTS)):
-        side = _grow(arrays, start, least)
+    for side in different.values():
         while _refine(arrays, side, least, least_gain):
             pass
         cuts.append(Cut(side, *_crossing(arrays, side)))
