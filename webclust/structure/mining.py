@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
+from itertools import chain
 from typing import ClassVar, Self
 
 import numpy as np
@@ -56,6 +57,7 @@ class TreeMiner(TransformerMixin, BaseEstimator):
     max_size: int = 3
 
     def fit(self, trees: Iterable[Tree], y: ArrayLike | None = None) -> Self:
+        """Mine the patterns. Given classes `y`, support is counted within each."""
         self.fit_transform(trees, y)
         return self
 
@@ -79,54 +81,68 @@ class TreeMiner(TransformerMixin, BaseEstimator):
         return count_roots(map(find_roots, self.find(self.patterns_, forest)), forest)
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
+        """Each pattern in brackets, as `p(xref xref)`."""
         return np.array([str(pattern) for pattern in self.patterns_], dtype=object)
 
     def find(self, patterns: Sequence[Subtree], forest: Forest) -> list[list[ScopeList]]:
         """For each pattern, the scope lists of those of its orderings that occur in the forest."""
         orderings = [[pattern] if self.ordered else sorted(pattern.orderings()) for pattern in patterns]
-        steps: dict[tuple, dict[int, set[int]]] = defaultdict(lambda: defaultdict(set))  # prefix, depth, next labels
-        for nodes in (ordering.nodes for group in orderings for ordering in group):
-            for size, (depth, label) in enumerate(nodes):
+        next_labels: dict[tuple, set[int]] = defaultdict(set)  # by the nodes so far, and the next one's depth
+        for ordering in chain.from_iterable(orderings):
+            for size, (depth, label) in enumerate(ordering.nodes):
                 if label in forest.codes:
-                    steps[nodes[:size]][depth].add(forest.codes[label])
+                    next_labels[ordering.nodes[:size], depth].add(forest.codes[label])
         forest.use_labels({label for pattern in patterns for label in pattern.labels})
-        found = list(forest.single_nodes())
-        for prefix in found:  # the loop reaches what it appends
-            for depth, labels in steps[prefix.pattern.nodes].items():
-                found += prefix.grow(depth, lambda *_, wanted=labels: np.array(sorted(wanted)))
-        lists = {scopes.pattern: scopes for scopes in found}
-        return [[lists[ordering] for ordering in group if ordering in lists] for group in orderings]
+        found = {}
+        waiting = list(forest.single_nodes())
+        while waiting:
+            prefix = waiting.pop()
+            found[prefix.pattern] = prefix
+            for depth in range(1, prefix.paths.shape[1] + 1):
+                wanted = sorted(next_labels.get((prefix.pattern.nodes, depth), ()))
+                if wanted:
+                    waiting += prefix.grow(depth, keep=lambda *_, wanted=wanted: np.array(wanted))
+        return [[found[ordering] for ordering in group if ordering in found] for group in orderings]
 
 
 class _Search:
     """One run of the miner. An unordered pattern occurs wherever one of its orderings does, so all are grown."""
 
     def __init__(self, miner: TreeMiner, forest: Forest, membership: sparse.csr_matrix) -> None:
-        self.miner, self.forest, self.classes = miner, forest, membership.indices
-        sizes = np.bincount(self.classes)
-        share = np.ceil(np.round(miner.min_support * sizes, 9))  # 0.07 * 100 is a hair above 7
-        self.needed = np.maximum(share, np.minimum(miner.min_count, sizes))
-        self.budget = limits.FREE_SUBTREE_MATCHES + limits.SUBTREE_MATCHES_PER_NODE * len(forest.labels)
-        self.matches, self.held = len(forest.labels), 0
+        self.miner = miner
+        self.forest = forest
+        self.class_of_tree = membership.indices
+        class_sizes = np.bincount(self.class_of_tree)
+        by_share = np.ceil(np.round(miner.min_support * class_sizes, 9))  # 0.07 * 100 is a hair above 7
+        self.needed = np.maximum(by_share, np.minimum(miner.min_count, class_sizes))  # trees, in each class
+        self.most_matches = limits.FREE_SUBTREE_MATCHES + limits.SUBTREE_MATCHES_PER_NODE * len(forest.labels)
+        self.n_matches = len(forest.labels)
+        self.n_patterns = 0
 
     def frequent_patterns(self) -> Iterator[tuple[Subtree, list[ScopeList]]]:
-        level = [scopes for scopes in self.forest.single_nodes() if self._is_frequent([scopes])]
-        self.forest.use_labels(scopes.pattern.labels[0] for scopes in level)
-        self._hold(len(level))
-        yield from ((scopes.pattern, [scopes]) for scopes in level)
-        while level and self.miner.max_size > 1:
-            prefixes, level = level, []
+        """Each frequent pattern with the scope lists of its orderings, by rising size. Only frequent ones grow."""
+        prefixes = [scopes for scopes in self.forest.single_nodes() if self._is_frequent([scopes])]
+        self.forest.use_labels(scopes.pattern.labels[0] for scopes in prefixes)
+        self._count_patterns(len(prefixes))
+        for scopes in prefixes:
+            yield scopes.pattern, [scopes]
+        for size in range(2, self.miner.max_size + 1):
+            grown = []
             for pattern, lists in self._grow(prefixes):
                 yield pattern, lists
-                if len(pattern) < self.miner.max_size:
-                    level += lists
+                if size < self.miner.max_size:  # the largest patterns' lists would only fill the memory
+                    grown += lists
+            if not grown:
+                break
+            prefixes = grown
 
     def _grow(self, prefixes: list[ScopeList]) -> Iterator[tuple[Subtree, list[ScopeList]]]:
+        """The frequent patterns that have one node more than a prefix, each with the scope lists of its orderings."""
         unordered = defaultdict(list)
         for prefix in prefixes:
             for depth in range(1, prefix.paths.shape[1] + 1):
-                for scopes in prefix.grow(depth, self._promising_labels, self._spend):
-                    self._hold(1)
+                for scopes in prefix.grow(depth, self._promising_labels, self._count_matches):
+                    self._count_patterns(1)
                     if self.miner.ordered:
                         yield scopes.pattern, [scopes]
                     else:
@@ -135,36 +151,46 @@ class _Search:
             if self._is_frequent(lists):
                 yield pattern, lists
             else:
-                self._hold(-len(lists))
+                self._count_patterns(-len(lists))
 
     def _promising_labels(self, labels: Numbers, trees: Numbers) -> Numbers:
+        """The labels that are in enough trees of some class, given each candidate node's label and tree, sorted."""
         if not self.miner.ordered:  # a rare ordering may belong to a frequent pattern
             return distinct(labels)
-        starts = run_starts(labels, trees)
-        pairs = labels[starts].astype(np.int64) * len(self.needed) + self.classes[trees[starts]]
+        n_classes = len(self.needed)
+        once_a_tree = run_starts(labels, trees)
+        pairs = labels[once_a_tree].astype(np.int64) * n_classes + self.class_of_tree[trees[once_a_tree]]
         pairs, support = np.unique(pairs, return_counts=True)
-        return distinct(pairs[support >= self.needed[pairs % len(self.needed)]] // len(self.needed))
+        label_of_pair, class_of_pair = np.divmod(pairs, n_classes)
+        return distinct(label_of_pair[support >= self.needed[class_of_pair]])
 
     def _is_frequent(self, lists: list[ScopeList]) -> bool:
+        """Whether, in some class, enough trees hold one of these orderings of a pattern."""
         trees = distinct(self.forest.trees[find_roots(lists)])
-        return bool((np.bincount(self.classes[trees], minlength=len(self.needed)) >= self.needed).any())
+        support = np.bincount(self.class_of_tree[trees], minlength=len(self.needed))
+        return bool((support >= self.needed).any())
 
-    def _spend(self, matches: int) -> None:
-        self.matches += matches
-        if self.matches > self.budget:
-            raise self._refusal(f"needs more than {self.budget:,} matches", "FREE_SUBTREE_MATCHES")
+    def _count_matches(self, more: int) -> None:
+        """Refuse a search that would take too long."""
+        self.n_matches += more
+        if self.n_matches > self.most_matches:
+            raise self._refusal(f"needs more than {self.most_matches:,} matches", "FREE_SUBTREE_MATCHES")
 
-    def _hold(self, patterns: int) -> None:
-        self.held += patterns
-        if self.held > limits.MAX_SUBTREES:
+    def _count_patterns(self, more: int) -> None:
+        """Refuse a search that would take too much memory."""
+        self.n_patterns += more
+        if self.n_patterns > limits.MAX_SUBTREES:
             raise self._refusal(f"found more than {limits.MAX_SUBTREES:,} patterns", "MAX_SUBTREES")
 
     def _refusal(self, cause: str, limit: str) -> InputError:
-        return InputError(
-            f"The search for subtrees {cause}. Lower max_size (now {self.miner.max_size}), raise min_support "
-            f"(now {self.miner.min_support:g}){', set embedded=False' * self.miner.embedded} or raise "
-            f"webclust.limits.{limit}."
-        )
+        """An error that names the parameters that would make the search smaller, and the limit that it met."""
+        remedies = [
+            f"Lower max_size (now {self.miner.max_size})",
+            f"raise min_support (now {self.miner.min_support:g})",
+        ]
+        if self.miner.embedded:
+            remedies.append("set embedded=False")
+        return InputError(f"The search for subtrees {cause}. {', '.join(remedies)} or raise webclust.limits.{limit}.")
 
 
 def check_trees(trees: Iterable[Tree]) -> list[Tree]:
@@ -190,15 +216,20 @@ def check_classes(y: ArrayLike | None, n_trees: int) -> tuple[NDArray, sparse.cs
 
 
 def find_roots(lists: list[ScopeList]) -> Numbers:
-    """The nodes that a pattern's root matches, in any of its orderings."""
-    roots = np.concatenate([scopes.paths[:, 0] for scopes in lists] or [np.empty(0, np.int32)])
-    return distinct(roots if len(lists) == 1 else np.sort(roots))
+    """The nodes that a pattern's root matches, in rising order, given the scope lists of its orderings."""
+    if not lists:
+        return np.empty(0, np.int32)
+    if len(lists) == 1:
+        return distinct(lists[0].paths[:, 0])
+    return np.unique(np.concatenate([scopes.paths[:, 0] for scopes in lists]))
 
 
 def count_roots(roots: Iterable[Numbers], forest: Forest) -> sparse.csr_matrix:
-    """A column for each pattern, with the number of its roots in each tree."""
-    trees = [np.empty(0, np.int32), *(forest.trees[nodes] for nodes in roots)]
-    ends = np.cumsum(list(map(len, trees)))
-    counts = sparse.csc_matrix((np.ones(ends[-1]), np.concatenate(trees), ends), shape=(forest.n_trees, len(ends) - 1))
+    """A row for each tree and a column for each pattern, with the number of the pattern's `roots` in that tree."""
+    trees_by_pattern = [forest.trees[nodes] for nodes in roots]
+    column_starts = np.cumsum([0, *map(len, trees_by_pattern)])
+    rows = np.concatenate([np.empty(0, np.int32), *trees_by_pattern])
+    shape = (forest.n_trees, len(trees_by_pattern))
+    counts = sparse.csc_matrix((np.ones(len(rows)), rows, column_starts), shape=shape)
     counts.sum_duplicates()
     return counts.tocsr()

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, permutations, product
+from itertools import chain, pairwise, permutations, product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,7 +39,8 @@ class Subtree:
     @property
     def parents(self) -> tuple[int, ...]:
         """Each node's parent, as in a Tree."""
-        latest, parents = {-1: -1}, []
+        latest = {-1: -1}  # the last node seen at each depth
+        parents = []
         for node, (depth, _) in enumerate(self.nodes):
             parents.append(latest[depth - 1])
             latest[depth] = node
@@ -57,52 +58,75 @@ class Subtree:
         return {Subtree(self.nodes[:1] + tuple(chain(*order))) for order in orders}
 
     def _branches(self) -> Iterator[Subtree]:
-        starts = [node for node, (depth, _) in enumerate(self.nodes) if depth == self.nodes[0][0] + 1]
-        return (Subtree(self.nodes[start:end]) for start, end in zip(starts, [*starts[1:], len(self)], strict=False))
+        """The subtree under each child of the root. Its nodes keep their depths."""
+        root_depth = self.nodes[0][0]
+        children = [node for node, (depth, _) in enumerate(self.nodes) if depth == root_depth + 1]
+        for start, end in pairwise([*children, len(self)]):
+            yield Subtree(self.nodes[start:end])
 
 
 class Forest:
-    """The nodes of many trees in one numbering. `#text` leaves are numbered, but no pattern matches them."""
+    """The nodes of many trees in one numbering. `#text` leaves are numbered, but no pattern matches them.
+
+    Attributes
+    ----------
+    names, codes : the different labels, sorted, and each one's place among them.
+    labels, trees, parents, ends : for each node, its label's code, its tree, its parent (or -1), and the end of its
+        scope, which is its last descendant or itself.
+    """
 
     def __init__(self, trees: Sequence[Tree], *, embedded: bool) -> None:
-        self.embedded, self.n_trees = embedded, len(trees)
-        sizes = np.array([len(tree.labels) for tree in trees], dtype=np.int64)
-        self.names = sorted({label for tree in trees for label in tree.labels})
+        self.embedded = embedded
+        self.n_trees = len(trees)
+        labels = list(chain.from_iterable(tree.labels for tree in trees))
+        self.names = sorted(set(labels))
         self.codes = {name: code for code, name in enumerate(self.names)}
-        labels = map(self.codes.__getitem__, chain.from_iterable(tree.labels for tree in trees))
-        self.labels = np.fromiter(labels, np.min_scalar_type(len(self.names)))  # small types sort in linear time
+        code_type = np.min_scalar_type(len(self.names))  # small types sort in linear time
+        self.labels = np.fromiter(map(self.codes.__getitem__, labels), code_type)
+        sizes = np.array([len(tree.labels) for tree in trees], dtype=np.int64)
         self.trees = np.repeat(np.arange(len(trees), dtype=np.int32), sizes)
-        parents = np.fromiter(chain.from_iterable(tree.parents for tree in trees), np.int64)
-        self.parents = np.where(parents < 0, -1, parents + (sizes.cumsum() - sizes)[self.trees])
+        roots = sizes.cumsum() - sizes
+        parents_in_tree = np.fromiter(chain.from_iterable(tree.parents for tree in trees), np.int64)
+        self.parents = np.where(parents_in_tree < 0, -1, parents_in_tree + roots[self.trees])
         self.ends = _last_descendants(self.parents)
         self.use_labels(self.names)
 
     def use_labels(self, names: Iterable[str]) -> None:
-        """Let patterns grow by these labels only."""
+        """Let patterns grow by these labels only: index their nodes, sorted by `_key`."""
         codes = [self.codes[name] for name in names if name in self.codes and name != TEXT_LABEL]
         nodes = np.flatnonzero(np.isin(self.labels, codes))
         keys = self._key(self.parents[nodes], nodes)
         order = np.argsort(keys)
-        self._nodes, self._keys = nodes[order].astype(np.int32), keys[order]
+        self._nodes = nodes[order].astype(np.int32)
+        self._keys = keys[order]
 
     def single_nodes(self) -> Iterator[ScopeList]:
-        """The scope list of each label."""
+        """The scope list of each label in use: all the nodes that have it."""
         nodes = np.sort(self._nodes)
-        nodes = nodes[np.argsort(self.labels[nodes], kind="stable")]
-        for own in np.split(nodes, run_starts(self.labels[nodes]))[1:]:
-            yield ScopeList(self, Subtree(((0, self.names[self.labels[own[0]]]),)), own[:, None])
+        by_label = nodes[np.argsort(self.labels[nodes], kind="stable")]
+        for same_label in np.split(by_label, run_starts(self.labels[by_label]))[1:]:
+            name = self.names[self.labels[same_label[0]]]
+            yield ScopeList(self, Subtree(((0, name),)), same_label[:, None])
 
-    def below(self, tops: Numbers, after: Numbers, spend: Callable[[int], None]) -> tuple[Numbers, Numbers]:
-        """Every (i, node) where the node comes after after[i] and can hang under tops[i]."""
-        first = np.searchsorted(self._keys, self._key(tops, after), side="right")
-        counts = np.searchsorted(self._keys, self._key(tops, self.ends[tops]), side="right") - first
+    def below(self, parents: Numbers, after: Numbers, spend: Callable[[int], None]) -> tuple[Numbers, Numbers]:
+        """Every (i, node), as two arrays, where the node comes after after[i] and can hang under parents[i].
+
+        `spend` is told how many there are before they are made, and may refuse.
+        """
+        firsts = np.searchsorted(self._keys, self._key(parents, after), side="right")
+        stops = np.searchsorted(self._keys, self._key(parents, self.ends[parents]), side="right")
+        counts = stops - firsts
         spend(int(counts.sum()))
-        which = np.repeat(np.arange(len(tops), dtype=np.int32), counts)
-        return which, self._nodes[np.arange(len(which)) + (first - counts.cumsum() + counts)[which]]
+        # The ranges from firsts[i] to stops[i], laid end to end.
+        which = np.repeat(np.arange(len(parents), dtype=np.int32), counts)
+        shifts = stops - counts.cumsum()
+        return which, self._nodes[np.arange(len(which)) + shifts[which]]
 
-    def _key(self, tops: Numbers, nodes: Numbers) -> Numbers:
-        """An order in which a node's descendants (embedded) or its children (induced) lie side by side."""
-        return nodes if self.embedded else tops.astype(np.int64) * len(self.labels) + nodes
+    def _key(self, parents: Numbers, nodes: Numbers) -> Numbers:
+        """A sort key by which a node's descendants (embedded) or its children (induced) lie side by side."""
+        if self.embedded:
+            return nodes
+        return parents.astype(np.int64) * len(self.labels) + nodes
 
 
 @dataclass(eq=False)
@@ -120,40 +144,54 @@ class ScopeList:
         """The lists of the patterns with one more node, at this depth.
 
         `keep` is given the label and tree of each new entry, sorted, and returns the labels worth a list.
+        `spend` is told the number of new entries, and may refuse.
         """
         forest = self.forest
-        starts, after = self._runs(depth)
+        starts, last_used = self._runs(depth)
+        parents = self.paths[starts, depth - 1]
         # Of entries that agree down to the new node's parent, the one that ends first leaves the most room.
-        sources, nodes = forest.below(self.paths[starts, depth - 1], np.minimum.reduceat(after, starts), spend)
-        order = np.argsort(forest.labels[nodes], kind="stable")
-        sources, nodes = sources[order], nodes[order]
+        runs, nodes = forest.below(parents, np.minimum.reduceat(last_used, starts), spend)
+        by_label = np.argsort(forest.labels[nodes], kind="stable")
+        runs = runs[by_label]
+        nodes = nodes[by_label]
         labels = forest.labels[nodes]
         kept = np.asarray(keep(labels, forest.trees[nodes]), dtype=labels.dtype)
         for code, start, stop in zip(kept, labels.searchsorted(kept), labels.searchsorted(kept, "right"), strict=True):
             if start < stop:
                 pattern = Subtree((*self.pattern.nodes, (depth, forest.names[code])))
-                paths = np.column_stack([self.paths[starts[sources[start:stop]], :depth], nodes[start:stop]])
-                yield ScopeList(forest, pattern, paths, (self, sources[start:stop]))
+                paths = np.empty((stop - start, depth + 1), nodes.dtype)
+                paths[:, :depth] = self.paths[starts[runs[start:stop]], :depth]
+                paths[:, depth] = nodes[start:stop]
+                yield ScopeList(forest, pattern, paths, (self, runs[start:stop]))
 
     def matched(self) -> Iterator[Numbers]:
-        """For each node of the pattern, last to first, what it matches in some embedding of the whole pattern."""
-        step, live = self, np.ones(len(self.paths), dtype=bool)
-        while step.origin:
-            yield (nodes := step.paths[live, -1])
-            prefix, sources = step.origin
-            starts, after = prefix._runs(step.paths.shape[1] - 1)
-            latest = np.full(len(starts), -1, dtype=nodes.dtype)
-            np.maximum.at(latest, sources[live], nodes)
-            step, live = prefix, after < np.repeat(latest, np.diff(starts, append=len(after)))
-        yield step.paths[live, -1]
+        """For each node of the pattern, last to first, what it matches in some embedding of the whole pattern.
+
+        It retraces the pattern's growth. An entry of a shorter list is part of a whole embedding if it ends before
+        a node that its run grew by, in an entry that is part of one too.
+        """
+        scopes = self
+        is_part = np.ones(len(self.paths), dtype=bool)
+        while scopes.origin:
+            nodes = scopes.paths[is_part, -1]
+            yield nodes
+            shorter, runs = scopes.origin
+            starts, last_used = shorter._runs(depth=scopes.paths.shape[1] - 1)
+            latest_growth = np.full(len(starts), -1, dtype=nodes.dtype)
+            np.maximum.at(latest_growth, runs[is_part], nodes)
+            run_lengths = np.diff(starts, append=len(last_used))
+            is_part = last_used < np.repeat(latest_growth, run_lengths)
+            scopes = shorter
+        yield scopes.paths[is_part, -1]
 
     def _runs(self, depth: int) -> tuple[Numbers, Numbers]:
         """Entries that agree above `depth` form a run. Gives the runs' starts, and the last node that each entry uses.
 
         A new sibling must come after the scope of the node now at that depth; a first child, after its parent.
         """
-        after = self.forest.ends[self.paths[:, depth]] if depth < self.paths.shape[1] else self.paths[:, -1]
-        return run_starts(*self.paths[:, :depth].T), after
+        has_elder_sibling = depth < self.paths.shape[1]
+        last_used = self.forest.ends[self.paths[:, depth]] if has_elder_sibling else self.paths[:, -1]
+        return run_starts(*self.paths[:, :depth].T), last_used
 
 
 def distinct(ascending: NDArray) -> NDArray:
@@ -171,9 +209,12 @@ def run_starts(*columns: Numbers) -> Numbers:
 
 
 def _last_descendants(parents: Numbers) -> Numbers:
+    """Each node's last descendant in preorder, or itself for a leaf: its last child's last child, and so on."""
     ends = np.arange(len(parents))
     children = np.flatnonzero(parents >= 0)
     np.maximum.at(ends, parents[children], children)
-    while not np.array_equal(further := ends[ends], ends):  # the last child's last child, and so on, by doubling
+    while True:
+        further = ends[ends]  # each pass doubles the number of steps taken
+        if np.array_equal(further, ends):
+            return ends.astype(np.int32)
         ends = further
-    return ends.astype(np.int32)

@@ -15,11 +15,17 @@ class InnerProductClassifier(ClassifierMixin, BaseEstimator):
     """
 
     def fit(self, X: Any, y: ArrayLike) -> Self:
+        """Remember the training rows and their classes."""
         self.classes_, classes = np.unique(y, return_inverse=True)
-        self.rows_, self.membership_ = X, np.eye(len(self.classes_))[classes]
+        self.rows_ = X
+        self.membership_ = np.eye(len(self.classes_))[classes]
         return self
 
     def predict(self, X: Any) -> NDArray:
-        chunks = pairwise_distances_chunked(X, self.rows_, metric="cosine", working_memory=64)
-        votes = np.vstack([(chunk <= chunk.min(axis=1, keepdims=True) + 1e-9) @ self.membership_ for chunk in chunks])
-        return self.classes_[(votes + self.membership_.mean(axis=0) / 2).argmax(axis=1)]
+        """For each row, the commonest class among the training rows that have the highest cosine with it."""
+        votes = []
+        for distances in pairwise_distances_chunked(X, self.rows_, metric="cosine", working_memory=64):
+            is_nearest = distances <= distances.min(axis=1, keepdims=True) + 1e-9
+            votes.append(is_nearest @ self.membership_)
+        tie_break = self.membership_.mean(axis=0) / 2  # less than one vote
+        return self.classes_[(np.vstack(votes) + tie_break).argmax(axis=1)]
