@@ -2,12 +2,15 @@
 corpus: lastfm
 classes: null
 classified_only: true
+subject: KSC
 max_pages: 50000
-n_samples: 10
+n_samples: 12
+n_ladders: 8
+n_rungs: 3
 max_k: 30
 kmeans_starts: 3
 kmeans_seeds: 1
-n_orders: 2
+n_orders: 1
 n_neighbours: 10
 sample_share: 0.15
 k_factor: 1.5

@@ -1,8 +1,7 @@
 # Runs every cell in seconds. Too small for its verdicts to mean much.
-max_pages: 300
-n_samples: 3
+max_pages: 150
+n_samples: 2
+n_rungs: 2
 max_k: 12
 kmeans_starts: 1
-kmeans_seeds: 1
-n_orders: 1
-n_graphs: 1
+n_graphs: 0

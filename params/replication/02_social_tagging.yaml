@@ -1,10 +1,15 @@
-# Paper 2 on each independent folksonomy, with the paper's 15 samples and a thorough k-means.
-# lastfm holds the same rows as hetrec-lastfm, so it is not a corpus of its own here.
+# Paper 2 on each independent folksonomy. lastfm holds the same rows as hetrec-lastfm, so it is not one of them.
 notebook: 02_social_tagging
 base: default
 grid:
-  corpus: [hetrec-lastfm, hetrec-movielens]
-  n_samples: [15]
-  kmeans_starts: [10]
-  kmeans_seeds: [3]
-  n_orders: [8]
+  # The design was settled on these two.
+  - corpus: [hetrec-lastfm, hetrec-movielens]
+    n_samples: [16]
+    n_ladders: [16]
+    n_graphs: [0]
+  # These three were run afterwards, to confirm it. They have no users, so they test the pages view.
+  - corpus: [delicious, blogcatalog, flickr]
+    max_pages: [5000]
+    n_samples: [12]
+    n_ladders: [12]
+    n_graphs: [0]

@@ -1,12 +1,8 @@
-# Does KSC's k follow the number of classes? The same folksonomy with 2, 4, 7 and all 10 of its genres.
+# If KSC's k does not follow the classes, what does it follow? The same folksonomy, with ever larger samples of nodes.
 notebook: 02_social_tagging
 base: default
 grid:
-  classes:
-    - [electronic, pop]
-    - [electronic, pop, metal, punk]
-    - [electronic, pop, metal, punk, folk, hip-hop, jazz]
-    - null
+  sample_share: [0.05, 0.15, 0.3]
   n_samples: [6]
-  kmeans_seeds: [1]
-  n_graphs: [1]
+  n_ladders: [2]
+  n_graphs: [0]

@@ -4,8 +4,6 @@ The self-tuned method counts blocks of nodes that point the same way. The earlie
 keeps the one with the best balanced angular fit.
 """
 
-from collections import Counter
-
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -70,10 +68,13 @@ def decode(training: np.ndarray, projections: np.ndarray, k: int) -> np.ndarray:
     The codebook holds the k commonest sign patterns of the `training` projections. A projection joins the one that
     differs from its own in the fewest places, the commoner on a tie.
     """
-    patterns = Counter(signs.tobytes() for signs in training[:, : k - 1] >= 0)
-    codebook = np.array([np.frombuffer(pattern, bool) for pattern, _ in patterns.most_common(k)])
+    training_signs = training[:, : k - 1] >= 0
+    as_bytes = np.ascontiguousarray(training_signs).view(f"V{k - 1}").ravel()  # a row as one value, which sorts quickly
+    _, first_rows, counts = np.unique(as_bytes, return_index=True, return_counts=True)
+    commonest = first_rows[np.lexsort((first_rows, -counts))[:k]]
+    codebook = np.where(training_signs[commonest], 1.0, -1.0)
     signs = np.where(projections[:, : k - 1] >= 0, 1.0, -1.0)
-    agreement = signs @ np.where(codebook, 1.0, -1.0).T
+    agreement = signs @ codebook.T
     return agreement.argmax(axis=1)
 
 
@@ -84,7 +85,8 @@ def angular_fit(groups: np.ndarray, projections: np.ndarray, k: int) -> tuple[fl
     BAF = (1/k) sum over the groups of their members' mean cosine. A group that is left empty adds 0.
     """
     points = projections[:, : k - 1]
-    centres = directions(membership(groups) @ points)
+    is_member = groups == np.unique(groups)[:, None]
+    centres = directions(is_member @ points)
     cosines = directions(points) @ centres.T
     nearest = cosines.argmax(axis=1)
     sizes = np.bincount(nearest)
