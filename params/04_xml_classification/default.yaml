@@ -1,8 +1,10 @@
 # The values in the notebook's parameters cell.
 corpus: plos
 classes: null
+subject: the paper's rules
 element: null
 mask_root: false
+keep_codes: false
 bibliographic: null
 max_trees: null
 min_support: 0.7
@@ -11,6 +13,7 @@ max_size: 3
 embedded: true
 ordered: true
 n_splits: 8
+words_kept: [10, 30, 100]
 meaning: false
 feed_corpus: headlines
 feed_classes: [finance, politics, realty, science, sports]

@@ -3,7 +3,6 @@ classes: [Introduction, Methods, Results]
 max_trees: 48
 max_size: 1
 supports: [0.7, 0.3]
-n_splits: 3
-feed_classes: [finance, sports]
-feed_repeats: 1
-headlines_per_item: 2
+n_splits: 2
+words_kept: [10]
+feed_repeats: 0

@@ -5,8 +5,8 @@ base: default
 grid:
   - max_size: [1, 2, 3]
     n_splits: [6]
-    feed_repeats: [1]
+    feed_repeats: [0]
   - max_size: [3]
     embedded: [false]
     n_splits: [6]
-    feed_repeats: [1]
+    feed_repeats: [0]

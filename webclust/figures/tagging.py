@@ -31,7 +31,7 @@ EVERYDAY_NAMES = {
 
 
 def draw_finding(study: Study) -> Figure:
-    """The clusters found in each collection, against the subjects that it really holds, with the right answer dashed."""
+    """The clusters found in each collection, against the subjects that it holds, with the right answer dashed."""
     rows = study.rows[study.rows["claim"] == "KSC finds more clusters than there are classes"]
     lines = {}
     for corpus, own in rows.groupby("corpus", sort=False):

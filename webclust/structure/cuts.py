@@ -172,7 +172,8 @@ def _best_mdl_cut(below: Codes, start: int, stop: int) -> tuple[int, float]:
 def _class_bits(below: Codes, start: int, stop: int) -> tuple[float, float, float]:
     """For the n objects with ranks from `start` to `stop`: n times their class entropy, n, and the classes present.
 
-    Row r of `below` counts each class's objects of a rank under r. With n_i of class i, n H = n log2 n - sum n_i log2 n_i.
+    Row r of `below` counts each class's objects of a rank under r.
+    With n_i of class i, n H = n log2 n - sum n_i log2 n_i.
     """
     bits = 0.0
     size = 0.0

@@ -40,7 +40,7 @@ class StructureVectorizer(TransformerMixin, BaseEstimator):
     use : "structure", "content" or "joint".
     weighting : "paper" is formula (1), (3) or (4), according to `use`. The others set subtrees and keywords side by
         side: "log" as 1 + ln(count), "counts" as bare counts, and "position" with keywords by formula (2).
-    structure_weight : side by side, the weight of structure, from 0 to 1. Under "log" it is structure's share of a row's
+    structure_weight : side by side, the weight of structure, from 0 to 1. Under "log" it is its share of a row's
         squared length; and since rules ignore scale, the lighter block also keeps proportionally fewer columns.
     n_structures, n_keywords : the most columns of each kind, or None for all. Each class in turn picks its best by
         chi-square; without classes the commonest are kept.
@@ -214,7 +214,7 @@ class StructureVectorizer(TransformerMixin, BaseEstimator):
         return count_roots(map(find_roots, self.miner_.find(self.structures_, forest)), forest)
 
     def _count_keywords(self, trees: list[Tree], words: list[str], *, by_position: bool = False) -> sparse.csr_matrix:
-        """How often each word occurs in each tree. By position, an occurrence counts as its node's weight: formula (2)."""
+        """How often each word occurs in each tree. By position, it counts as its node's weight: formula (2)."""
         in_nodes = count_in_nodes(trees, self.language_, words)
         weights = self._position_weights(trees) if by_position else np.ones(in_nodes.shape[0])
         return formulas.keyword_frequencies(trees, in_nodes, weights)
