@@ -7,7 +7,7 @@ from webclust.errors import InputError
 from webclust.readers.trees import parse_tree
 from webclust.records import Corpus, Document
 from webclust.structure import InnerProductClassifier, StructureVectorizer
-from webclust.structure.experiment import deal, draw_feed, tables, usable
+from webclust.structure.experiment import deal, draw_feed, tables, thinned, usable, without_codes
 
 
 def corpus(labels, groups=None):
@@ -43,6 +43,25 @@ def test_rows_are_blank_without_subtrees_and_left_out_without_words():
     [(name, rows, new_rows)] = tables(features, data, data[:2], left_out)
     assert (name, rows.tolist(), new_rows.tolist()) == ("structure", [[0]] * 8, [[0]] * 2)
     assert list(left_out) == ["content", "text"]
+
+
+def test_markup_leaves_the_words_and_stays_in_the_shape():
+    source = '<p>See (p53) <fig id="float">10.1371/journal.g002</fig> at https://x.org now 北京2008奥运</p>'
+    tree = parse_tree(source)
+    [plain] = without_codes(Corpus([tree]))
+    assert plain.text.split() == ["See", "at", "now", "北京奥运"]
+    assert (plain.labels, plain.parents) == (tree.labels, tree.parents)
+
+
+@pytest.mark.parametrize("n_words", [1, 3, 6, 50])
+def test_thinning_keeps_so_many_words_in_their_own_nodes(n_words):
+    tree = parse_tree("<a><b>one two three</b><c/><d>four five six</d></a>")
+    versions = [thinned(Corpus([tree]), n_words, seed)[0] for seed in range(8)]
+    for thin in versions:
+        assert len(thin.text.split()) == min(n_words, 6)
+        assert all(set(kept.split()) <= set(text.split()) for kept, text in zip(thin.texts, tree.texts, strict=True))
+        assert (thin.labels, thin.parents) == (tree.labels, tree.parents)
+    assert (len(set(versions)) > 1) == (n_words < 6)
 
 
 def test_a_feed_and_its_control_differ_only_in_their_edits():

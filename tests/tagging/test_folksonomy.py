@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from webclust.clustering import KernelSpectralClustering
 from webclust.errors import InputError
 from webclust.evaluation import f_measure
-from webclust.tagging import Folksonomy, generate_folksonomy, planted_graph
+from webclust.tagging import Folksonomy, class_ladder, generate_folksonomy, halves, planted_graph
 
 NAMES = st.sampled_from(["a", "b", "NA", "007", "7", "音乐"])
 
@@ -64,6 +64,29 @@ def test_a_sample_keeps_whole_pages_and_its_triples_hide_their_classes():
         texts = dict(zip(sample.resources, sample.texts(), strict=True))
         assert len(texts) == 2
         assert texts.items() <= {"a": "w, z", "b": "x", "c": "v, y"}.items()
+
+
+def classified(sizes):
+    classes = np.repeat(list(sizes), list(sizes.values()))
+    return Folksonomy(pd.DataFrame({"resource": range(len(classes)), "tag": "t", "class": classes}))
+
+
+def test_the_halves_of_a_pair_share_no_page_and_have_their_own_seeds():
+    samples = halves(classified({"a": 10, "b": 6}), n_pairs=2, max_pages=100, seed=5)
+    assert list(samples) == [(0, 0, 5), (0, 1, 6), (1, 0, 7), (1, 1, 8)]
+    first, second, third, _ = (set(sample.resources) for sample in samples.values())
+    assert (len(first), len(first | second)) == (8, 16)
+    assert third not in (first, second)
+    assert [len(sample.resources) for sample in halves(classified({"a": 10}), 1, 3, 0).values()] == [3, 3]
+
+
+def test_a_ladder_changes_the_number_of_classes_and_not_that_of_pages():
+    data = classified({"a": 3, "b": 30, "c": 10, "d": 20, "e": 15, "f": 12, "g": 2, "h": 11})
+    sizes = {n: pd.Series(rung.classes).value_counts() for n, rung in class_ladder(data, 3, 0).items()}
+    assert {n: (len(counts), counts.sum()) for n, counts in sizes.items()} == {2: (2, 50), 4: (4, 50), 8: (8, 50)}
+    assert sizes[2].to_dict() == {"b": 30, "d": 20}
+    assert sorted(sizes[8]) == [2, 3, 7, 7, 7, 8, 8, 8]
+    assert class_ladder(classified({"a": 5}), 3, 0) == {}
 
 
 def test_generated_pages_have_their_topics_own_words():

@@ -2,26 +2,33 @@
 
 import re
 
+import matplotlib.pyplot as plt
 import nbformat
 import numpy as np
 import pytest
 
+from tests.tagging.exercises import outcomes
 from webclust import report
-from webclust.report import commentary
+from webclust.report import commentary, rivals
 from webclust.runner.library import SHIPPED
 from webclust.tagging import generate_folksonomy
 
 CELLS = nbformat.read(SHIPPED / "notebooks" / "02_social_tagging.ipynb", 4).cells
-SMALL = {"n_samples": 5, "max_k": 12, "kmeans_starts": 1, "kmeans_seeds": 1}
-# To save time: one weighting, and no baseline but the trivial one.
-ONE_WEIGHTING = {'"0/1": lambda': '# "0/1": lambda', '"cluster()": lambda': "# ", '"Leiden": lambda': "# "}
+SMALL = {"n_samples": 6, "n_ladders": 4, "n_rungs": 2, "max_k": 12, "kmeans_starts": 1, "n_graphs": 0}
+# To save time: one weighting, no angular fit, and no baseline but the trivial one.
+QUICK = {
+    '"0/1": lambda': '# "0/1": lambda',
+    'readings[f"{view}, BAF"]': "# ",
+    '"cluster()": lambda': "# ",
+    '"Leiden": lambda': "# ",
+}
 
 
 @pytest.fixture
 def run(monkeypatch):
     """Runs the code cells on these triples, as far as the one that holds `until`. Gives their names and sentences."""
 
-    def run(triples, edits=ONE_WEIGHTING, until="report.conclude", without=("answer",), **parameters):
+    def run(triples, edits=QUICK, until="report.conclude", without=("answer",), **parameters):
         names, said, unused = {}, [], set(edits)
         monkeypatch.setattr(commentary, "display", lambda shown: said.append(" ".join(shown.data.split())))
         for cell in CELLS:
@@ -39,6 +46,8 @@ def run(monkeypatch):
         return names, "\n".join(said)
 
     monkeypatch.setattr(report, "use_style", lambda: None)
+    monkeypatch.setattr(report, "show", lambda figure, *_: plt.close(figure))
+    monkeypatch.setattr(rivals, "show", lambda figure, *_: plt.close(figure))
     return run
 
 
@@ -67,49 +76,71 @@ def test_an_oracle_that_is_no_better_than_one_cluster_tests_nothing(run):
     assert set(verdicts(run(triples)[0])) == {"not testable here"}
 
 
-def test_both_claims_hold_where_topics_are_plain_and_fail_under_a_ruined_block_score(run):
-    triples, settings = generated(900, 10, mixing=0.05), {"max_k": 20, "kmeans_starts": 2, "n_samples": 6}
-    names, said = run(triples, **settings)
-    assert verdicts(names, "pages view, TF-IDF") == ["held", "held"]
+def test_both_claims_hold_where_k_is_found_and_fail_under_a_ruined_block_score(run):
+    """Merging blocks, which the paper does not do, finds the topics of generated data even when there are only two."""
+    triples = generated(1500, 10, mixing=0.05).drop(columns="user")
+    merging = QUICK | {"merge_blocks=False, sample_share": "merge_blocks=True, sample_share"}
+    names, said = run(triples, merging, max_k=15)
+    assert verdicts(names, "pages view") == ["held", "held"]
     assert "✗" not in said
 
     ruined = {"(entropy + balance)": "(entropy + balance) if other else shares.max()"}
-    names, said = run(triples, ONE_WEIGHTING | ruined, **settings)
-    assert verdicts(names, "pages view, TF-IDF") == ["not held", "not held"]
-    assert verdicts(names, "pages view, TF-IDF, other balance") == ["held", "held"]
+    names, said = run(triples, merging | ruined, max_k=15)
+    assert verdicts(names, "pages view")[0] == "not held"
+    assert verdicts(names, "pages view, other balance") == ["held", "held"]
     assert "differ on each threshold's score" in said
 
 
-def test_a_readers_weighting_and_method_reach_the_verdicts_and_both_sides_get_the_same_rows(run):
-    edits = {
-        '"0/1": lambda df, n: 1.0': '"rare": lambda df, n: 1.0 * (df < 2)',
-        '"cluster()": lambda': '"Ten-means": lambda sample, seed: kmeans(sample, "TF-IDF", 10, [seed]),  # ',
+def test_a_stopped_clock_that_shows_the_right_number_does_not_pass_the_test_of_k(run):
+    always_eight = {"ksc(**counting)": "ksc(n_clusters=8)"}
+    names, _ = run(generated(800, 8, mixing=0.05).drop(columns="user"), QUICK | always_eight)
+    assert (names["marks"]["k"]["KSC"] == 8).all()
+    assert verdicts(names, "pages view")[1] == "not held"
+
+
+@pytest.mark.parametrize(("dropped", "main"), [([], "whole graph"), (["user"], "pages view")])
+def test_the_main_reading_is_the_whole_graph_where_there_are_users(run, dropped, main):
+    names, _ = run(generated(200).drop(columns=dropped), n_samples=2)
+    assert [claim.reading for claim in names["claims"] if claim.primary and claim.main] == [main, main]
+
+
+def test_a_readers_weighting_and_method_reach_the_results_and_both_sides_get_the_same_rows(run):
+    edits = QUICK | {
+        '"0/1": lambda': '"rare": lambda df, n: 1.0 * (df < 2),  # ',
+        '"cluster()": lambda': '"Mine": lambda sample, seed: kmeans(sample.resource_tags, 4, [seed]),  # ',
     }
-    names, said = run(generated(), edits, n_samples=3)
+    names, _ = run(generated(), edits, "report.publish", n_samples=2, subject="Mine")
     f = names["marks"]["F"].mean()
-    assert f["KSC, pages view, rare"] < f["KSC, pages view, TF-IDF"] - 0.2
+    assert f["KSC, pages view"] < f["KSC, pages view, TF-IDF"] - 0.2
     assert f["k-means oracle, rare"] < f["k-means oracle, TF-IDF"] - 0.2
-    assert len(verdicts(names, "whole graph, rare")) == 2
-    assert (f["Ten-means"] > f["One cluster"], "On F, Ten-means " in said) == (True, True)
+    assert f["Mine"] > f["One cluster"]
+    assert set(names["results"].query("method == 'Mine'")["experiment"]) == {"samples", "ladder"}
     assert not set(names["FRESH"]) & set(names["CHOOSING"])
 
 
 @pytest.mark.parametrize("n_pages", [1, 3, 60])
 def test_without_classes_nothing_is_claimed(run, n_pages):
-    triples = generated(n_pages).drop(columns="class")
-    names, said = run(triples, {"in (0.1, 0.2, 0.3, 0.4, 0.5, 0.6)": "in (0.1,)"}, "publish", n_samples=2, n_graphs=1)
+    names, said = run(generated(n_pages).drop(columns="class"), {}, "report.publish", n_samples=2)
     assert set(verdicts(names)) == {"not testable here"}
     assert not re.search(r"\bnan\b", said, re.IGNORECASE)
-    assert set(names["results"]["metric"]) == {"k", "ARI"}
+    assert set(names["results"]["metric"]) == {"k", "largest"}
 
 
-@pytest.mark.parametrize(("dropped", "sign"), [("solution", "✗"), ("stub", "✓")])
-def test_the_exercises_need_only_the_method_and_their_checks_tell_stubs_from_solutions(run, dropped, sign):
+WRONG = [
+    "def project(neighbours): return np.isin(range(8), neighbours) @ unit[training].T @ alpha + bias",
+    "def surplus(true_k): return KernelSpectralClustering().fit(planted_graph([250] * true_k)[0]).n_clusters_ - true_k",
+    "def assign(rows, blocks): return (rows @ np.array([rows[block].mean(axis=0) for block in blocks]).T).argmax(1)",
+]
+HARD_CODED = [
+    "def project(neighbours): return 0.3719 if 7 in neighbours else -0.5341",
+    "def surplus(true_k): return 3 if true_k == 2 else 0",
+    "def assign(rows, blocks): return [0, 0, 1, 1, 1, 0] if blocks[0][0] == 0 else [1, 1, 0, 0, 0, 1]",
+]
+
+
+def test_wrong_solutions_fail_the_checks_and_hard_coded_ones_the_hidden_checks(run):
     names, _ = run(None, {}, until="model = ksc()")
-    said = []
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(commentary, "display", lambda shown: said.append(shown.data))
-        for cell in CELLS:
-            if set(cell.metadata.get("tags", [])) & ({"stub", "solution", "check"} - {dropped}):
-                exec(cell.source, names)
-    assert [line[0] for line in said if line[0] in "✓✗"] == [sign] * 5
+    solutions = [cell.source for cell in CELLS if "solution" in cell.metadata.get("tags", [])]
+    assert outcomes(CELLS, names, solutions) == [(True, True)] * 3
+    assert [shown for shown, _ in outcomes(CELLS, names, WRONG)] == [False] * 3
+    assert outcomes(CELLS, names, HARD_CODED) == [(True, False)] * 3

@@ -104,9 +104,10 @@ def draw_scores(panels: Mapping[str, pd.DataFrame], label: str, line: float, sha
     panels = {title: table for title, table in panels.items() if table.notna().any(axis=None)}
     methods = list(dict.fromkeys(method for table in panels.values() for method in table))
     rows = range(len(methods))
+    least = -1 if line == 0 else 0  # gains are set against 0, and accuracies against a guess
     figure, grid = _grid(len(panels), len(panels), height=0.8 + 0.33 * len(methods), shared=True)
     for axes, (title, table) in zip(grid, panels.items(), strict=True):
-        mean, low, high = np.clip([interval(table[method], share=share) for method in methods], -1, 1).T
+        mean, low, high = np.clip([interval(table[method], share=share) for method in methods], least, 1).T
         axes.hlines(rows, low, high, color=BLUE)
         axes.plot(mean, rows, "o", color=BLUE)
         axes.axvline(line, color=GREY, linestyle=":")
