@@ -1,9 +1,12 @@
 """Paper 4: accuracy of the default pipeline on four collections, and its cost beside tags, edges and a linear SVM."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import count
 
 import numpy as np
 from sklearn.base import clone
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.model_selection import RepeatedStratifiedKFold, StratifiedGroupKFold, cross_val_score
 from sklearn.pipeline import Pipeline, make_pipeline
@@ -14,6 +17,7 @@ from benchmarks.harness import Finding, seconds
 from webclust import load_corpus
 from webclust.records import Corpus, Tree
 from webclust.structure import RoughSetClassifier, StructureVectorizer
+from webclust.structure.experiment import without_codes
 
 
 def by_structure() -> Pipeline:
@@ -49,7 +53,7 @@ def measure_structure_alone() -> Iterator[Finding]:
 
 
 def measure_plos() -> Iterator[Finding]:
-    plos = load_corpus("plos")
+    plos = without_codes(load_corpus("plos"))
     splitters = (StratifiedGroupKFold(5, shuffle=True, random_state=seed) for seed in range(3))
     splits = [split for splitter in splitters for split in splitter.split(plos.items, plos.labels, plos.groups)]
     classifiers = RoughSetClassifier(), DecisionTreeClassifier(random_state=0), LinearSVC()
@@ -61,14 +65,32 @@ def measure_plos() -> Iterator[Finding]:
             scores.append([clone(model).fit(rows, train.labels).score(new_rows, test.labels) for model in classifiers])
         rough, tree, svm = np.mean(scores, axis=0).tolist()
         beside = f"on the same features, a decision tree {tree:.3f}; a linear SVM {svm:.3f}"
-        yield Finding(f"plos: accuracy from {use} features", f"{rough:.3f}", beside)
+        yield Finding(f"Rough set rules on PLOS article sections: accuracy from {use} features", f"{rough:.3f}", beside)
 
 
-def measure_cost() -> Iterator[Finding]:
+def measure_training_speed() -> Iterator[Finding]:
     train, _ = _published_split("inex2005")
     ours = seconds(lambda: by_structure().fit(train.items, train.labels))
     peer = seconds(lambda: plain_peer().fit(train.items, train.labels))
-    yield Finding("INEX 2005: mining and training", f"{ours:.2f} s", f"tags + edges + linear SVM {peer:.2f} s")
+    what = "Mining subtrees and learning rules on 4,820 INEX 2005 trees: time over that of tags + edges + linear SVM"
+    yield Finding(what, f"{ours / peer:.1f}")
+
+
+def measure_pipeline_speed() -> Iterator[Finding]:
+    """The default pipeline, words and subtrees, beside a random forest on the text, from fresh trees to predictions."""
+    plos = load_corpus("plos")
+
+    def ours() -> None:
+        trees = [replace(tree, id=f"{tree.id} {next(runs)}") for tree in plos]  # so that no words are remembered
+        make_pipeline(StructureVectorizer(), RoughSetClassifier()).fit(trees, plos.labels).predict(trees)
+
+    def peer() -> None:
+        texts = [tree.text for tree in plos]
+        make_pipeline(TfidfVectorizer(), RandomForestClassifier(random_state=0)).fit(texts, plos.labels).predict(texts)
+
+    runs = count()
+    what = "Rules from the words and subtrees of 344 article sections: time over that of TF-IDF + random forest"
+    yield Finding(what, f"{seconds(ours) / seconds(peer):.1f}")
 
 
 def _published_split(name: str) -> list[Corpus[Tree]]:
@@ -79,4 +101,6 @@ def _published_split(name: str) -> list[Corpus[Tree]]:
 def _accuracy(name: str, scores: list[float], headline: bool = False) -> Finding:
     ours, paper, peer = scores
     beside = f"the paper's settings {paper:.3f}; tags + edges + linear SVM {peer:.3f}"
-    return Finding(f"{name}: accuracy from structure alone", f"{ours:.3f}", beside, headline=headline)
+    return Finding(
+        f"Rough set rules on {name}: accuracy from structure alone", f"{ours:.3f}", beside, headline=headline
+    )

@@ -141,7 +141,7 @@ def test_a_ceiling_gives_no_verdict_and_sixty_right_answers_do_not_prove_98_perc
 
 WRONG = [
     "def induced(tree, path): return [new for new in extensions(tree, path) if tree.parents[new[-1]] == path[-1]]",
-    "def prune(reduct, lists): return [name for name in reduct if any(set(one) & set(reduct) == {name} for one in lists)]",
+    "def prune(reduct, lists): return [x for x in reduct if any(set(one) & set(reduct) == {x} for one in lists)]",
     "def by_depth(tree): return [1] + [0.5 if parent == 0 else 0.25 for parent in tree.parents[1:]]",
 ]
 HARD_CODED = [

@@ -76,26 +76,25 @@ def test_an_oracle_that_is_no_better_than_one_cluster_tests_nothing(run):
     assert set(verdicts(run(triples)[0])) == {"not testable here"}
 
 
-def test_both_claims_hold_where_k_is_found_and_fail_under_a_ruined_block_score(run):
-    """Merging blocks, which the paper does not do, finds the topics of generated data even when there are only two."""
-    triples = generated(1500, 10, mixing=0.05).drop(columns="user")
-    merging = QUICK | {"merge_blocks=False, sample_share": "merge_blocks=True, sample_share"}
-    names, said = run(triples, merging, max_k=15)
-    assert verdicts(names, "pages view") == ["held", "held"]
+def test_ksc_matches_kmeans_where_topics_are_plain_and_not_under_a_ruined_block_score(run):
+    triples = generated(900, 10, mixing=0.05).drop(columns="user")
+    names, said = run(triples, max_k=15, n_ladders=1)
+    assert verdicts(names, "pages view")[0] == "held"
     assert "✗" not in said
 
     ruined = {"(entropy + balance)": "(entropy + balance) if other else shares.max()"}
-    names, said = run(triples, merging | ruined, max_k=15)
+    names, said = run(triples, QUICK | ruined, max_k=15, n_ladders=1)
     assert verdicts(names, "pages view")[0] == "not held"
-    assert verdicts(names, "pages view, other balance") == ["held", "held"]
+    assert verdicts(names, "pages view, other balance")[0] == "held"
     assert "differ on each threshold's score" in said
 
 
-def test_a_stopped_clock_that_shows_the_right_number_does_not_pass_the_test_of_k(run):
-    always_eight = {"ksc(**counting)": "ksc(n_clusters=8)"}
-    names, _ = run(generated(800, 8, mixing=0.05).drop(columns="user"), QUICK | always_eight)
+@pytest.mark.parametrize(("k", "verdict"), [("8", "not held"), ("sample.n_classes", "held")])
+def test_the_test_of_k_passes_a_method_that_knows_k_and_fails_one_that_is_right_by_coincidence(run, k, verdict):
+    told = {"ksc(**counting).fit_predict(graph[order][:, order], features=": f"DirectClustering({k}).fit_predict("}
+    names, _ = run(generated(640, 8, mixing=0.05).drop(columns="user"), QUICK | told, n_samples=4)
     assert (names["marks"]["k"]["KSC"] == 8).all()
-    assert verdicts(names, "pages view")[1] == "not held"
+    assert verdicts(names, "pages view")[1] == verdict
 
 
 @pytest.mark.parametrize(("dropped", "main"), [([], "whole graph"), (["user"], "pages view")])

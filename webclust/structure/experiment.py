@@ -81,7 +81,7 @@ def thinned(data: Corpus[Tree], n_words: int, seed: int) -> Corpus[Tree]:
 
 def deal(data: Corpus[Tree], n_splits: int, seed: int) -> list[Split]:
     """(train, test) pairs. The groups are dealt into piles with a like mix of classes, and each is the test in turn."""
-    splits = []
+    splits: list[Split] = []
     while len(splits) < n_splits:
         dealer = StratifiedGroupKFold(PILES, shuffle=True, random_state=seed + len(splits))
         for train, test in dealer.split(data.items, data.labels, data.groups):

@@ -146,7 +146,7 @@ def object_reduct(
     for attribute in range(n_attributes):
         order[attribute] = attribute
         last_gain[attribute] = n_remaining
-    taken = []
+    taken: list[int] = []
     while n_remaining > n_inseparable and len(taken) < most:
         best = -1
         best_gain = 0
