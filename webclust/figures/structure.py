@@ -25,6 +25,7 @@ MOST_CLASSES = 8  # that get a panel each
 EVERYDAY_NAMES = {
     "plos": "sections of PLOS articles",
     "elife": "sections of eLife articles",
+    "sigmod-record": "catalogue pages",
     "rss-sections": "news items",
 }
 
@@ -34,13 +35,11 @@ def draw_finding(study: Study) -> Figure:
     rows = study.rows[study.rows["claim"] == "Tag counts add to the words"].dropna(subset="effect")
     figure, axes = plt.subplots(figsize=(8, 3.6))
     for corpus, own in rows.groupby("corpus", sort=False):
-        if corpus in EVERYDAY_NAMES:
-            fewest_first = own[::-1]
-            lengths = fewest_first["reading"].str.removesuffix(" words")
-            (line,) = axes.plot(lengths, 100 * fewest_first["effect"], "o-", label=EVERYDAY_NAMES[str(corpus)])
-            low = 100 * fewest_first["low"]
-            high = 100 * fewest_first["high"]
-            axes.fill_between(lengths, low, high, color=line.get_color(), alpha=0.1, linewidth=0)
+        fewest_first = own[::-1]
+        lengths = fewest_first["reading"].str.removesuffix(" words")
+        points = 100 * fewest_first[["effect", "low", "high"]]
+        (line,) = axes.plot(lengths, points["effect"], "o-", label=EVERYDAY_NAMES.get(str(corpus), corpus))
+        axes.fill_between(lengths, points["low"], points["high"], color=line.get_color(), alpha=0.08, linewidth=0)
     axes.axhline(0, color="black", linewidth=0.8)
     axes.axhline(11, color=GREY, linestyle="--", label="the gain that the paper reports")
     axes.set(xlabel="words left in each page", ylabel="points of accuracy that shape adds")
