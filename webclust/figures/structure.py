@@ -23,8 +23,8 @@ PALE_BLUE = "#cfe5f3"
 GREY = "#666666"
 MOST_CLASSES = 8  # that get a panel each
 EVERYDAY_NAMES = {
-    "plos": "sections of PLOS articles",
-    "elife": "sections of eLife articles",
+    "plos": "article sections, one journal",
+    "elife": "article sections, another journal",
     "sigmod-record": "catalogue pages",
     "rss-sections": "news items",
 }
