@@ -1,4 +1,4 @@
-"""cluster() on whole pages: its quality, on unseen sites too, and its speed and memory from files to a report.
+"""cluster() on whole pages: its quality, on unseen sites too.
 
 The sites are Debian's documentation packages. Install them, or unpack them with `dpkg -x` and name that folder in
 WEBCLUST_DEBIAN_ROOT. A site that is not there is left out.
@@ -6,20 +6,14 @@ WEBCLUST_DEBIAN_ROOT. A site that is not there is left out.
 
 import os
 import re
-import shutil
-import subprocess
-import sys
-import tempfile
-import time
 from collections import Counter
 from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 
 import numpy as np
-from playwright.sync_api import sync_playwright
 
-from benchmarks.harness import Finding, in_new_process, peak_gigabytes, seconds, unpacked
+from benchmarks.harness import Finding
 from benchmarks.snippets import HAS_MEANING, best_f, node_f, sample
 from webclust import cluster, load_corpus, read_documents
 from webclust.clustering import DirectClustering
@@ -131,74 +125,3 @@ def measure_hard_cases():
         items = [replace(page, text=page.text[:200]) if n % 100 < share else page for n, page in enumerate(pages)]
         scores.append(f"{f_measure(pages.labels, cluster(items).labels):.2f}")
     yield Finding("600 of its pages, with 0%, 42%, 49% and 70% cut to 200 characters: F", ", ".join(scores))
-
-
-def measure_speed():
-    def process(*arguments):
-        return seconds(lambda: subprocess.run([sys.executable, *arguments], check=True, capture_output=True), 2)
-
-    with unpacked("news2013.tar.xz") as folder, tempfile.TemporaryDirectory() as out:
-        plain = process("-c", f"from benchmarks.peers import soup_clusters; soup_clusters({str(folder)!r}, 6)")
-        ratio = plain / process("-m", "webclust", "cluster", folder, "--out", out)
-    what = "3,072 HTML files to a report, as a whole process: times as fast"
-    yield Finding(what, ratio, "BeautifulSoup + TfidfVectorizer + KMeans, 10 starts, k given", headline=True)
-
-
-def recombine(source, target, n_pages):
-    """Generated pages: the first half of one real page, then the second half of another from the same folder."""
-    random = np.random.default_rng(0)
-    files = sorted(path for path in source.rglob("*") if path.is_file())
-    siblings = {}
-    for file in files:
-        siblings.setdefault(file.parent, []).append(file)
-    for n in range(n_pages):
-        first = files[random.integers(len(files))]
-        second = siblings[first.parent][random.integers(len(siblings[first.parent]))]
-        head, tail = first.read_bytes(), second.read_bytes()
-        page = head[: head.find(b"<div", len(head) // 2)] + tail[tail.find(b"<div", len(tail) // 2) :]
-        (target / first.parent.name).mkdir(exist_ok=True)
-        (target / first.parent.name / f"{n}.html").write_bytes(page)
-
-
-def time_and_memory(folder, out):
-    start = time.perf_counter()
-    cluster(folder).save(out)
-    return time.perf_counter() - start, peak_gigabytes()
-
-
-def in_browser(report):
-    """Seconds until the map is drawn and until the search is ready, and the median milliseconds a frame of zoom."""
-    zoom = """async () => {
-      const map = document.getElementById("map"), times = [], frame = () => new Promise(requestAnimationFrame);
-      for (let n = 0; n < 20; n++) {
-        const start = performance.now();
-        map.dispatchEvent(new WheelEvent("wheel", { deltaY: -40, clientX: 640, clientY: 400 }));
-        await frame();
-        times.push(performance.now() - start);
-      }
-      return times;
-    }"""
-    with sync_playwright() as playwright:
-        page, times = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(), []
-        start = time.perf_counter()
-        page.goto(report.as_uri(), wait_until="commit")
-        for sign in ("#tree button", "body[data-ready]"):
-            page.wait_for_selector(sign)
-            times.append(time.perf_counter() - start)
-        return *times, np.median(page.evaluate(zoom))
-
-
-def measure_scale():
-    costs = []
-    with unpacked("news2013.tar.xz") as source, tempfile.TemporaryDirectory() as out:
-        for n_pages in (10_000, 100_000):  # the larger takes 6 GB of disk
-            with tempfile.TemporaryDirectory() as folder:
-                recombine(source, Path(folder), n_pages)
-                costs.append(in_new_process(time_and_memory, folder, out))
-        (short, small), (long, large), report = *costs, Path(out, "report.html")
-        what, beside = "100,000 recombined pages to a report", f"10,000 pages: {small:.1f} GB"
-        yield Finding(what, f"{large:.1f} GB", f"{beside}, in 1/{long / short:.1f} of the time", headline=True)
-        yield Finding("That report's size", f"{report.stat().st_size / 1e6:.1f} MB")
-        if shutil.which("chromium"):
-            what = "In Chromium without a graphics card: its map is up; its search is ready; a frame of zoom"
-            yield Finding(what, "{:.1f} s; {:.1f} s; {:.0f} ms".format(*in_browser(report)))

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from webclust.clustering.communities import find_communities
-from webclust.clustering.labels import by_size, strongest
+from webclust.clustering.labels import by_size
 from webclust.errors import InputError
 
 GRAPHS = {
@@ -66,4 +66,3 @@ def test_bad_input_is_refused(graph, message):
 
 def test_label_helpers_keep_minus_one_for_none():
     assert by_size(np.array([-1, -1, -1, 7, 3, 3, 5])).tolist() == [-1, -1, -1, 1, 0, 0, 2]
-    assert strongest(sparse.csr_array([[0, 2, 2], [0, 0, 0], [-1, 0, 0], [3, 0, 1]])).tolist() == [1, -1, -1, 0]

@@ -9,7 +9,7 @@ from scipy import sparse
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.metrics import adjusted_rand_score
 
-from webclust.clustering.groups import Rows
+from webclust.clustering.groups import cohesion, scaled_to_chance
 from webclust.clustering.labels import fit_to_own, join_clusters
 from webclust.clustering.levels import find_levels
 from webclust.clustering.matrices import unit_rows
@@ -39,7 +39,7 @@ def test_planted_topics_are_the_suggested_level(n_topics, size):
     topics = np.arange(n_topics * size) % n_topics
     levels, suggested = find_levels(planted(topics))
     assert f_measure(topics, levels[suggested]) > 0.95
-    assert levels[0].max() < 10
+    assert suggested == 0, "unrelated topics get no parents"
     assert_nested(levels)
 
 
@@ -49,6 +49,22 @@ def test_topics_within_topics_are_both_levels():
     levels, _ = find_levels(sparse.hstack(parts))
     assert max(adjusted_rand_score(fine // 6, level) for level in levels) > 0.95
     assert max(adjusted_rand_score(fine, level) for level in levels) > 0.9
+
+
+def test_related_topics_get_a_parent_and_the_others_stay_alone():
+    topics = np.arange(960) % 24
+    families = np.where(topics < 16, topics // 4, topics)
+    levels, suggested = find_levels(sparse.hstack([0.6 * planted(families, 1), planted(topics, 0.8, seed=1)]), 24)
+    assert adjusted_rand_score(topics, levels[suggested]) > 0.95
+    assert adjusted_rand_score(families, levels[0]) > 0.95
+
+
+def test_many_close_topics_are_suggested_over_their_few_domains():
+    topics = np.arange(2000) % 100
+    rows = sparse.hstack([planted(topics // 20, 1), planted(topics, 1, seed=1)])
+    levels, suggested = find_levels(rows)
+    assert f_measure(topics, levels[suggested]) > 0.9
+    assert adjusted_rand_score(topics // 20, levels[0]) > 0.9
 
 
 def test_a_small_topic_is_a_cluster_beyond_the_sample_too():
@@ -114,7 +130,7 @@ def test_sums_over_pairs_match_loops():
     assert fit_to_own(rows, labels) == pytest.approx([*expected, 0, 0])
     cosines = dense @ dense.T
     means = [cosines[np.triu_indices(n, 1)].mean() for n in (6, 12)]
-    assert Rows.of(rows, 0).cohesion(labels)[0] == pytest.approx(means[0] / means[1], rel=1e-4)
+    assert cohesion(scaled_to_chance(rows, 0), labels)[0] == pytest.approx(means[0] / means[1], rel=1e-4)
 
 
 def test_clusters_are_joined_with_their_own_topic():

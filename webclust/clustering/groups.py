@@ -1,107 +1,148 @@
 """Groups of rows that are more alike than chance, in time linear in the rows.
 
-A pair of rows gains its product, less `resolution` times what chance would give it, and a partition gains the sum over
-the pairs within its groups: the Potts model. A higher resolution gives smaller and tighter groups.
+A pair of rows gains its similarity, less `resolution` times what chance would give it, and a partition gains the sum
+over the pairs within its groups: the Potts model (Reichardt and Bornholdt, 2006). A higher resolution gives smaller and
+tighter groups. Rows are scaled so that their dot product is that similarity, and what chance gives is 1.
 """
-
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Self
 
 import numpy as np
 from numpy.random import Generator
 from scipy import sparse
 
 from webclust.clustering.labels import by_size, membership, without_small
-from webclust.clustering.potts import agreed_partition
+from webclust.clustering.potts import agreed_partition, best_partition
 
 SAMPLE = 1_500  # rows whose every pair is compared
-DAMPING = 0.45  # a row that resembles everything is shortened by this power of its degree, or it gathers a vague group
-ALLOWANCE = 0.2  # and what chance gives it grows by this power
-PICKINESS = 0.2  # a row joins a group if it is more alike than chance by this power of the group's own cohesion
-_ROUNDS, _BATCH = 6, 4_000
+TOPIC_RESOLUTION = 1.03  # a little above chance
+DAMPING = 0.45  # the power of its degree by which a row is divided
+CHOOSINESS = 0.2  # a row joins a group if it is more alike than chance by this power of the group's own cohesion
+LEAST_DIVISIBLE = 8  # rows in a group
+LOWEST_DEGREE = 0.05  # of the mean, so that a row that resembles nothing is not lengthened without limit
+MOST_ROUNDS = 6
+SETTLED_SHARE = 0.005  # rounds stop once no more of the rows move
+MOVING_SHARE = 0.7  # of the rows, in one round; if all moved at once, pairs would swap groups for ever
+BATCH = 4_000
 
 
-@dataclass(frozen=True)
-class Rows:
-    """Vectors, with masses such that `masses[i] * masses[j]` is the product that chance would give rows i and j."""
+def scaled_to_chance(unit: sparse.csr_array, evidence: float) -> sparse.csr_array:
+    """Unit rows, with hubs shortened, and all scaled so that the mean product of two different rows is 1.
 
-    vectors: sparse.csr_array
-    masses: np.ndarray
-
-    @classmethod
-    def of(cls, unit: sparse.csr_array, evidence: float) -> Self:
-        """Unit rows, corrected for their degrees as far as the `evidence`, from 0 to 1, allows."""
-        degrees = np.maximum(unit @ unit.sum(axis=0, dtype=float) - 1, 1e-9)
-        degrees = np.maximum(degrees / degrees.mean(), 0.05) ** evidence
-        rows = cls(sparse.diags_array(degrees**-DAMPING, dtype=np.float32) @ unit, degrees**ALLOWANCE)
-        return cls(rows.vectors, rows.masses * np.sqrt(rows.cohesion(np.zeros(len(degrees), int))[0]))
-
-    def __len__(self) -> int:
-        return len(self.masses)
-
-    def __getitem__(self, positions: np.ndarray | slice) -> "Rows":
-        return Rows(self.vectors[positions], self.masses[positions])
-
-    def sums(self, labels: np.ndarray) -> "Rows":
-        """A row for each group. Its product with another is the sum over their members' pairs, and so is chance."""
-        members = membership(labels).astype(np.float32)
-        return Rows(members @ self.vectors, members @ self.masses)
-
-    @cached_property
-    def squares(self) -> np.ndarray:
-        """Each row's product with itself, and below it what chance would give."""
-        owners = np.repeat(np.arange(len(self)), np.diff(self.vectors.indptr))
-        return np.array([np.bincount(owners, self.vectors.data**2, len(self)), self.masses**2])
-
-    def within(self, labels: np.ndarray) -> np.ndarray:
-        """The sum of products over each group's ordered pairs, and below it what chance would give."""
-        return self.sums(labels).squares - self.squares @ membership(labels).T
-
-    def cohesion(self, labels: np.ndarray) -> np.ndarray:
-        """How many times more alike than chance each group's members are."""
-        return np.divide(*np.maximum(self.within(labels), 1e-9))
-
-
-def find_groups(rows: Rows, resolution: float, n_runs: int, random: Generator) -> tuple[np.ndarray, np.ndarray]:
-    """Labels, with -1 for a row on its own, and the steadiness of the first rows, which are the sample.
-
-    The other rows join the sample's groups. Those that fit worst are then grouped again, beside the groups so far.
+    A hub resembles everything, and would gather a vague group around it. So each row is divided by a power of its
+    degree, the sum of its cosines with the others, as far as the `evidence`, from 0 to 1, allows.
     """
+    degrees = np.maximum(unit @ unit.sum(axis=0, dtype=float) - 1, 1e-9)
+    relative_degrees = np.maximum(degrees / degrees.mean(), LOWEST_DEGREE)
+    lengths = relative_degrees ** -(DAMPING * evidence)
+    damped = sparse.diags_array(lengths, dtype=np.float32) @ unit
+    [mean_product] = cohesion(damped, np.zeros(len(degrees), int))
+    return damped * np.float32(max(mean_product, 1e-6) ** -0.5)
 
-    def partition(units: Rows, n_runs: int) -> tuple[np.ndarray, np.ndarray]:
-        products = (units.vectors @ units.vectors.T).toarray()
-        return agreed_partition(products - resolution * np.outer(units.masses, units.masses), n_runs, random)
 
-    labels = np.full(len(rows), -1)
-    labels[:SAMPLE], steadiness = partition(rows[:SAMPLE] if len(rows) > SAMPLE else rows, n_runs)
-    if len(rows) > SAMPLE:
+def group_sums(rows: sparse.csr_array, labels: np.ndarray) -> tuple[sparse.csr_array, np.ndarray]:
+    """Each group's sum and size. The product of two sums is the total similarity of the pairs between those groups."""
+    members = membership(labels).astype(np.float32)
+    return members @ rows, np.diff(members.indptr).astype(float)
+
+
+def similarity_within(rows: sparse.csr_array, labels: np.ndarray) -> np.ndarray:
+    """The total similarity of the ordered pairs of different members of each group: |sum|² - the sum of |row|²."""
+    sums, _ = group_sums(rows, labels)
+    return _squared_lengths(sums) - membership(labels) @ _squared_lengths(rows)
+
+
+def cohesion(rows: sparse.csr_array, labels: np.ndarray) -> np.ndarray:
+    """The mean similarity of two members of each group, or 0 for a group of one."""
+    sizes = np.bincount(labels[labels >= 0])
+    n_pairs = sizes * (sizes - 1)
+    return np.where(n_pairs > 0, similarity_within(rows, labels) / np.maximum(n_pairs, 1), 0)
+
+
+def find_groups(
+    rows: sparse.csr_array, resolution: float, random: Generator, n_runs: int = 1
+) -> tuple[np.ndarray, np.ndarray]:
+    """Labels, with -1 for a row on its own; and the stability of the first rows, which are the sample.
+
+    `n_runs` runs vote on the sample's groups, and the other rows join those. The rows that fit worst may be of a topic
+    that the sample missed, so they are then grouped again, beside the groups so far.
+    """
+    n_rows = rows.shape[0]
+    sample = rows[:SAMPLE] if n_rows > SAMPLE else rows
+    labels = np.full(n_rows, -1)
+    labels[:SAMPLE], stability = agreed_partition(products(sample) - np.float32(resolution), n_runs, random)
+    if n_rows > SAMPLE:
         labels, gains = settle(rows, without_small(labels, 2), random)
-        worst = np.argsort(gains, kind="stable")[: min(SAMPLE, len(rows) // 4)]
-        labels[worst] = len(rows) + worst
+        worst = np.argsort(gains, kind="stable")[: min(SAMPLE, n_rows // 4)]
+        labels[worst] = n_rows + worst
         labels = by_size(labels)
-        labels = np.append(partition(rows.sums(labels), 1)[0], -1)[labels]
-        labels = settle(rows, without_small(labels, 2), random)[0]
-    return without_small(labels, 2), steadiness
+        sums, sizes = group_sums(rows, labels)
+        joined = best_partition(products(sums) - resolution * np.outer(sizes, sizes), random)
+        labels = np.append(joined, -1)[labels]
+        labels, _ = settle(rows, without_small(labels, 2), random)
+    return without_small(labels, 2), stability
 
 
-def settle(rows: Rows, labels: np.ndarray, random: Generator) -> tuple[np.ndarray, np.ndarray]:
+def divide(rows: sparse.csr_array, labels: np.ndarray, resolution: float, random: Generator) -> np.ndarray:
+    """The groups within each group. One that is small, or holds fewer than two groups, stays whole."""
+    parts = labels.copy()
+    members = membership(labels)
+    # At most, a group is divided as if it were the whole input. Far above that, a loose one would fall into pairs.
+    resolutions = np.minimum(resolution, TOPIC_RESOLUTION * cohesion(rows, labels))
+    for group in np.flatnonzero(np.diff(members.indptr) >= LEAST_DIVISIBLE):
+        own = members.indices[members.indptr[group] : members.indptr[group + 1]]
+        found, _ = find_groups(rows[own], resolutions[group], random)
+        if found.max() > 0:
+            first_free_label = len(labels) * (group + 1)
+            parts[own] = np.where(found < 0, -1, first_free_label + found)
+    return by_size(parts)
+
+
+def settle(rows: sparse.csr_array, labels: np.ndarray, random: Generator) -> tuple[np.ndarray, np.ndarray]:
     """Move each row to the group where it gains most, or to none. No group is emptied. Gives the gains as well."""
-    squares, gains, best = rows.squares, np.zeros(len(rows)), np.zeros(len(rows), int)
-    for _ in range(_ROUNDS if labels.max() >= 0 else 0):
-        sums, resolutions = rows.sums(labels), np.maximum(rows.cohesion(labels), 1) ** PICKINESS
-        by_term = sums.vectors.T.tocsr()
-        for batch in np.array_split(np.arange(len(rows)), 1 + len(rows) // _BATCH):
-            table = (rows.vectors[batch] @ by_term).toarray() - np.outer(rows.masses[batch], resolutions * sums.masses)
-            own = batch[labels[batch] >= 0]
-            table[own - batch[0], labels[own]] -= squares[0, own] - resolutions[labels[own]] * squares[1, own]
-            best[batch], gains[batch] = table.argmax(axis=1), table.max(axis=1)
-        # If all moved at once, pairs of rows would swap groups for ever.
-        moving = (labels < 0) | (random.random(len(rows)) < 0.7)
-        moved = np.where(moving, np.where(gains > 1e-6, best, -1), labels)
-        while (emptied := np.isin(labels, moved, invert=True) & (labels >= 0)).any():
-            moved[emptied] = labels[emptied]
-        n_moved, labels = (moved != labels).sum(), moved
-        if n_moved <= len(rows) / 200:
+    n_rows = rows.shape[0]
+    gains = np.zeros(n_rows)
+    if labels.max() < 0:
+        return labels, gains
+    for _ in range(MOST_ROUNDS):
+        best, gains = _best_groups(rows, labels)
+        may_move = (labels < 0) | (random.random(n_rows) < MOVING_SHARE)
+        wanted = np.where(gains > 1e-6, best, -1)
+        moved = np.where(may_move, wanted, labels)
+        while True:
+            was_emptied = (labels >= 0) & ~np.isin(labels, moved)
+            if not was_emptied.any():
+                break
+            moved[was_emptied] = labels[was_emptied]
+        share_moved = np.mean(moved != labels)
+        labels = moved
+        if share_moved <= SETTLED_SHARE:
             break
     return labels, gains
+
+
+def products(rows: sparse.csr_array) -> np.ndarray:
+    """The similarity of every pair of rows."""
+    return (rows @ rows.T).toarray()
+
+
+def _best_groups(rows: sparse.csr_array, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each row, the group whose other members give it the greatest total gain, and that gain."""
+    sums, sizes = group_sums(rows, labels)
+    resolutions = np.maximum(cohesion(rows, labels), 1) ** CHOOSINESS
+    by_term = sums.T.tocsr()
+    with_itself = _squared_lengths(rows)
+    best = np.zeros(len(labels), int)
+    gains = np.zeros(len(labels))
+    for start in range(0, len(labels), BATCH):
+        batch = slice(start, start + BATCH)
+        table = (rows[batch] @ by_term).toarray() - resolutions * sizes
+        placed = np.flatnonzero(labels[batch] >= 0)
+        own = labels[batch][placed]
+        table[placed, own] -= with_itself[batch][placed] - resolutions[own]
+        best[batch] = table.argmax(axis=1)
+        gains[batch] = table.max(axis=1)
+    return best, gains
+
+
+def _squared_lengths(rows: sparse.csr_array) -> np.ndarray:
+    row_of_entry = np.repeat(np.arange(rows.shape[0]), np.diff(rows.indptr))
+    return np.bincount(row_of_entry, rows.data**2, rows.shape[0])

@@ -1,25 +1,25 @@
 """Working with a partition, given as one label for each item. The label -1 is in no cluster."""
 
-from typing import Any
-
 import numpy as np
 from scipy import sparse
 
 from webclust.clustering.matrices import unit_rows
 
-_BATCH = 5_000
 _CELLS_AT_A_TIME = 10_000_000
 
 
 def by_size(labels: np.ndarray) -> np.ndarray:
     """The same groups numbered 0, 1, ... from the largest; equal ones in order of their first members. -1 stays."""
     groups, first, codes, sizes = np.unique(labels, return_index=True, return_inverse=True, return_counts=True)
-    return np.where(groups < 0, -1, np.argsort(np.lexsort((first, -sizes, groups < 0))))[codes]
+    largest_first = np.lexsort((first, -sizes, groups < 0))
+    ranks = np.argsort(largest_first)
+    return np.where(groups < 0, -1, ranks)[codes]
 
 
 def without_small(labels: np.ndarray, least: float) -> np.ndarray:
     """The groups of at least this size, numbered from the largest. The others' members get -1."""
-    return by_size(np.where(np.bincount(labels + 1)[labels + 1] >= least, labels, -1))
+    own_sizes = np.bincount(labels + 1)[labels + 1]
+    return by_size(np.where(own_sizes >= least, labels, -1))
 
 
 def membership(labels: np.ndarray) -> sparse.csr_array:
@@ -33,24 +33,6 @@ def centroids(rows: sparse.csr_array, labels: np.ndarray) -> sparse.csr_array:
     """One unit row for each cluster: the direction of its members' sum."""
     sums = membership(labels).astype(rows.dtype) @ rows
     return unit_rows(sums)
-
-
-def strongest(scores: Any, least: float = 0.0) -> np.ndarray:
-    """The column of each row's highest score in a sparse matrix, the first on a tie, or -1 if none is above `least`."""
-    cells = sparse.coo_array(scores)
-    highest, best = np.zeros(cells.shape[0]), np.full(cells.shape[0], cells.shape[1])
-    np.maximum.at(highest, cells.row, cells.data.astype(float))
-    top = cells.data == highest[cells.row]
-    np.minimum.at(best, cells.row[top], cells.col[top].astype(int))
-    return np.where(highest > max(least, 0), best, -1)
-
-
-def nearest(rows: sparse.csr_array, centres: sparse.csr_array, least: float = 0.0) -> np.ndarray:
-    """Each row's most similar centre, or -1 where none is more similar than `least`."""
-    labels, by_term = np.full(rows.shape[0], -1), centres.T.tocsr()
-    for start in range(0, len(labels), _BATCH):
-        labels[start : start + _BATCH] = strongest(rows[start : start + _BATCH] @ by_term, least)
-    return labels
 
 
 def closest(
@@ -104,17 +86,27 @@ def fit_to_own(rows: sparse.csr_array, labels: np.ndarray) -> np.ndarray:
 
 
 def join_clusters(rows: sparse.csr_array, labels: np.ndarray, wanted: int) -> np.ndarray:
-    """Join clusters until `wanted` are left, first the pairs that least lower the total length of the sums."""
+    """Join clusters until `wanted` are left, first the pairs that lose least of |A| + |B| - |A + B|.
+
+    A and B are the clusters' sums, so that is the loss in the criterion of k-means with cosines. A round joins the best
+    few of the pairs that are each other's first choice.
+    """
     sums = membership(labels) @ rows
-    links = (sums @ sums.T).toarray()
-    while (n := len(links)) > wanted:
-        inner, owners = links.diagonal(), np.arange(n)
-        losses = np.add.outer(inner**0.5, inner**0.5) - np.sqrt(np.add.outer(inner, inner) + links + links.T)
+    products = (sums @ sums.T).toarray()
+    while len(products) > wanted:
+        squares = products.diagonal()
+        lengths_apart = np.add.outer(np.sqrt(squares), np.sqrt(squares))
+        lengths_joined = np.sqrt(np.add.outer(squares, squares) + products + products.T)
+        losses = lengths_apart - lengths_joined
         np.fill_diagonal(losses, np.inf)
-        best = losses.argmin(axis=1)
-        mutual = np.flatnonzero((best[best] == owners) & (best > owners))
-        chosen = mutual[np.argsort(losses[mutual, best[mutual]], kind="stable")[: 1 + (n - wanted) // 10]]
-        owners[best[chosen]] = chosen
-        joined = membership(owners := by_size(owners))
-        labels, links = np.append(owners, -1)[labels], joined @ links @ joined.T
+        choice = losses.argmin(axis=1)
+        clusters = np.arange(len(products))
+        mutual = np.flatnonzero((choice[choice] == clusters) & (choice > clusters))
+        least_loss_first = mutual[np.argsort(losses[mutual, choice[mutual]], kind="stable")]
+        joining = least_loss_first[: 1 + (len(products) - wanted) // 10]
+        clusters[choice[joining]] = joining
+        renumbered = by_size(clusters)
+        labels = np.append(renumbered, -1)[labels]
+        members = membership(renumbered)
+        products = members @ products @ members.T
     return labels

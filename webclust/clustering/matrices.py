@@ -24,13 +24,21 @@ def unit_rows(matrix: Any) -> sparse.csr_array:
     return rows
 
 
+def row_of_entry(matrix: sparse.csr_array) -> np.ndarray:
+    """The row of each stored entry, as `matrix.indices` gives its column."""
+    return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+
+
 def distinct_rows(rows: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
     """The position of each different row, and which of those each row is, or -1 for an empty one.
 
     They come as if shuffled, in an order that depends only on what the rows hold.
     """
-    filled, copy_of = np.flatnonzero(np.diff(rows.indptr)), np.full(rows.shape[0], -1)
-    keys = np.modf(1e3 * (rows.sorted_indices() @ np.random.default_rng(0).random(rows.shape[1])))[0]
+    filled = np.flatnonzero(np.diff(rows.indptr))
+    # A row's key is the fraction of a large multiple of its product with a fixed random vector.
+    direction = np.random.default_rng(0).random(rows.shape[1])
+    keys, _ = np.modf(1e3 * (rows.sorted_indices() @ direction))
+    copy_of = np.full(rows.shape[0], -1)
     _, firsts, copy_of[filled] = np.unique(keys[filled], return_index=True, return_inverse=True)
     return filled[firsts], copy_of
 

@@ -4,7 +4,6 @@ Two rules hold throughout. An item without a class (None or NaN) is not scored, 
 as a cluster of its own. Below, n_ij is the number of items of class i in cluster j.
 """
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeAlias
 
@@ -142,9 +141,10 @@ def majority_precision(classes: Labels, members: Iterable[Iterable[int]]) -> flo
     in_majority = 0
     with_class = 0
     for cluster in members:
-        counts = Counter(codes[item] for item in cluster if codes[item] >= 0)
-        in_majority += max(counts.values(), default=0)
-        with_class += counts.total()
+        own = codes[np.fromiter(cluster, int)]
+        counts = np.bincount(own[own >= 0])
+        in_majority += int(counts.max(initial=0))
+        with_class += int(counts.sum())
     return in_majority / with_class if with_class else float("nan")
 
 

@@ -1,7 +1,6 @@
 """A result's items with their vectors: all that stays the same when the tree is edited."""
 
 from collections.abc import Iterable, Sequence
-from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -15,13 +14,14 @@ from webclust.clustering.matrices import distinct_rows, unit_rows
 from webclust.errors import InputError
 from webclust.nodes import Node
 from webclust.records import Corpus, Document
+from webclust.text.detection import OPENING
 from webclust.topics.error_pages import find_error_pages
 from webclust.topics.flags import find_flags
 from webclust.topics.keywords import keywords
 from webclust.topics.names import name_by_terms, name_nodes
 from webclust.topics.placement import place
 from webclust.topics.source import Data
-from webclust.vectors import Vectorizer, blend, embed, need_for_meaning
+from webclust.vectors import Vectorizer, blend, embed, weight_of_meaning
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,8 +96,10 @@ class Items:
         """Nested labels for these items, clustered on their own, from the suggested level to the finest."""
         rows = self.vectors[positions]
         if self.embeddings is not None:
-            languages = copy(self.vectorizer).fit(items := self.corpus.select(positions).items).item_languages_
-            rows = blend(rows, self.embeddings[positions], languages, need_for_meaning(items, languages))
+            items = self.corpus.select(positions).items
+            openings = [f"{self.own[n].title} {self.own[n].text[:OPENING]}" for n in positions]
+            languages = [self.vectorizer.language_.of(opening).codes[0] for opening in openings]
+            rows = blend(rows, self.embeddings[positions], languages, weight_of_meaning(items, languages))
         levels, suggested = find_levels(rows, k, self.random_state)
         return levels[suggested:]
 

@@ -21,7 +21,7 @@ from webclust.topics.error_pages import FEWEST_NAMESAKES, find_error_pages
 from webclust.topics.names import name_by_terms, name_nodes
 from webclust.topics.result import Result
 from webclust.topics.result_lists import find_lists, join_trees, share_out
-from webclust.vectors import Vectorizer, blend, embed, model_for, need_for_meaning
+from webclust.vectors import Vectorizer, blend, embed, model_for, weight_of_meaning
 from webclust.weighting.schemes import WEIGHTINGS, short_name
 
 WEIGHTING_METHODS = tuple(map(short_name, WEIGHTINGS))
@@ -29,9 +29,6 @@ PHRASE_METHODS = tuple(methods.MERGES)
 PAPERS_METHODS = (*WEIGHTING_METHODS, "ksc", *PHRASE_METHODS)
 METHODS = ("auto", *PAPERS_METHODS)
 MAX_CLUSTERS = 1_000
-# Two lengths of a list of short texts, and how the resolution changes at each. A long list has many topics that touch,
-# the more so in meaning, and a short one has a few meanings of one query.
-_DETAIL_OF_WORDS, _DETAIL_OF_MEANING = ((500, 1_000), (0, 0.15)), ((50, 500), (-0.25, 0.35))
 
 
 def cluster(
@@ -93,7 +90,7 @@ class _Job:
     seed: int
     vectorizer: Vectorizer
     model: str | None = None  # the name or folder of the model of meaning
-    need: float = 0.0  # for meaning: 0 for whole pages, and 1 for short texts
+    weight: float = 0.0  # of meaning, beside the words
 
 
 @dataclass(frozen=True)
@@ -147,8 +144,8 @@ def _of_documents(corpus: Corpus[Document], job: _Job, meaning: Any) -> Result:
     documents = list(map(vectorizer.template_.strip, corpus)) if needs_markup else vectorizer.own_
     model = model_for(meaning, vectorizer.item_languages_)
     embeddings = None if meaning is None else embed(documents, model or meaning)
-    job = replace(job, need=need_for_meaning(corpus, () if meaning is None else vectorizer.item_languages_))
-    job = replace(job, model=model)
+    if meaning is not None:
+        job = replace(job, model=model, weight=weight_of_meaning(corpus.items, vectorizer.item_languages_))
     is_error = (find_error_pages(corpus, documents) > 0) | _are_all_template(corpus, documents)
     pages = _Pages(documents, is_error, embeddings)
 
@@ -175,17 +172,16 @@ def _tree(pages: _Pages, vectors: Any, job: _Job) -> tuple[Node, int]:
         levels = [methods.by_weighting(documents, job.method, job.k, job.seed, words)]
         level = 0
     else:
-        rows = vectors if embeddings is None else blend(vectors, embeddings, words.item_languages_, job.need)
-        more = np.interp(len(documents), *(_DETAIL_OF_WORDS if embeddings is None else _DETAIL_OF_MEANING))
-        levels, level = _levels(rows.multiply(~pages.is_error[:, None]), job, 1 + job.need * float(more))
+        rows = vectors if embeddings is None else blend(vectors, embeddings, words.item_languages_, job.weight)
+        levels, level = _levels(rows.multiply(~pages.is_error[:, None]), job)
     root = grow(levels, level)
     return name_nodes(root, documents, words.language_, words.query, embeddings=embeddings, model=job.model), level
 
 
-def _levels(rows: Any, job: _Job, detail: float = 1.0) -> tuple[list[np.ndarray], int]:
+def _levels(rows: Any, job: _Job) -> tuple[list[np.ndarray], int]:
     """Labels from coarse to fine, and which of them are suggested. A user's own method gives one level."""
     if job.method == "auto":
-        return find_levels(rows, job.k, job.seed, detail)
+        return find_levels(rows, job.k, job.seed)
     return [methods.by_own(rows, job.method, job.k, job.seed)], 0
 
 

@@ -1,12 +1,11 @@
 """Sentence embeddings, which bring together texts that say the same in other words or in another language."""
 
-import hashlib
 import os
 import sqlite3
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from functools import lru_cache
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -15,32 +14,35 @@ import pandas as pd
 from scipy import sparse
 
 from webclust.cache import cache_folder
-from webclust.clustering.matrices import distinct_rows, unit_rows
 from webclust.errors import InputError
 from webclust.progress import progress
 from webclust.records import Document
+from webclust.vectors.blending import ONE_LANGUAGE
 
 ENGLISH_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-_TOKENS, _CHARACTERS = 128, 1_000  # of a text's opening, which says what it is about
-_BATCH = 256
-_ONE_LANGUAGE = 0.95  # the share of the texts that makes a corpus one of a single language
-_LANDMARKS, _CLOSE_SHARE, _FEWEST_CLOSE = 1_000, 0.12, 20
-_SHARE_OF_PAGES, _SHARE_OF_TEXTS = 0.06, 0.5  # what meaning adds to the mean cosine, beside the words' 1
+# How much of a text is read. Its opening says what it is about.
+MOST_TOKENS = 128
+MOST_CHARACTERS = 1_000
+BATCH = 256  # texts that are embedded, and then cached, at a time
 
 
 def model_for(meaning: Any, languages: Sequence[str]) -> str | None:
-    """The name or folder of the model that `meaning` stands for, or None if it is a function or an array."""
+    """The name or the whole path of the model that `meaning` stands for, or None if it is a function or an array."""
     if meaning is True:
-        return ENGLISH_MODEL if list(languages).count("en") >= _ONE_LANGUAGE * len(languages) else MULTILINGUAL_MODEL
-    return os.fspath(meaning) if isinstance(meaning, str | os.PathLike) else None
+        is_english = list(languages).count("en") >= ONE_LANGUAGE * len(languages)
+        return ENGLISH_MODEL if is_english else MULTILINGUAL_MODEL
+    if not isinstance(meaning, str | os.PathLike):
+        return None
+    folder = Path(meaning).expanduser()
+    return str(folder.resolve()) if folder.is_dir() else os.fspath(meaning)
 
 
 def embed(documents: Sequence[Document], meaning: Any) -> np.ndarray:
     """A float32 row for each document, from a model's name or folder, a function of texts, or an array."""
-    texts = [f"{document.title}\n{document.text[:_CHARACTERS]}".strip() for document in documents]
+    texts = [f"{document.title}\n{document.text[:MOST_CHARACTERS]}".strip() for document in documents]
     if isinstance(meaning, str | os.PathLike):
-        return _remembered(texts, os.fspath(meaning))
+        return _by_model(texts, os.fspath(meaning))
     encode = getattr(meaning, "encode", meaning)
     given = encode(texts) if callable(encode) else meaning
     given = given.tolist() if isinstance(given, pd.Series) else given
@@ -55,25 +57,27 @@ def embed(documents: Sequence[Document], meaning: Any) -> np.ndarray:
     return rows
 
 
-def _remembered(texts: list[str], name: str) -> np.ndarray:
+def _by_model(texts: list[str], name: str) -> np.ndarray:
     """A model's embeddings. Each batch is cached as it is done, under checksums, so no text is kept."""
-    # A model in a folder may be trained again.
+    # A model in a folder may be trained again, which makes a new edition of it.
     edition = max((path.stat().st_mtime_ns for path in Path(name).glob("*")), default=0)
-    keys = [hashlib.sha256(f"{name}\0{edition or ''}{text}".encode(errors="replace")).digest() for text in texts]
+    keys = {text: sha256(f"{name}\0{edition or ''}{text}".encode(errors="replace")).digest() for text in texts}
     with closing(sqlite3.connect(cache_folder("meaning") / "embeddings.sqlite", timeout=60)) as cache:
         cache.execute("CREATE TABLE IF NOT EXISTS embeddings (key BLOB PRIMARY KEY, row BLOB)")
-        found = {key: row for key in keys for (row,) in cache.execute("SELECT row FROM embeddings WHERE key=?", [key])}
-        missing = sorted({(len(text), text, key) for text, key in zip(texts, keys, strict=True) if key not in found})
-        encode = _load(name, edition) if missing else list
-        for start in progress(range(0, len(missing), _BATCH), "Reading for meaning"):
-            _, batch, own = zip(*missing[start : start + _BATCH], strict=True)
-            new = {
-                key: np.asarray(row, np.float32).tobytes() for key, row in zip(own, encode(list(batch)), strict=True)
-            }
+        rows = {}
+        for text, key in keys.items():
+            for (row,) in cache.execute("SELECT row FROM embeddings WHERE key=?", [key]):
+                rows[text] = row
+        # Texts of a like length need little padding, and a fixed order gives the same rounding every time.
+        missing = sorted(keys.keys() - rows.keys(), key=lambda text: (len(text), text))
+        for start in progress(range(0, len(missing), BATCH), "Reading for meaning"):
+            batch = missing[start : start + BATCH]
+            for text, row in zip(batch, _load(name, edition)(batch), strict=True):
+                rows[text] = np.asarray(row, np.float32).tobytes()
             with cache:
-                cache.executemany("INSERT OR REPLACE INTO embeddings VALUES (?, ?)", new.items())
-            found |= new
-    return np.array([np.frombuffer(found[key], np.float32) for key in keys])
+                entries = [(keys[text], rows[text]) for text in batch]
+                cache.executemany("INSERT OR REPLACE INTO embeddings VALUES (?, ?)", entries)
+    return np.array([np.frombuffer(rows[text], np.float32) for text in texts])
 
 
 @lru_cache(maxsize=1)
@@ -86,32 +90,5 @@ def _load(name: str, edition: int) -> Callable[[list[str]], Iterable[Any]]:
         model = SentenceTransformer(name)
     except (OSError, ValueError) as error:
         raise InputError(f"The model {name!r} could not be loaded. Check its name, and the network.") from error
-    model.max_seq_length = min(model.max_seq_length or _TOKENS, _TOKENS)
+    model.max_seq_length = min(model.max_seq_length or MOST_TOKENS, MOST_TOKENS)
     return model.float().encode  # half precision is many times slower on most processors
-
-
-def need_for_meaning(documents: Iterable[Document], languages: Sequence[str] = ()) -> float:
-    """From 0 for whole pages in one language, whose words say nearly all, to 1 for short texts or mixed languages."""
-    if max(Counter(languages).values(), default=0) < _ONE_LANGUAGE * len(languages):
-        return 1.0
-    return float(np.clip(2 - 2 * np.median([len(item.text) for item in documents]) / _CHARACTERS, 0, 1))
-
-
-def blend(words: Any, embeddings: np.ndarray, languages: Sequence[str] = (), need: float = 1.0) -> sparse.csr_array:
-    """Rows of words, with further columns that say which of a sample of the items each is close to in meaning."""
-    rows = embeddings / np.maximum(np.linalg.norm(embeddings, axis=1, keepdims=True), 1e-9).astype(float)
-    landmarks = distinct_rows(sparse.csr_array(rows))[0][:_LANDMARKS]
-    # What all texts share says nothing, and neither does what all texts in one language share.
-    sizes = Counter(languages)
-    kinds = np.array([code * (sizes[code] >= _FEWEST_CLOSE) for code in languages] or [""] * len(rows))
-    for kind in np.unique(kinds):
-        rows[kinds == kind] -= rows[kinds == kind if kind else slice(None)].mean(axis=0)
-    rows = (rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-6)).astype(np.float32)
-    n_close, parts = min(max(int(_CLOSE_SHARE * len(landmarks)), _FEWEST_CLOSE), len(landmarks)), []
-    for batch in np.array_split(rows, 1 + len(rows) // _LANDMARKS):
-        cosines = (batch @ rows[landmarks].T).round(4).clip(0)
-        parts.append(unit_rows(cosines**2 * (cosines >= np.sort(cosines)[:, -n_close:][:, :1])))
-    close = sparse.vstack(parts, format="csr")
-    of_words, of_meaning = (max(np.square(part.sum(axis=0, dtype=float)).sum(), 1) for part in (words, close))
-    weight = np.sqrt(max(need * _SHARE_OF_TEXTS, _SHARE_OF_PAGES) * of_words / of_meaning)
-    return unit_rows(sparse.hstack([words, close * np.float32(round(weight, 3))], format="csr"))
