@@ -13,10 +13,10 @@ def totals(values):
 
 
 def test_by_counts_values_sums_numbers_and_plots():
-    site = pages().assign(author=["Ann", "Bo", ""] * 24, status=[200, 404] * 36)
+    site = pages().assign(author=["Ann", "Bo", ""] * 24, stars=[5, 1] * 36)
     result = cluster(site, 3)
     assert result.by("Author").to_dict("list") == {"Ann": [8] * 3, "Bo": [8] * 3, "(none)": [8] * 3}
-    assert list(result.by("status")) == ["200", "404"]
+    assert list(result.by("stars")) == ["1", "5"]
     assert result.by("traffic")["sum"].tolist() == site["traffic"].groupby(result.labels).sum().tolist()
     for column in ("author", "traffic"):
         with plt.rc_context():
