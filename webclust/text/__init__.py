@@ -1,4 +1,4 @@
-"""From text to terms: languages, templates, sentences, and counts by field and position."""
+"""From text to terms: languages, templates, sentences, tokens, and counts by field and position."""
 
 from webclust.text.counts import TermCounts, count_terms
 from webclust.text.detection import detect_language

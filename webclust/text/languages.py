@@ -83,7 +83,7 @@ class Language:
             listed = _built_in_stop_words(self.codes)
         else:
             listed = frozenset(map(_normal, self.own_stop_words))
-        extra = []
+        extra: list[str] = []
         for phrase in self.extra_stop_words:
             for run in WORD.findall(self.fold(phrase)):
                 extra += self._segment(run) if _UNSPACED_LETTER.match(run) else [run]
