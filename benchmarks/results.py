@@ -1,7 +1,9 @@
 """The audit and `predict`: how many flags on real sites are right, and how many planted faults are found.
 
 The manuals are Debian 12's, fetched with `apt-get download`. The verdicts on their flags, in flag_labels.tsv, are
-model-labelled, from reading each flagged page. A flag without a verdict counts as wrong.
+model-labelled, from each flagged page's title and opening, or from the words in which it differs from its original.
+A duplicate is right if deleting it would lose no more than dates, version numbers and such details. A flag without a
+verdict counts as wrong.
 """
 
 import subprocess
@@ -86,7 +88,7 @@ def flags_of(corpus: Corpus) -> pd.DataFrame:
 
 
 def measure_real_flags() -> Iterator[Finding]:
-    labels = pd.read_csv(LABELS, sep="\t", comment="%")
+    labels = pd.read_csv(LABELS, sep="\t")
     right = set(labels[labels["is_right"]][["site", "flag", "id"]].itertuples(index=False, name=None))
     rows = []
     shares = {}
@@ -121,12 +123,13 @@ def near_copy(page: Document, random: np.random.Generator) -> Document:
 def planted_faults_found(pages: Corpus, foreign: Corpus) -> dict[str, float]:
     """Move the first pages to other sections, copy the next, and add strays of one topic. What share is found?"""
     random = np.random.default_rng(0)
-    labels = list(pages.labels)
+    labels = list(pages.labels or ())
     for position in range(N_PLANTED):
         labels[position] = str(random.choice([name for name in pages.classes if name != labels[position]]))
     copied = range(N_PLANTED, 2 * N_PLANTED)
     copies = [near_copy(pages[position], random) for position in copied]
-    strays = list(foreign.keep_classes([foreign.labels[0]])[:N_STRAYS])
+    first_class = [str(label) for label in foreign.labels or ()][:1]
+    strays = list(foreign.keep_classes(first_class)[:N_STRAYS])
     items = [replace(item, id=f"{n}.html") for n, item in enumerate([*pages, *copies, *strays])]
     flags = flags_of(Corpus(items, [*labels, *(labels[position] for position in copied), *[None] * N_STRAYS]))
     return {
@@ -141,8 +144,8 @@ def placed_and_refused(own: Corpus, foreign: Corpus, what: str) -> dict[str, flo
     cut = len(own) * 4 // 5
     result = webclust.cluster(own[:cut])
     return {
-        f"New {what} of the same collection that `predict` places": np.mean(result.predict(own[cut:]) >= 0),
-        f"New {what} on other subjects that `predict` refuses": np.mean(result.predict(foreign[:N_FOREIGN]) < 0),
+        f"New {what} of the same collection that `predict` places": (result.predict(own[cut:]) >= 0).mean(),
+        f"New {what} on other subjects that `predict` refuses": (result.predict(foreign[:N_FOREIGN]) < 0).mean(),
     }
 
 

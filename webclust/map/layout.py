@@ -63,7 +63,7 @@ def _disc(node: Node, members: np.ndarray, is_clustered: np.ndarray, vectors: sp
     """A node's disc, with the discs inside it placed about its own centre."""
     if not node.children and node.id >= 0:
         return _disc_of_items(node, members)
-    inside = []
+    inside: list[Disc] = []
     disc_of_item = np.full(len(members), -1)
     for child, its_members in _children(node, is_clustered):
         disc_of_item[np.searchsorted(members, its_members)] = len(inside)

@@ -21,8 +21,11 @@ SNIPPETS_PER_TEXT = 60
 SNIPPET_LENGTH = 16  # characters, or about three words
 CHINESE_SNIPPET_LENGTH = 5
 COPIED_SHARE = 0.75  # of each text's snippets, which the other must have
+RENUMBERED_SHARE = 0.9  # the same where the numbers in the titles differ: two releases' notes may share much
+RENUMBERED_LENGTH = 0.95  # and the shorter text's share of the longer one's length
 SHORTEST_PAGE = 100  # characters. Pages with less, such as two that say "Welcome", are alike by chance
 
+_NUMBER = re.compile(r"\d+")
 _WORD = re.compile(r"\b(?!v?\d+\b)\w+")  # but no number, since the titles of two versions differ in those
 
 
@@ -105,11 +108,17 @@ def _shared_wording(first: Document, first_own: Document, second: Document, seco
     is_same_text = first_own.text == second_own.text
     if not is_same_text and not _have_one_subject(first_own.title, first_text, second_own.title, second_text):
         return 0.0
+    needed = COPIED_SHARE
+    if _NUMBER.findall(first_own.title) != _NUMBER.findall(second_own.title):
+        needed = RENUMBERED_SHARE
+        shorter, longer = sorted([len(first_text), len(second_text)])
+        if shorter < RENUMBERED_LENGTH * longer:  # a later release's notes repeat the last one's, and add to them
+            return 0.0
     least = 1.0
     for own, other_text in [(first_own, second_text), (second_own, first_text)]:
         for wording in (own.text, paragraphs(own.text)):
             least = min(least, _share_found(wording.lower(), other_text))
-            if least < COPIED_SHARE:
+            if least < needed:
                 return 0.0
     return least
 

@@ -40,7 +40,8 @@ def find_flags(
     distinct = np.flatnonzero(~is_error & ~is_copy)
     as_off_topic = np.zeros(len(corpus))
     site = mode(map(site_name, corpus, own))
-    as_off_topic[distinct] = find_off_topic([own[n] for n in distinct], vectors[distinct], vectorizer.language_, site)
+    pages = [own[position] for position in distinct.tolist()]
+    as_off_topic[distinct] = find_off_topic(pages, vectors[distinct], vectorizer.language_, site)
     as_off_topic = as_off_topic[np.where(is_copy, originals, positions)]
 
     sound = distinct[as_off_topic[distinct] == 0]

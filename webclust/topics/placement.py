@@ -16,6 +16,7 @@ SURE_BELONGING = 0.25  # is enough, however tight the clusters are
 REFUSED_PAGES = 0.07
 REFUSED_SHORT_TEXTS = 0.23
 SHORT_TEXT_TERMS = 32
+UNCLUSTERED_BIAS = 0.2  # old texts in no cluster helped to shape no centre, so they look looser than new ones will
 
 
 @dataclass(frozen=True, repr=False)
@@ -61,7 +62,9 @@ def place(
     if labels.max(initial=-1) < 0:
         return np.full(new.shape[0], -1)
     is_short = np.median(np.diff(rows.indptr)) < SHORT_TEXT_TERMS
-    refused_share = REFUSED_SHORT_TEXTS if is_short else REFUSED_PAGES
+    refused_share = REFUSED_PAGES
+    if is_short:
+        refused_share = REFUSED_SHORT_TEXTS + UNCLUSTERED_BIAS * np.mean(labels < 0)
 
     fits = fit_to_own(rows, labels).clip(0)
     by_fit = np.argsort(fits, kind="stable")  # so that a sample does not depend on the order of the rows

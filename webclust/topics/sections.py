@@ -14,7 +14,7 @@ from webclust.records import Corpus, Document
 TRUNK_SHARE = 0.9  # a folder that holds this share of the addresses is the whole site, and no section
 
 FEWEST_PAGES = 20  # a smaller section does not show what belongs in it
-AT_HOME_SHARE = 0.6  # a section is a subject if this share of its pages are nearer to it than to any other
+AT_HOME_SHARE = 0.65  # a section is a subject if this share of its pages are nearer to it than to any other
 MOST_OWN_FIT = 1 / 3  # as a share of the page's fit in the other section
 LEAST_RANK = 0.1  # the page must fit the other section better than this share of that section's own pages
 VOTERS = 10
@@ -48,23 +48,23 @@ def find_misfiled(
     4. Its title does not name its own section.
     """
     codes, names = pd.factorize(np.array(sections, dtype=object))
+    is_large = np.bincount(codes[codes >= 0]) >= FEWEST_PAGES
     belongs_in: list[str | None] = [None] * len(codes)
     certainties = np.zeros(len(codes))
-    if len(names) < 2:
+    if is_large.sum() < 2:
         return belongs_in, certainties
     own_fits = fit_to_own(rows, codes)
     others, other_fits = closest(rows, rows, codes, besides=codes)
 
     pages = pd.DataFrame({"section": codes, "fit": own_fits, "is_at_home": own_fits > other_fits})
     by_section = pages[codes >= 0].groupby("section")
-    is_large = by_section.size() >= FEWEST_PAGES
-    is_subject = is_large & (by_section["is_at_home"].mean() >= AT_HOME_SHARE)
+    is_subject = (by_section["is_at_home"].mean() >= AT_HOME_SHARE) & is_large
     ordinary_fits = by_section["fit"].quantile(LEAST_RANK).where(is_large)
 
     is_suspect = is_subject.reindex(codes, fill_value=False).to_numpy() & (own_fits < MOST_OWN_FIT * other_fits)
     is_suspect &= other_fits >= ordinary_fits.reindex(others).to_numpy()
     suspects = np.flatnonzero(is_suspect)
-    for page, (voters, weights) in zip(suspects, _voters(suspects, rows, codes), strict=True):
+    for page, (voters, weights) in zip(suspects.tolist(), _voters(suspects, rows, codes), strict=True):
         votes_for_other = weights[voters == others[page]].sum()
         votes_for_own = weights[voters == codes[page]].sum()
         is_outvoted = votes_for_other >= LEAST_VOTES and votes_for_own <= MOST_OWN_VOTES
