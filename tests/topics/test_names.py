@@ -75,6 +75,10 @@ def test_a_proper_name_stays_whole(name):
     assert named([f"{name} in the rain", f"A storm hits {name}", f"{name}: a history"]) == [name]
 
 
+def test_a_word_that_most_items_have_does_not_lengthen_a_name():
+    assert named(["Lexer Class"] * 4, ["Editor Class"] * 4, ["Debugger Class"] * 4) == ["Lexer", "Editor", "Debugger"]
+
+
 def test_no_word_comes_twice_in_another_spelling():
     assert named(["FedEx"] * 6 + ["Fedex"] * 5 + ["parcel"] * 4) in (["FedEx, parcel"], ["Fedex, parcel"])
     assert named(["Iraq"] * 6 + ["Iraqi"] * 5 + ["tuk tuk"] * 4) == ["Iraq, tuk"]

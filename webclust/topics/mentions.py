@@ -84,6 +84,7 @@ class Mentions:
         self._positions_by_term = np.argsort(tokens, kind="stable")
         self._term_starts = np.append(0, np.cumsum(n_mentions))
 
+        self._n_holders = np.bincount(self.weights.indices, minlength=len(self.terms))
         self._is_noun = self._find_nouns(n_mentions)
         filler = WEB_WORDS.union(MARKUP_WORDS, self.language.stop_words, self.language.terms(query or ""), [""])
         is_filler = np.array([term in filler for term in self.terms])
@@ -128,6 +129,10 @@ class Mentions:
             if max(n_holders.values(), default=0) < needed:
                 continue
             commonest = max(sorted(n_holders), key=n_holders.__getitem__)
+            n_holders_of_phrase = n_holders[commonest]
+            n_other_items = self.sentences.n_documents - n_holders_of_phrase
+            if self._n_holders[commonest] - n_holders_of_phrase > n_other_items / 2:
+                continue  # a word that most other items have too, like "Class" in a manual, adds nothing
             kept = starts[neighbours == commonest]
             n_joined = sum(self._belongs(start + offset, is_before=offset < 0) for start in kept.tolist())
             if n_joined >= needed:
@@ -139,7 +144,7 @@ class Mentions:
         spans = self.sentences.spans
         left = position if is_before else position - 1
         gap = self.sentences.text[spans.item(left, 1) : spans.item(left + 1, 0)]
-        is_adjacent = len(gap.strip(" -_")) == 0
+        is_adjacent = len(gap.strip(" -")) == 0
         is_linked = gap.startswith(" ") and len(gap) <= len(" of ")
         if is_before and is_adjacent:
             return True  # any word may describe a noun

@@ -20,7 +20,7 @@ from webclust.text.chinese import HAN
 from webclust.topics.mentions import Mentions
 from webclust.vectors import embed
 
-STRICTNESS = 4
+STRICTNESS = 6  # the power of precision: how much better a word of this node alone is than one that others share
 N_CANDIDATES = 12  # terms that are considered for each node
 NEXT_PHRASE = 0.1  # the share of the first phrase's gain that a further one needs
 MOST_PHRASES = 3
