@@ -17,6 +17,7 @@ FINDINGS = Path(__file__).with_name("findings")  # a file for each section
 SECTIONS = {
     "pages": "Whole pages",
     "snippets": "Short texts and tags",
+    "methods": "The rules of auto, and other methods",
     "speed": "Speed and memory",
     "following": "Adding and updating",
     "peers": "Beside BERTopic",

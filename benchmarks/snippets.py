@@ -1,20 +1,33 @@
 """cluster() on short texts and tags: its quality with and without meaning, and cases with a known answer."""
 
 import re
+from csv import QUOTE_NONE
 from dataclasses import replace
 from importlib.util import find_spec
 
 import numpy as np
+import pandas as pd
 from sklearn.cluster import KMeans
 from sklearn.feature_extraction.text import TfidfTransformer
 
-from benchmarks.harness import Finding, peak_gigabytes, seconds
+from benchmarks.harness import Finding, peak_gigabytes, reference, seconds
 from benchmarks.phrases import average_link, headline_lists, mean_ari
 from webclust import cluster, load_corpus
 from webclust.evaluation import f_measure
+from webclust.records import Corpus, Document
 from webclust.tagging import Folksonomy, generate_folksonomy
 
+SHORT_TEXTS = ("agnews", "search-snippets", "stackoverflow", "tweets", "intents")
 HAS_MEANING = find_spec("sentence_transformers") is not None
+
+
+def short_texts(name):
+    """At most 3,000 texts of a public benchmark, with their classes."""
+    table = pd.read_csv(reference(f"short-texts/{name}.tsv"), sep="\t", quoting=QUOTE_NONE, keep_default_na=False)
+    if len(table) > 3_000:
+        table = table.sample(3_000, random_state=0)
+    items = [Document(str(number), "", text) for number, text in enumerate(table["text"])]
+    return Corpus(items, table["class"].astype(str).tolist())
 
 
 def sample(corpus, n):
@@ -93,7 +106,7 @@ def measure_known_answers():
     yield Finding("300 texts of words drawn by their frequency, among 1,004 summaries: the same", f"{placed:.0%}")
 
 
-def measure_short_text_scale():
+def measure_speed_at_scale():
     corpus = load_corpus("wikipedia")
     halves = [f"{item.title} {item.text}"[:120].rsplit(" ", 1)[0] for item in corpus]
     pairs = np.random.default_rng(0).integers(len(halves), size=(100_000, 2))
