@@ -29,7 +29,10 @@ INTRODUCTION = """# Which claims replicate
 verdict is made. Parts of each method are reconstructions, and the data is not the papers' own.
 
 Each paper's first table has a headline for each of its claims: the mean effect over the corpora under the main reading,
-with a 95% interval that is corrected for the number of the paper's claims. The tables after it give each reading's
+with a 95% interval that is corrected for the number of the paper's claims. It describes these corpora only, and a
+corpus that could not test a claim is left out of its mean. The size is *held* if the interval begins within the claim's
+margin of the paper's figure, or above it. *Depends on* names the readings that give another verdict and a clearly
+different effect, on the corpora that ran both. The tables after the first give each reading's
 verdict, the main one first, and its effect on each corpus that could test it, with a plain 95% interval.
 """
 

@@ -30,7 +30,8 @@ def table(tmp_path):
 def test_the_sentence_follows_the_primary_claims_of_a_folder_of_sweeps(table, tmp_path):
     assert sentence(table) == (
         "“A beats B”: **held**. The effect is +0.110 (+0.099 to +0.121), over 2 collections. "
-        "The paper's figure is +0.3: **not held**. The verdict differs under “letters”."
+        "The paper's figure, as we read it, is +0.3: **not held**. "
+        "The verdict differs under “letters”."
     )
     with pytest.raises(InputError, match="holds no sweeps"):
         replication_table(tmp_path / "nothing")

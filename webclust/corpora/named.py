@@ -109,7 +109,7 @@ def hetrec_movielens(archive: Path, genres: list[str]) -> pd.DataFrame:
     films = pd.read_csv(io.BytesIO(_member(archive, "movie_genres.dat")), sep="\t", dtype=str)
     films = films[films["genre"].isin(genres)].drop_duplicates("movieID", keep=False)
     triples = read_tags(archive).groupby("resource").filter(lambda film: len(film) >= MIN_ASSIGNMENTS)
-    triples.attrs = {"skipped": [], "titles": {}}
+    triples.attrs = {"skipped": [], "titles": {}}  # the reader's notes were on the whole archive, not on these films
     return _with_classes(triples, films.set_index("movieID")["genre"])
 
 

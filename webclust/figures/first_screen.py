@@ -36,7 +36,8 @@ def answer(notebook: str, draw: Callable[[Study], Figure] = draw_headlines) -> N
     description = (getdoc(draw) or "The finding").splitlines()[0]
     show(draw(published), "answer", description)
     say(
-        "*This answer is from our published study of several collections, whatever the settings below. "
+        "*This answer is from our published study, whatever the settings below. Its ranges allow for the luck of our "
+        "samples, and describe these collections only. We chose how to read the paper after we had seen results. "
         "[Notebook 06](06_what_replicates.ipynb) has its details.*"
     )
 

@@ -103,7 +103,7 @@ class Columns:
 
 
 _USUAL_HEADINGS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
-DOCUMENT_COLUMNS = Columns(_USUAL_HEADINGS["documents"])  # they need no heading: choosing.py goes by the cells
+DOCUMENT_COLUMNS = Columns(_USUAL_HEADINGS["documents"])  # they need no heading: text_columns.py goes by the cells
 # Only a list of tags for each resource, as one person's export has, may leave out the user.
 TAG_COLUMNS = Columns(_USUAL_HEADINGS["tags"], [["resource"], ["tag", "tags"], ["user", "tags"]])
 

@@ -7,7 +7,6 @@ from html import unescape
 
 from webclust import limits
 from webclust.errors import InputError
-from webclust.readers.choosing import COPY_SHARE, choose
 from webclust.readers.columns import Columns, cell_text, plain_name
 from webclust.readers.files import File, Request
 from webclust.readers.markup import one_line, parse_page, plain_text
@@ -15,6 +14,7 @@ from webclust.readers.prose import profile
 from webclust.readers.table import Table
 from webclust.readers.tables import parse_table
 from webclust.readers.tags import Triples, to_triples
+from webclust.readers.text_columns import COPY_SHARE, choose
 from webclust.readers.values import values
 from webclust.records import Corpus, Document, Reading
 

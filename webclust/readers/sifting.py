@@ -25,6 +25,7 @@ def sift(
 ) -> tuple[Kind, list[Part]]:
     """The kind of record that the source holds, and the parts that give it. The rest are added to `skipped`."""
     names = {part.name for part in parts}
+    # What the source mostly is decides its kind. A site's icons are XML, and would outvote its pages.
     n_files = Counter(part.format for part in parts if not is_excluded(part.name) and suffix(part.name) != ".svg")
     is_site = _is_site(parts, n_files, [*names, *(entry.id for entry in skipped)])
     kind = request.kind or ("documents" if is_site else _commonest_kind(parts, n_files))

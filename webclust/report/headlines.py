@@ -7,7 +7,15 @@ from webclust.evaluation import Headline, Verdict
 from webclust.outputs import plain
 from webclust.report.commentary import markdown_table, span
 
-HEADINGS = ["Claim", "The paper's figure", "Ours (interval)", "Between corpora", "Direction", "Size", "Depends on"]
+HEADINGS = [
+    "Claim",
+    "The paper's figure, as we read it",
+    "Ours (interval)",
+    "Between corpora",
+    "Direction",
+    "Size",
+    "Depends on",
+]
 
 
 def headline_table(headlines: Iterable[Headline]) -> str:

@@ -115,7 +115,7 @@ def sentence(rows: pd.DataFrame) -> str:
     corpora = counted(len(found.by_corpus), "collection")
     parts.append(f"The effect is {found.effect:+.3f} ({span(found.low, found.high)}), over {corpora}.")
     if not isnan(found.paper):
-        parts.append(f"The paper's figure is {found.paper:+.3g}: **{found.size}**.")
+        parts.append(f"The paper's figure, as we read it, is {found.paper:+.3g}: **{found.size}**.")
     if found.depends_on:
         parts.append(f"The verdict differs under {listing(f'“{reading}”' for reading in found.depends_on)}.")
     return " ".join(parts)

@@ -65,7 +65,7 @@ def _conclusion(readings: Sequence[Claim]) -> str:
         return f"- {plain(main.claim)}: **{main.verdict}** ({plain(main.basis)})."
     line = f"- {plain(main.claim)}: **{main.verdict}** ({main.effect:+.3f}, interval {span(main.low, main.high)})."
     if not isnan(main.paper):
-        line += f" The paper's figure is {main.paper:+.3g}."
+        line += f" The paper's figure, as we read it, is {main.paper:+.3g}."
     others = [f"{other.verdict} with “{other.reading}”" for other in dissenting(readings)]
     if others:
         line += f" That depends on the reading: {listing(others)}."
