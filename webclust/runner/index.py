@@ -16,7 +16,7 @@ TITLE = "webclust: does web page clustering work as its papers say?"
 INTRODUCTION = """\
 <p>Clustering sorts web pages into groups by topic, with nobody labelling them first. <b>webclust</b> is a place to
 learn, check and use it. It rebuilds four published methods, each in a notebook that explains the method, runs it on
-real data beside simpler rivals, and tests what its paper claims.</p>
+real data beside its rivals, and tests what its paper claims.</p>
 <p>Below is each question that was run in this folder, with its answer. To sort pages of your own, run
 <code>webclust cluster my/pages</code>.</p>"""
 
