@@ -20,9 +20,11 @@ def test_chameleon_is_hardly_purer_and_the_papers_figure_is_ruled_out():
 
 
 def test_the_kindest_reading_is_the_one_that_is_quoted():
-    readings = STUDY.rows.query("claim == @PURER").dropna(subset="effect")["reading"].unique()
-    assert max(readings, key=lambda reading: STUDY.headline(PURER, reading).effect) == KINDEST
-    assert len(STUDY.headline(PURER, KINDEST).by_corpus) == 2
+    for claim in (PURER, "STCC is more precise than STC at thresholds"):
+        readings = STUDY.rows.query("claim == @claim").dropna(subset="effect")["reading"].unique()
+        effects = {reading: STUDY.headline(claim, reading).effect for reading in readings}
+        assert max(effects, key=effects.get) == KINDEST
+        assert len(STUDY.headline(claim, KINDEST).by_corpus) == 2
 
 
 def test_the_classic_rule_stands_at_a_cliff():

@@ -13,12 +13,16 @@ def test_the_rules_lose_as_described_and_win_under_the_default():
     assert STUDY.headline(LEAD).depends_on == ("CLUTO's defaults",)
 
 
-def test_the_rules_are_level_with_the_sum_and_steadier_than_counting():
-    _, over_the_sum, steadier = STUDY.headlines()
+def test_the_rules_are_level_with_the_sum():
+    _, over_the_sum, _ = STUDY.headlines()
     assert "than a sum" in over_the_sum.claim
     assert over_the_sum.direction == "no meaningful difference"
-    assert "number of words kept" in steadier.claim
-    assert steadier.direction == "held"
+
+
+def test_the_win_comes_from_one_experiment_and_survives_a_fair_bonus():
+    assert STUDY.headline("FCC beats TF-IDF under PF", "CLUTO's defaults").direction == "held"
+    assert STUDY.headline("FCC beats TF-IDF under Min-Max", "CLUTO's defaults").effect <= 0
+    assert STUDY.headline("FCC with IDF beats TF-IDF").direction == "held"
 
 
 def test_the_bonus_for_rare_words_explains_the_loss_and_the_win():

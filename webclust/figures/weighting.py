@@ -28,10 +28,10 @@ _BOILERPLATE_SHARE = 0.2  # of the pages
 
 
 def draw_finding(study: Study) -> Figure:
-    """The rules lose to word counting as the paper describes them, and win under the clustering program's default."""
+    """Our rebuilt rules lose to word counting without the clustering program's default setting, and win with it."""
     rows = {
-        "Both methods as the\npaper describes them": study.headline(LEAD),
-        "With a default setting of\nthe clustering program": study.headline(LEAD, "CLUTO's defaults"),
+        "Our rebuilt rules,\nwithout the setting": study.headline(LEAD),
+        "With it: the default of the\nauthors' clustering program": study.headline(LEAD, "CLUTO's defaults"),
     }
     figure, axes = plt.subplots(figsize=(7.5, 2.7))
     for y, found in enumerate(rows.values()):
