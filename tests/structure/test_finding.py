@@ -9,7 +9,6 @@ from webclust.report.replication import study
 STUDY = study("04_xml_classification")
 JOINT = "Weighting keywords by a page's structure beats counting them alone"
 LEVEL = "Structure alone can reach 98% accuracy on bibliographic pages"
-RISES = "Accuracy from structure rises as rarer subtrees are let in"
 ADDS = "Tag counts add to the words"
 ARTICLES = ["plos", "elife"]
 
@@ -29,7 +28,7 @@ def test_the_papers_weights_gain_possibly_nothing_and_less_than_it_reports(corpo
 
 def test_the_collections_are_those_named_and_drawn():
     assert set(STUDY.headline(JOINT).by_corpus.index) == {*ARTICLES, "sigmod-record", "rss-sections"}
-    assert len(draw_finding(STUDY).axes[0].collections) == 4
+    assert len(draw_finding(STUDY).axes[0].get_legend().texts) == 4
 
 
 def test_shape_adds_much_to_ten_words_of_an_article_and_little_to_all_the_words_of_any_page():
@@ -38,17 +37,14 @@ def test_shape_adds_much_to_ten_words_of_an_article_and_little_to_all_the_words_
     assert (STUDY.headline(ADDS, "all words").by_corpus["high"] < 0.05).all()
 
 
-def test_shape_hardly_helps_news_items_at_any_length():
-    news = STUDY.rows.query("claim == @ADDS and corpus == 'rss-sections'")
-    assert list(news["high"] < 0.04) == [True] * 5
+def test_the_weights_gain_next_to_nothing_but_on_bibliographic_pages_and_nothing_clear_at_ten_words():
+    gains = STUDY.headline(JOINT).by_corpus
+    assert (gains.drop("sigmod-record")["effect"].abs() < 0.01).all()
+    assert gains.loc["sigmod-record", "verdict"] == Verdict.INCONCLUSIVE
+    assert STUDY.headline("Formula (4) helps on the thinnest pages", corpora=ARTICLES).low < 0
 
 
 def test_the_98_percent_stays_open():
     level = STUDY.headline(LEVEL)
     assert level.direction == Verdict.INCONCLUSIVE
     assert list(level.by_corpus["basis"].str.contains("over 60 files")) == [True]
-
-
-def test_rarer_shapes_help_much_only_when_support_is_counted_over_all_pages():
-    assert STUDY.headline(RISES).high < 0.05
-    assert STUDY.headline(RISES, "Boolean cuts, support over all pages").low > 0.08

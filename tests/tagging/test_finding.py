@@ -22,7 +22,7 @@ def test_the_number_of_groups_hardly_depends_on_the_number_of_subjects(corpora):
 def test_the_four_collections_are_those_named_and_drawn():
     assert set(STUDY.headline(FOLLOWS).by_corpus.index) == {"hetrec-lastfm", *CONFIRMATION}
     drawn = {line.get_label() for line in draw_finding(STUDY).axes[0].lines}
-    assert drawn == {"the right answer", "web pages", "blogs", "photographers", "musicians"}
+    assert drawn == {"one for each topic", "web pages", "blogs", "photographers", "musicians"}
 
 
 def test_twice_the_subjects_should_bring_twice_the_groups():
@@ -41,6 +41,13 @@ def test_it_loses_to_kmeans_on_average_but_not_clearly_on_the_papers_own_site():
         STUDY.headline(SCORES).direction == STUDY.headline(SCORES, corpora=CONFIRMATION).direction == Verdict.NOT_HELD
     )
     assert STUDY.headline(SCORES).by_corpus.loc["delicious", "high"] > 0
+    assert STUDY.headline(SCORES).by_corpus.loc["delicious", "low"] < 0
+    assert (STUDY.headline(SCORES).by_corpus.drop("delicious")["high"] < 0).all()
+
+
+def test_three_collections_needed_our_variant():
+    readings = STUDY.headline(FOLLOWS).by_corpus["reading"]
+    assert set(readings.index[readings == "pages view"]) == set(CONFIRMATION)
 
 
 def test_neither_the_alternatives_nor_the_rival_track_the_subjects():

@@ -25,7 +25,7 @@ MOST_CLASSES = 8  # that get a panel each
 EVERYDAY_NAMES = {
     "plos": "article sections, one journal",
     "elife": "article sections, another journal",
-    "sigmod-record": "catalogue pages",
+    "sigmod-record": "bibliographic pages",
     "rss-sections": "news items",
 }
 
@@ -37,14 +37,12 @@ def draw_finding(study: Study) -> Figure:
     for corpus, own in rows.groupby("corpus", sort=False):
         fewest_first = own[::-1]
         lengths = fewest_first["reading"].str.removesuffix(" words")
-        points = 100 * fewest_first[["effect", "low", "high"]]
-        (line,) = axes.plot(lengths, points["effect"], "o-", label=EVERYDAY_NAMES.get(str(corpus), corpus))
-        axes.fill_between(lengths, points["low"], points["high"], color=line.get_color(), alpha=0.08, linewidth=0)
+        points = 100 * fewest_first["effect"]
+        axes.plot(lengths, points, "o-", label=EVERYDAY_NAMES.get(str(corpus), corpus))
     axes.axhline(0, color="black", linewidth=0.8)
-    axes.axhline(11, color=GREY, linestyle="--", label="the gain that the paper reports")
-    axes.set(xlabel="words left in each page", ylabel="points of accuracy that shape adds")
-    axes.set_title("Shape helps only when a page has few words", loc="left", weight="bold")
-    axes.legend()
+    axes.set(xlabel="words left in each page", ylabel="points of accuracy added")
+    axes.set_title("The fewer words a page has, the more its shape helps", loc="left", weight="bold")
+    axes.legend(title="gain from counting tags (not the paper's method)")
     return figure
 
 

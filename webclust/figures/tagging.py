@@ -31,23 +31,24 @@ EVERYDAY_NAMES = {
 
 
 def draw_finding(study: Study) -> Figure:
-    """The clusters found in each collection, against the subjects that it holds, with the right answer dashed."""
+    """The clusters found in each collection, against the topics that it holds, with one for each topic dashed."""
     rows = study.rows[study.rows["claim"] == "KSC finds more clusters than there are classes"]
     lines = {}
     for corpus, own in rows.groupby("corpus", sort=False):
         lines[EVERYDAY_NAMES.get(str(corpus), str(corpus))] = own.set_index("threshold")["effect"].sort_index()
-    figure = draw_ladder(lines, "The number of groups found hardly follows the number of subjects")
-    figure.axes[0].set(xlabel="subjects in the collection", ylabel="groups that the method finds")
+    figure = draw_ladder(lines, "The number of groups found hardly follows the number of topics", "one for each topic")
+    figure.axes[0].set_yticks([2, 4, 8, 16, 32])
+    figure.axes[0].set(xlabel="topics in the collection", ylabel="groups that the method finds")
     return figure
 
 
-def draw_ladder(lines: Mapping[str, pd.Series], title: str) -> Figure:
+def draw_ladder(lines: Mapping[str, pd.Series], title: str, right_answer: str = "the right answer") -> Figure:
     """Each named line of clusters found against classes present, on scales where every doubling is one step."""
     figure, axes = plt.subplots(figsize=(8, 3.6))
     lines = {name: line.clip(lower=1) for name, line in lines.items() if len(line)}
     counts = sorted({int(count) for line in lines.values() for count in line.index} | {2})
     ends = [2, max(counts[-1], 3)]
-    axes.plot(ends, ends, color=DARK_GREY, linestyle="--", label="the right answer")
+    axes.plot(ends, ends, color=DARK_GREY, linestyle="--", label=right_answer)
     for name, line in lines.items():
         axes.plot(line, marker="o", markersize=4, label=name)
     axes.set_xscale("log", base=2)
