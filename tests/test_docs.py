@@ -3,6 +3,7 @@
 import doctest
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -66,6 +67,8 @@ class Reader:
         write_pages(Path("my/pages"))
         write_pages(Path("my/new-pages"), first_number=100)
         write_pages(Path("site"))
+        Path("handed-in").mkdir()
+        shutil.copy(SHIPPED / "notebooks" / "07_beyond_the_papers.ipynb", "handed-in")
         real_execute = runs.execute
 
         def execute(notebook, values, **options):
