@@ -15,7 +15,7 @@ from benchmarks.phrases import headline_lists
 from benchmarks.snippets import HAS_MEANING, SHORT_TEXTS, lists_of, sample, short_texts
 from webclust import cluster, load_corpus
 from webclust.clustering import DirectClustering
-from webclust.clustering.levels import find_levels
+from webclust.clustering.levels import N_VOTES, find_levels
 from webclust.evaluation import ari, f_measure
 from webclust.report.beyond import METHODS_TABLE, RULES_TABLE
 from webclust.tagging import generate_folksonomy
@@ -65,7 +65,8 @@ def vectorized(sets):
 
 
 def topics(rows, seed=0):
-    levels, suggested = find_levels(rows, random_state=seed)
+    with patch("webclust.clustering.levels.FINER_RESOLUTIONS", ()):  # the levels below the topics are not scored
+        levels, suggested = find_levels(rows, random_state=seed)
     return levels[suggested]
 
 
@@ -75,25 +76,32 @@ def mean_score(kind, sets):
 
 
 def hard_shapes(kinds):
-    """The share of generated random texts that get a cluster, and the mean ARI between two seeds on the pages."""
+    """What a mean score does not show: noise, seeds, the number of clusters, and many topics with k given."""
     random_words = np.random.default_rng(0).integers(4_000, size=(1_000, 25))
     noise = TfidfVectorizer().fit_transform(" ".join(f"w{word}" for word in text) for text in random_words)
-    agreements = [ari(topics(rows), topics(rows, seed=1)) for [(rows, _)] in kinds["pages"]]
-    return {"random texts placed": np.mean(topics(noise) >= 0), "seeds agree": np.mean(agreements)}
+    pages = [rows for [(rows, _)] in kinds["pages"]]
+    [(tweets, classes)] = kinds["short texts"][SHORT_TEXTS.index("tweets")]
+    levels, suggested = find_levels(tweets, len(set(classes)))
+    [(snippets, _)] = kinds["short texts"][SHORT_TEXTS.index("search-snippets")]
+    return {
+        "random texts placed": np.mean(topics(noise) >= 0),
+        "seeds agree": np.mean([ari(topics(rows), topics(rows, seed=1)) for rows in pages]),
+        "89 topics, k given": f_measure(classes, levels[suggested]),
+        "clusters for 8 topics": topics(snippets).max() + 1,
+    }
 
 
 def measure_rules():
     data = sets_by_kind()
     kinds = {kind: vectorized(sets) for kind, sets in data.items()}
     table = {}
-    with patch("webclust.clustering.levels.FINER_RESOLUTIONS", ()):  # only the topics are scored
-        for rule, (name, value) in {"All rules": ("levels.N_VOTES", 8), **CLUSTERING_RULES}.items():
-            with patch(f"webclust.clustering.{name}", value):
-                table[rule] = {kind: mean_score(kind, sets) for kind, sets in kinds.items()} | hard_shapes(kinds)
-        for rule, (name, value) in VECTOR_RULES.items():
-            kind = "tags" if "USER" in name else "pages"
-            with patch(f"webclust.vectors.{name}", value):
-                table[rule] = {kind: mean_score(kind, vectorized(data[kind]))}
+    for rule, (name, value) in {"All rules": ("levels.N_VOTES", N_VOTES), **CLUSTERING_RULES}.items():
+        with patch(f"webclust.clustering.{name}", value):
+            table[rule] = {kind: mean_score(kind, sets) for kind, sets in kinds.items()} | hard_shapes(kinds)
+    for rule, (name, value) in VECTOR_RULES.items():
+        kind = "tags" if "USER" in name else "pages"
+        with patch(f"webclust.vectors.{name}", value):
+            table[rule] = {kind: mean_score(kind, vectorized(data[kind]))}
     pd.DataFrame(table).T.to_csv(RULES_TABLE, index_label="rule", float_format="%.3f", lineterminator="\n")
     yield Finding("Rules of `auto` that were each taken out in turn", len(table) - 1, "notebook 07 has the table")
 

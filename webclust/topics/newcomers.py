@@ -7,7 +7,7 @@ import numpy as np
 
 from webclust.clustering.labels import closest
 from webclust.nodes import Node, grow
-from webclust.topics import edits
+from webclust.topics import tree_edits
 from webclust.topics.items import Items
 
 FEWEST_FOR_A_TOPIC = 3
@@ -25,7 +25,7 @@ def settle(root: Node, level: int, arrivals: np.ndarray, found: np.ndarray, item
     n_levels = len(root.levels())  # a new topic adds none
     new_ids = []
     for node in _nodes_of(topics[: n_levels - level], refused, level, fresh):
-        root = edits.insert(root, level, node)
+        root = tree_edits.insert(root, level, node)
         new_ids.append(node.id)
     accepted = arrivals[found >= 0]
     targets = found[found >= 0]
@@ -33,7 +33,7 @@ def settle(root: Node, level: int, arrivals: np.ndarray, found: np.ndarray, item
         nearest, _ = closest(items.vectors[accepted], items.vectors, root.levels()[level])
         targets = np.where(np.isin(nearest, new_ids), nearest, targets)
     for cluster in np.unique(targets).tolist():
-        root = edits.place(root, level, accepted[targets == cluster].tolist(), cluster, items.vectors)
+        root = tree_edits.place(root, level, accepted[targets == cluster].tolist(), cluster, items.vectors)
     return root
 
 

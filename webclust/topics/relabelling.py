@@ -13,7 +13,7 @@ from scipy import sparse
 
 from webclust.errors import counted
 from webclust.nodes import NO_CLUSTER, Node
-from webclust.topics import edits
+from webclust.topics import tree_edits
 from webclust.topics.spreadsheet import Sheet, refusal
 
 _MOST_EXAMPLES = 8
@@ -88,14 +88,14 @@ def corrected(
     root = root.named(corrections.renames)
     named = set(corrections.renames)
     for cluster, target in corrections.merges.items():
-        name = edits.find(root, target).name  # the user wrote this name, so it stays
-        root = edits.merge(root, level, [target, cluster], fresh).named({target: name})
+        name = tree_edits.find(root, target).name  # the user wrote this name, so it stays
+        root = tree_edits.merge(root, level, [target, cluster], fresh).named({target: name})
     for name, items in corrections.new_topics.items():
         node = Node(next(fresh), name, tuple(sorted(items)))
-        root = edits.insert(root, level, node)
+        root = tree_edits.insert(root, level, node)
         named.add(node.id)
     for target, items in corrections.moves.items():
-        root = edits.move(root, level, items, target, vectors)
+        root = tree_edits.move(root, level, items, target, vectors)
     return root, named
 
 

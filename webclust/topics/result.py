@@ -26,7 +26,7 @@ from webclust.outputs import csv_bytes, no_maths
 from webclust.progress import is_unattended
 from webclust.records import Corpus, Document
 from webclust.text import shorten
-from webclust.topics import additions, crosstab, edits, relabelling, renaming, splitting, store, updates
+from webclust.topics import additions, crosstab, relabelling, renaming, splitting, store, tree_edits, updates
 from webclust.topics.audit import audit_table
 from webclust.topics.changes import Changes
 from webclust.topics.items import Items, typical_first
@@ -210,7 +210,7 @@ class Result:
         if len(numbers) < 2:
             raise InputError("Give two or more different clusters to merge.")
         fresh = self._fresh()
-        root = edits.merge(self.root, self.level, numbers, fresh)
+        root = tree_edits.merge(self.root, self.level, numbers, fresh)
         given_names = [self._names[number] for number in numbers if number in self.given]
         if not given_names:
             return self._with_tree(root, fresh)
@@ -225,11 +225,11 @@ class Result:
         if cluster in (-1, NO_CLUSTER):
             root = self.root
             for members in splitting.topics_among(self._items, np.flatnonzero(self.labels < 0), k):
-                root = edits.insert(root, self.level, Node(next(fresh), "", tuple(members)))
+                root = tree_edits.insert(root, self.level, Node(next(fresh), "", tuple(members)))
             return self._with_tree(root, fresh)
         number = self._number(cluster)
         parts = splitting.parts_of(self._items, np.flatnonzero(self.labels == number), k, f"cluster {number}")
-        root = edits.split(self.root, self.level, number, parts, fresh)
+        root = tree_edits.split(self.root, self.level, number, parts, fresh)
         if number not in self.given:
             return self._with_tree(root, fresh)
         root, named = splitting.hand_down(self._names[number], parts, root, self.level, self._items)
@@ -239,7 +239,7 @@ class Result:
         """Put the items with these ids (or one id) in a cluster, or with -1 in none."""
         items = self._items.positions(ids).tolist()
         number = -1 if cluster in (-1, NO_CLUSTER) else self._number(cluster)
-        root = edits.move(self.root, self.level, items, number, self.vectors)
+        root = tree_edits.move(self.root, self.level, items, number, self.vectors)
         return self._with_tree(root, self._fresh(), moved=self.moved.union(items))
 
     def group(self, ids: Any, name: str) -> Self:
@@ -250,7 +250,7 @@ class Result:
         self._check_name(name)
         fresh = self._fresh()
         node = Node(next(fresh), name, tuple(items))
-        root = edits.insert(self.root, self.level, node)
+        root = tree_edits.insert(self.root, self.level, node)
         return self._with_tree(root, fresh, given=self.given | {node.id}, moved=self.moved.union(items))
 
     def with_table(self, data: bytes) -> Self:
@@ -440,7 +440,7 @@ class Result:
         """
         given = changes.pop("given", self.given)
         changes.setdefault("edition", "")
-        root = self._items.named(replace(edits.tidied(root, self.level, given), members=root.members))
+        root = self._items.named(replace(tree_edits.tidied(root, self.level, given), members=root.members))
         levels = root.levels()
         names = {node.id: node.name for node in root.walk()}
         mark = sha256(levels.tobytes())

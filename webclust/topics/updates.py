@@ -11,7 +11,7 @@ from webclust.errors import InputError
 from webclust.nodes import Node
 from webclust.records import Corpus, Document
 from webclust.text import Template
-from webclust.topics import edits, newcomers, vocabulary
+from webclust.topics import newcomers, tree_edits, vocabulary
 from webclust.topics.changes import Changes
 from webclust.topics.items import Items
 
@@ -66,7 +66,7 @@ class Succession:
         staying = np.flatnonzero(~is_arrival)
         new_positions = np.full(len(self.old.ids), -1)
         new_positions[self.pairs[staying]] = staying
-        relisted = edits.relisted(root, new_positions, len(self.pairs))
+        relisted = tree_edits.relisted(root, new_positions, len(self.pairs))
 
         arrivals = self.new.without_error_pages(np.flatnonzero(is_arrival))
         labels = root.levels()[level]
