@@ -10,6 +10,8 @@ const NAME_LENGTH = 44;
 const MOST_NAMES = 300;
 const LINE_HEIGHT = 1.2;
 
+const overlap = (a, b) => Math.abs(a.x - b.x) < a.across + b.across && Math.abs(a.y - b.y) < a.down + b.down;
+
 /**
  * A view is {x, y, k}: the place on the map that is in the middle of the canvas, and the pixels in one of its units.
  * A scene is {topic, item, matches, byColour, isByCluster, isDark, caption}, and each topic carries its `count`.
@@ -101,7 +103,9 @@ export class Painter {
     const isOnRim = this.isOpen(topic) || this.view.k > TITLES_FROM || (topic === this.scene.topic && radius > 90);
     if (isOnRim) return { ...name, y: y - radius - 8, size: 13, rank: radius / 2, width: Infinity, isFaint: true };
     const size = Math.min(Math.max(radius / 5, 12), 18);
-    return { ...name, y: radius < 20 ? y + radius + 6 : y, size, rank: radius, width: Math.max(1.8 * radius, 90) };
+    const width = Math.max(1.8 * radius, 90);
+    if (radius < 20) return { ...name, y: y + radius + 6, size, rank: radius, width };
+    return { ...name, y, size, rank: radius, width, leeway: radius / 2 };
   }
 
   /** Paints the items that match, and gives their radius. A few among many are made large enough to be found. */
@@ -130,7 +134,7 @@ export class Painter {
     return radius;
   }
 
-  /** The largest topics are named first, and a name that would cover another waits for a closer view. */
+  /** The largest topics are named first, and a name that covers another even if shifted waits for a closer view. */
   writeNames() {
     const { pen } = this;
     pen.textAlign = "center";
@@ -142,10 +146,10 @@ export class Painter {
       if (name.x < 0 || name.x > this.width || name.y < 6 || name.y > this.height - 6) continue;
       pen.font = `${name.isFaint ? "italic" : ""} ${name.weight} ${name.size}px system-ui, sans-serif`;
       const lines = this.wrap(name.text, name.width);
-      const box = this.boxOf(name, lines);
-      const covers = (other) =>
-        Math.abs(other.x - box.x) < other.across + box.across && Math.abs(other.y - box.y) < other.down + box.down;
-      if (this.written.some(covers)) continue;
+      const leeway = name.leeway ?? 0;
+      const boxes = [0, -leeway, leeway].map((shift) => this.boxOf({ ...name, y: name.y + shift }, lines));
+      const box = boxes.find((candidate) => !this.written.some((other) => overlap(candidate, other)));
+      if (!box) continue;
       this.written.push(box);
       pen.fillStyle = name.isFaint ? this.style.getPropertyValue("--faint") : this.style.color;
       lines.forEach((line, n) => {
