@@ -38,7 +38,9 @@ def test_chameleon_holds_off_the_giant_folder_but_not_for_good():
     assert STUDY.headline(UNCHAINED, "merged to the end").direction == "not held"
 
 
-def test_plain_averaging_does_as_well():
+def test_plain_averaging_is_as_pure_and_delays_the_giant_folder_longer():
+    averaged = STUDY.headline("Chaining is avoided by average link", "merged to the end")
+    assert averaged.low > STUDY.headline(UNCHAINED, "merged to the end").high
     assert STUDY.headline("Chaining is avoided by average link").effect >= STUDY.headline(UNCHAINED).effect
     for first, second in [("STCC", "average link"), ("average link", "STC")]:
         found = STUDY.headline(f"Precision is higher for {first} than for {second}")

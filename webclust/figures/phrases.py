@@ -34,7 +34,7 @@ def draw_finding(study: Study) -> Figure:
     chameleon = study.headline(PURER)
     ours = {
         "Our test of the paper's merging": chameleon,
-        "Our test of plain averaging": study.headline("Precision is higher for average link than for STC"),
+        "Our test of a textbook merging": study.headline("Precision is higher for average link than for STC"),
     }
     figure, axes = plt.subplots(figsize=(7.5, 2.5))
     axes.barh(0, 100 * chameleon.paper, height=0.6, color=_GREY)
@@ -49,7 +49,7 @@ def draw_finding(study: Study) -> Figure:
     axes.set_xlim(right=100 * chameleon.paper + 2)
     axes.set_xlabel("Gain in purity over the classic rule, in points of 100 (black line: its uncertainty)")
     axes.grid(visible=False)
-    figure.suptitle("Cleverer merging makes the folders hardly any purer", weight="bold")
+    figure.suptitle("Under our main reading, cleverer merging makes the folders no purer", weight="bold")
     return figure
 
 
