@@ -55,22 +55,24 @@ def measure_quality():
     suggested, best, given, agreement, cluto = np.transpose(table)
     beside = f"TF-IDF + Direct, CLUTO's method, with k given {cluto.mean():.2f}"
     yield Finding("Pages: mean F on four corpora, 3 seeds", f"{suggested.mean():.3f}", beside, headline=True)
-    yield Finding("F of the suggested level", each(suggested), f"CLUTO's method with k given: {each(cluto)}")
-    yield Finding(f"The best level, picked with the classes ({each(best)})", f"{best.mean():.3f}")
-    yield Finding(f"With k given ({each(given)})", f"{given.mean():.3f}")
-    yield Finding("The lowest ARI between two of the seeds", each(agreement))
+    yield Finding("Pages: F of the suggested level", each(suggested), f"CLUTO's method with k given: {each(cluto)}")
+    yield Finding("Pages: mean F of the best level, picked with the classes", f"{best.mean():.3f}", each(best))
+    yield Finding("Pages: mean F with k given", f"{given.mean():.3f}", each(given))
+    yield Finding("Pages: the lowest ARI between two of three seeds", each(agreement))
 
 
 def measure_meaning():
     if HAS_MEANING:
         table = [
             [(free := cluster(pages, meaning=meaning)).scores["F"], best_f(free, pages.labels), given.scores["F"]]
-            for pages in (sample(load_corpus(name), 1_000) for name in CORPORA)
+            for pages in (sample(load_corpus(name), 500) for name in CORPORA)
             for meaning in (True, None)
             for given in [cluster(pages, len(pages.classes), meaning=meaning)]
         ]
         ours, words = ("; ".join(f"{f:.3f}" for f in np.mean(table[n::2], axis=0)) for n in (0, 1))
-        yield Finding("With meaning, 1,000 pages of each: F suggested; best; k given", ours, f"words alone {words}")
+        yield Finding(
+            "With meaning, 500 pages of each of four corpora: F suggested; best; k given", ours, f"words alone {words}"
+        )
 
 
 def site(folder, depth):
@@ -98,14 +100,14 @@ def measure_sites():
 
 
 def measure_two_languages():
-    books = [SHARE / "doc/debian-handbook/html" / language for language in ("en-US", "ru-RU")]
+    books = [SHARE / "doc/debian-handbook/html" / language for language in ("en-US", "de-DE")]
     if HAS_MEANING and books[0].exists():
-        english, russian = (site(folder, 1) for folder in books)
-        languages, scores = [0] * len(english) + [1] * len(russian), []
+        english, german = (site(folder, 1) for folder in books)
+        languages, scores = [0] * len(english) + [1] * len(german), []
         for meaning in (True, None):
-            labels = cluster([*english, *russian], meaning=meaning).labels
-            scores.append(f"{ari(english.labels + russian.labels, labels):.2f}; {ari(languages, labels):.2f}")
-        what = "debian-handbook in English and Russian, with meaning: ARI with the chapters; with the languages"
+            labels = cluster([*english, *german], meaning=meaning).labels
+            scores.append(f"{ari(english.labels + german.labels, labels):.2f}; {ari(languages, labels):.2f}")
+        what = "debian-handbook in English and German, with meaning: ARI with the chapters; with the languages"
         yield Finding(what, scores[0], f"words alone {scores[1]}")
 
 
@@ -118,10 +120,10 @@ def measure_hard_cases():
     articles = sorted({page.text for page in result.own if 6_000 < len(page.text) < 30_000}, key=len)
     articles = articles[:: len(articles) // 70][:70]
     parts = cluster([text[n * len(text) // 5 : (n + 1) * len(text) // 5] for text in articles for n in range(5)])
-    yield Finding("70 of its articles, each cut into 5: F of the best level", best_f(parts, np.arange(350) // 5))
+    yield Finding("70 articles of news2013, each cut into 5: F of the best level", best_f(parts, np.arange(350) // 5))
 
     pages, scores = sample(replace(news, items=result.own[: len(news)]), 600), []
     for share in (0, 42, 49, 70):
         items = [replace(page, text=page.text[:200]) if n % 100 < share else page for n, page in enumerate(pages)]
         scores.append(f"{f_measure(pages.labels, cluster(items).labels):.2f}")
-    yield Finding("600 of its pages, with 0%, 42%, 49% and 70% cut to 200 characters: F", ", ".join(scores))
+    yield Finding("600 pages of news2013, with 0%, 42%, 49% and 70% cut to 200 characters: F", ", ".join(scores))

@@ -63,7 +63,9 @@ def cases():
         "SemEval-2013's 100 result lists": lists_of("semeval2013"),
         "ten lists of 500 Chinese headlines": headline_lists(),
         "1,000 Wikipedia summaries": [wikipedia.select(order[:1_000])],
-        "two further samples of 1,000": [wikipedia.select(part) for part in order[1_000:3_000].reshape(2, -1)],
+        "two further samples of 1,000 summaries": [
+            wikipedia.select(part) for part in order[1_000:3_000].reshape(2, -1)
+        ],
     }
 
 
@@ -103,7 +105,9 @@ def measure_known_answers():
         placed = (cluster([write(own, 25, share) for _ in range(2_000)]).levels[0] >= 0).mean()
         yield Finding(f"2,000 texts of words drawn {what}: share put in a cluster", f"{placed:.0%}")
     placed = (cluster(real[::9] + [write(words, 40, 0) for _ in range(300)]).labels[-300:] >= 0).mean()
-    yield Finding("300 texts of words drawn by their frequency, among 1,004 summaries: the same", f"{placed:.0%}")
+    yield Finding(
+        "300 texts of words drawn by their frequency, among 1,004 summaries: share put in a cluster", f"{placed:.0%}"
+    )
 
 
 def measure_speed_at_scale():
@@ -112,7 +116,11 @@ def measure_speed_at_scale():
     pairs = np.random.default_rng(0).integers(len(halves), size=(100_000, 2))
     items = [replace(corpus[one], title=halves[one], text=halves[other]) for one, other in pairs]
     small, large = (seconds(lambda n=n: cluster(items[:n]), repeats=1) for n in (10_000, 100_000))
-    yield Finding("Time on 100,000 recombined texts over 10,000", large / small, f"peak {peak_gigabytes():.1f} GB")
+    yield Finding(
+        "cluster()'s time on 100,000 generated short texts, over that on 10,000",
+        large / small,
+        f"peak {peak_gigabytes():.1f} GB",
+    )
 
 
 def best_kmeans(data):
