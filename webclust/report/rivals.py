@@ -69,9 +69,11 @@ def plot_rivals(table: pd.DataFrame, subject: str, metric: str) -> Figure:
         colour = COLOURS.get(row.verdict, UNDECIDED)
         axes.plot([row.low, row.high], [y, y], color=colour)
         axes.plot(row.difference, y, "o", color=colour)
-        axes.text(1.02, y, row.verdict, color=colour, va="center", transform=axes.get_yaxis_transform())
+        words = row.verdict if row.verdict == OUTCOMES[Verdict.INCONCLUSIVE] else f"{subject} is {row.verdict}"
+        axes.text(1.02, y, words, color=colour, va="center", transform=axes.get_yaxis_transform())
     axes.axvline(0, color="black", linewidth=0.8)
     axes.set_yticks(range(len(table)), table.index)
+    axes.locator_params(axis="x", nbins=5)
     axes.set_ylim(len(table) - 0.4, -0.6)
     axes.set_xlabel(f"{metric} of {subject} minus the rival's, with its 95% interval")
     axes.set_title(f"{subject} against each rival", loc="left", weight="bold")
