@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
+from uuid import uuid4
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
@@ -42,7 +43,8 @@ def mean_ari(method: Callable[[Corpus], np.ndarray], lists: Sequence[Corpus]) ->
 
 def cold(texts: Sequence[str]) -> Language:
     """The texts' language with no word's lemma remembered, as on a first call. Its dictionaries stay loaded."""
-    return replace(get_language(None, texts[::4]))
+    unheard_of = f"x{uuid4().hex}"  # equal languages share their memory, and this stop word makes a new one
+    return replace(get_language(None, texts[::4]), extra_stop_words=frozenset([unheard_of]))
 
 
 def average_link(results: Corpus) -> np.ndarray:

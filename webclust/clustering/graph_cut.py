@@ -131,7 +131,7 @@ def _refine(graph: Graph, side: np.ndarray, least: int, least_gain: float) -> bo
             heapq.heappush(heap, (cost[node], node))
 
     has_moved = np.zeros(n, np.bool_)
-    moves = []
+    moves: list[int] = []
     n_kept = 0
     change = 0.0
     best_change = -least_gain

@@ -102,7 +102,7 @@ def draw_links(bases: BaseClusters, links: np.ndarray, groups: np.ndarray, title
     axes.plot(*places[path].T, color=_DARK, linewidth=2.5, zorder=1)
     for number, group in enumerate(sorted(bases.ranked(groups), key=len, reverse=True)):
         colour = PALETTE[number % len(PALETTE)] if are_few or len(group) > 1 else _GREY
-        axes.scatter(*places[group].T, s=130 if are_few else 45, color=colour, zorder=2)
+        axes.scatter(places[group, 0], places[group, 1], s=130 if are_few else 45, color=colour, zorder=2)
 
     labels = [shorten(bases.label(base), _LONGEST_LABEL) for base in range(len(bases))]
     for base in range(len(bases)) if are_few else path[:1] + path[-1:]:

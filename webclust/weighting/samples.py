@@ -31,7 +31,7 @@ def paired_halves(pages: Corpus[Document], counts: TermCounts, n_halves: int, se
 
     Halves 0 and 1 are the two sides of one cut, and so are 2 and 3, and so on. An odd number is rounded up.
     """
-    cuts = disjoint_halves(len(pages), ceil(n_halves / 2), seed, strata=pages.labels)
+    cuts = disjoint_halves(len(pages), ceil(n_halves / 2), seed, strata=np.array(pages.labels))
     return [_checked(pages.select(side), counts.select(side, _LEAST_COUNT)) for cut in cuts for side in cut]
 
 
