@@ -32,9 +32,11 @@ EVERYDAY_NAMES = {
 
 def draw_finding(study: Study) -> Figure:
     """What a page's shape adds to a strong classifier in each collection, as the page keeps more of its words."""
-    rows = study.rows[study.rows["claim"] == "Tag counts add to the words"].dropna(subset="effect")
+    rows = study.rows[study.rows["claim"] == "Tag counts add to the words"]
     figure, axes = plt.subplots(figsize=(8, 3.6))
     for corpus, own in rows.groupby("corpus", sort=False):
+        if own["effect"].isna().all():  # its trees have no words
+            continue
         fewest_first = own[::-1]
         lengths = fewest_first["reading"].str.removesuffix(" words")
         points = 100 * fewest_first["effect"]
