@@ -38,7 +38,8 @@ def test_two_students_run_a_lesson_at_once_offline_on_a_read_only_install_and_ca
     for part in ("notebooks", "params"):  # where a wheel puts them
         shutil.copytree(SHIPPED / part, shared / "webclust" / part)
     (shared / "cache" / "downloads").mkdir(parents=True)
-    shutil.copy(corpora.download("headlines"), shared / "cache" / "downloads")
+    for name in ("headlines", "wikipedia"):
+        shutil.copy(corpora.download(name), shared / "cache" / "downloads")
     subprocess.run(["chmod", "-R", "a-w", shared], check=True)
 
     def attend(student):

@@ -73,8 +73,9 @@ def test_a_small_topic_is_a_cluster_beyond_the_sample_too():
     assert np.flatnonzero(levels[suggested] == levels[suggested][-1]).tolist() == list(range(4000, 4012))
 
 
-def test_random_rows_are_in_no_cluster_and_hide_no_topic():
-    levels, suggested = find_levels(planted([0] * 1225, own=np.repeat([0, 0.5], [1200, 25])[:, None]))
+@pytest.mark.parametrize("seed", range(3))
+def test_random_rows_are_in_no_cluster_and_hide_no_topic(seed):
+    levels, suggested = find_levels(planted([0] * 1225, own=np.repeat([0, 0.5], [1200, 25])[:, None], seed=seed))
     assert (levels[0][:1200] >= 0).mean() < 0.2
     assert len(set(levels[suggested][1200:])) == 1
     assert levels[suggested][-1] >= 0

@@ -28,7 +28,7 @@ def test_a_child_process_that_reads_with_workers_ends_when_it_is_done(tmp_path):
     for n in range(8):
         (tmp_path / f"{n}.html").write_text("<p>kilns")
     script = f"""
-import multiprocessing, webclust
+import multiprocessing, webclust.readers.parallel
 webclust.readers.parallel._WORTH_WORKERS = 0
 def read():
     webclust.read_documents({str(tmp_path)!r})

@@ -15,5 +15,7 @@ def test_the_table_supports_the_answer():
 
 def test_the_version_by_hand_scored_about_as_the_package_did():
     notebook = nbformat.read(SHIPPED / "notebooks" / "07_beyond_the_papers.ipynb", 4)
-    scores = re.search(r"our version scores \*\*(.+?)\*\* and the package's \*\*(.+?)\*\*", nbformat.writes(notebook))
+    scores = re.search(
+        r"our version scores \*\*([\d.]+)\*\* and the package's \*\*([\d.]+)\*\*", nbformat.writes(notebook)
+    )
     assert abs(float(scores[1]) - float(scores[2])) <= 0.02

@@ -24,8 +24,14 @@ def test_a_slider_redraws_its_figure_and_a_reopened_notebook_still_shows_it(brow
         page.set_default_timeout(120_000)
         page.goto(f"{address}/lab/tree/slider.ipynb?token={token}")
         page.wait_for_selector(".jp-Notebook-ExecutionIndicator[data-status=idle]")
-        page.click(".jp-Cell .cm-content")
-        page.keyboard.press("Control+Enter")
+
+        def has_started():  # the page shows the notebook some moments before it takes commands
+            page.click(".jp-Cell .cm-content")
+            page.keyboard.press("Control+Enter")
+            page.wait_for_timeout(2000)
+            return bool(page.inner_text(".jp-InputPrompt").strip("[ ]:"))
+
+        wait_until(has_started, "the cell did not run")
         picture = page.locator(".jp-OutputArea img")
         first = picture.get_attribute("src")
         page.locator(".noUi-handle").press("ArrowRight")

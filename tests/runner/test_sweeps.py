@@ -86,7 +86,7 @@ def test_one_failure_stops_no_other_and_only_it_is_redone(project, monkeypatch):
     assert "seed (no score at 1)" in report
     assert "ZeroDivisionError" in report
     figures = {path.stem for path in Path("sweeps/grid/summary/figures").iterdir()}
-    assert figures == {"metrics_by_seed"}
+    assert figures == {"metrics_by_seed", "rivals"}
 
     project.notebook("05_sweep_summary.ipynb", "sweep: str = ''", "")
     Path("fail-1").unlink()

@@ -33,6 +33,6 @@ class Clarity:
 
 def effective_clusters(labels: np.ndarray) -> float:
     """How many equal clusters would have the same entropy. A row in no cluster counts as one of its own."""
-    sizes = np.append(np.bincount(labels[labels >= 0]), np.ones(np.sum(labels < 0)))
+    sizes = np.append(np.bincount(labels[labels >= 0]), np.ones(np.count_nonzero(labels < 0)))
     shares = sizes[sizes > 0] / len(labels)
     return float(np.exp(-np.sum(shares * np.log(shares))))

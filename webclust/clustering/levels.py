@@ -52,7 +52,7 @@ def find_levels(vectors: Any, n_clusters: int | None = None, random_state: int =
         suggested = _exactly(n_clusters, unit, rows, topics, random)
         from_suggested = [suggested, *_finer_levels(rows, suggested, random)]
     else:
-        topics = without_noise(unit, topics, stability, random)
+        topics = without_noise(unit, rows, topics, stability, random)
         topics = _with_repeated_rows(topics, copy_of)
         ladder = [topics, *_finer_levels(rows, topics, random)]
         from_suggested = ladder[_clearest(unit, ladder) :]

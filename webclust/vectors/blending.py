@@ -18,16 +18,15 @@ ONE_LANGUAGE = 0.95  # the share of the items that makes a corpus one of a singl
 # What meaning adds to the mean cosine, where the words give 1.
 WEIGHT_FOR_PAGES = 0.06  # whose words say nearly all
 WEIGHT_FOR_SHORT_TEXTS = 1.2
-WEIGHT_ACROSS_LANGUAGES = 4.0  # where words can only part a page from its translation
 SHORT_TEXT = 500  # characters
 WHOLE_PAGE = 1_000
 
 
 def weight_of_meaning(documents: Sequence[Document], languages: Sequence[str]) -> float:
-    """How much meaning counts beside the words: little for whole pages, and most where languages are mixed."""
+    """How much meaning counts beside the words: little for whole pages, unless their languages are mixed."""
     _, sizes = np.unique(languages, return_counts=True)
     if sizes.max(initial=0) < ONE_LANGUAGE * len(languages):
-        return WEIGHT_ACROSS_LANGUAGES
+        return WEIGHT_FOR_SHORT_TEXTS
     median_length = np.median([len(document.text) for document in documents])
     return float(np.interp(median_length, [SHORT_TEXT, WHOLE_PAGE], [WEIGHT_FOR_SHORT_TEXTS, WEIGHT_FOR_PAGES]))
 
@@ -41,7 +40,9 @@ def blend(words: Any, embeddings: np.ndarray, languages: Sequence[str], weight: 
     landmarks = distinct_rows(sparse.csr_array(directions))[0][:N_LANDMARKS]
     centred = _unit(_centred(directions, languages)).astype(np.float32)
     batches = np.array_split(centred, 1 + len(centred) // N_LANDMARKS)
-    meaning = sparse.vstack([_closeness(batch, centred[landmarks]) for batch in batches], format="csr")
+    _, language_sizes = np.unique(languages, return_counts=True)
+    n_versions = max(int(np.sum(language_sizes > (1 - ONE_LANGUAGE) * len(languages))), 1)
+    meaning = sparse.vstack([_closeness(batch, centred[landmarks], n_versions) for batch in batches], format="csr")
     scale = np.sqrt(weight * _sum_of_cosines(words) / _sum_of_cosines(meaning))
     return unit_rows(sparse.hstack([words, meaning * np.float32(round(scale, 3))], format="csr"))
 
@@ -56,13 +57,17 @@ def _centred(rows: np.ndarray, languages: Sequence[str]) -> np.ndarray:
     return centred
 
 
-def _closeness(rows: np.ndarray, landmarks: np.ndarray) -> sparse.csr_array:
-    """A unit row for each item: a power of its cosine with each of its nearest landmarks."""
+def _closeness(rows: np.ndarray, landmarks: np.ndarray, n_versions: int) -> sparse.csr_array:
+    """A unit row for each item: a power of its cosine with each of its nearest landmarks.
+
+    The item itself and its translations, `n_versions` in all, may be landmarks, and would drown the rest of its row. So
+    no cosine may exceed the next highest after that many.
+    """
     cosines = (rows @ landmarks.T).round(4).clip(0)  # rounded, so that the number of threads does not matter
-    if len(landmarks) > 1:
-        # A landmark's cosine with itself would drown the rest of its row, so no cosine may exceed the second highest.
-        second_highest = np.partition(cosines, -2, axis=1)[:, [-2]]
-        cosines = np.minimum(cosines, np.maximum(second_highest, 1e-4))
+    if len(landmarks) > n_versions:
+        rank = -(n_versions + 1)
+        ceiling = np.partition(cosines, rank, axis=1)[:, [rank]]
+        cosines = np.minimum(cosines, np.maximum(ceiling, 1e-4))
     n_close = min(max(int(CLOSE_SHARE * len(landmarks)), FEWEST_CLOSE), len(landmarks))
     least_close = np.partition(cosines, -n_close, axis=1)[:, [-n_close]]
     return unit_rows(np.where(cosines >= least_close, cosines**SHARPNESS, 0).astype(np.float32))

@@ -145,7 +145,7 @@ export class TopicMap {
   /** In a notebook, the wheel scrolls past the map until that is clicked. */
   listenToWheel() {
     const zoom = (event) => {
-      const isScrollingPast = window !== window.top && document.activeElement !== this.canvas && !event.ctrlKey;
+      const isScrollingPast = globalThis !== globalThis.top && document.activeElement !== this.canvas && !event.ctrlKey;
       if (isScrollingPast) return;
       event.preventDefault();
       const pixels = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? event.deltaY : 25 * event.deltaY;

@@ -245,13 +245,13 @@ function listen() {
 
 const filledColumns = [...colourColumns].filter(([, values]) => values.some((value) => value !== null));
 byId("colour").append(new Option("cluster", ""), ...filledColumns.map(([name]) => new Option(name, name)));
-if (window === window.top) history.scrollRestoration = "manual";
+if (globalThis === globalThis.top) history.scrollRestoration = "manual";
 else document.body.classList.add("embedded");
 listen();
 showAddress();
 
 // The map is up. What only the list and the search need comes after it.
-if (items.file.length && window === window.top) {
+if (items.file.length && globalThis === globalThis.top) {
   const originals = make("script", { src: "originals.js" });
   originals.onload = show;
   document.head.append(originals);

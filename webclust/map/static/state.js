@@ -33,7 +33,7 @@ export function adjust(changes, startsNewStep = false) {
 function writeAddress(isNewStep) {
   clearTimeout(pending?.timer);
   pending = null;
-  if (window !== window.top) return; // a notebook's history is not ours
+  if (globalThis !== globalThis.top) return; // a notebook's history is not ours
   const hash = `#${new URLSearchParams(Object.entries(state).filter(([, value]) => value))}`;
   try {
     if (isNewStep) history.pushState(null, "", hash);
