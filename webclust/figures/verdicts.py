@@ -105,7 +105,7 @@ def plot_overview(table: pd.DataFrame) -> Figure:
     use_style()
     claims = table.groupby(["notebook", "claim"], sort=False)
     figure, axes = plt.subplots(figsize=(9, 0.8 + 0.5 * len(claims)))
-    least_width = 6  # in squares, which leaves room for a corpus's name
+    least_width = 9  # in squares, which leaves room for a corpus's name
     for y, (_, rows) in enumerate(claims):
         left = 0.0
         for corpus, own in rows.groupby("corpus", sort=False):
