@@ -17,6 +17,7 @@ from tools.refresh_notebooks import clean, faults
 from webclust.corpora import CORPORA
 from webclust.errors import InputError
 from webclust.evaluation import Verdict
+from webclust.evaluation.claims import OVERALL
 from webclust.handover import TABLES_MEDIA_TYPE
 from webclust.report import plain
 from webclust.report.sweeps import like_with_like
@@ -105,7 +106,8 @@ def test_papermill_and_a_students_run_all_give_the_same_real_results(path, tmp_p
     assert set(claims.query("primary and main")["claim"]) == set(claims.query("primary")["claim"]) != set()
     assert claims.loc[claims["effect"].notna(), "threshold"].notna().all()
     assert set(claims["verdict"]) <= set(Verdict)
-    decided = claims[claims["verdict"].isin([Verdict.HELD, Verdict.NOT_HELD])]
+    single_readings = claims[claims["reading"] != OVERALL]  # the row for all readings has a verdict and no effect
+    decided = single_readings[single_readings["verdict"].isin([Verdict.HELD, Verdict.NOT_HELD])]
     assert ((decided["low"] <= decided["effect"]) & (decided["effect"] <= decided["high"])).all()
     assert claims["effect"].notna().any()
     headline = next(

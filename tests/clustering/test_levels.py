@@ -110,6 +110,13 @@ def test_any_rows_in_any_order(counts, k):
     assert np.array_equal(np.array(levels)[:, ::-1], find_levels(rows[::-1], k)[0])
 
 
+def test_another_processors_rounding_changes_nothing():
+    rows = planted(np.arange(600) % 12, own=0.15).astype(np.float32)
+    nudged = rows.copy()
+    nudged.data[::2] = np.nextafter(rows.data[::2], np.float32(2))
+    assert np.array_equal(find_levels(rows)[0], find_levels(nudged)[0])
+
+
 def partitions(n):
     return [[0]] if n == 1 else [[*head, last] for head in partitions(n - 1) for last in range(max(head) + 2)]
 

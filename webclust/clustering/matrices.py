@@ -32,14 +32,19 @@ def row_of_entry(matrix: sparse.csr_array) -> np.ndarray:
 def distinct_rows(rows: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
     """The position of each different row, and which of those each row is, or -1 for an empty one.
 
-    They come as if shuffled, in an order that depends only on what the rows hold.
+    They come as if shuffled, in an order that depends only on what the rows hold. It goes by which columns a row has
+    before it goes by their values, since processors round a logarithm's last digit differently.
     """
     filled = np.flatnonzero(np.diff(rows.indptr))
-    # A row's key is the fraction of a large multiple of its product with a fixed random vector.
+    ordered = rows.sorted_indices()[filled]
+    pattern = sparse.csr_array((np.ones(ordered.nnz), ordered.indices, ordered.indptr), ordered.shape)
+    # A key is the fraction of a large multiple of a row's product with a fixed random vector.
     direction = np.random.default_rng(0).random(rows.shape[1])
-    keys, _ = np.modf(1e3 * (rows.sorted_indices() @ direction))
+    by_columns, _ = np.modf(1e3 * (pattern @ direction))
+    by_values, _ = np.modf(1e3 * (ordered @ direction))
+    keys = by_columns + 1j * by_values  # complex numbers sort by their real part first
     copy_of = np.full(rows.shape[0], -1)
-    _, firsts, copy_of[filled] = np.unique(keys[filled], return_index=True, return_inverse=True)
+    _, firsts, copy_of[filled] = np.unique(keys, return_index=True, return_inverse=True)
     return filled[firsts], copy_of
 
 
