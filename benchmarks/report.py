@@ -88,6 +88,8 @@ def page() -> str:
     for module, title in SECTIONS.items():
         section = stored(module)
         findings = [finding for group in section["findings"].values() for finding in group]
+        if not findings:
+            continue
         headlines += [finding for finding in findings if finding["headline"]]
         further = table([finding for finding in findings if not finding["headline"]])
         source = f"[benchmarks/{module}.py](../benchmarks/{module}.py), on {section['machine']}."

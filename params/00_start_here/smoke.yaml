@@ -1,2 +1,2 @@
-# Runs every cell in seconds.
+# A quick run, of about 20 seconds.
 every: 10
