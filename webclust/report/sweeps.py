@@ -31,7 +31,7 @@ def like_with_like(
     to, such as a baseline, is kept.
     """
     rows = rows_at(results, metric, where)
-    fixed: dict[str, object] = {}
+    fixed: dict[str, str] = {}
     while True:
         main_rows = rows[rows["method"] == method]
         varying = _varying_factors(main_rows)
