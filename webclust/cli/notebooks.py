@@ -17,7 +17,7 @@ def add_commands(subparsers: Any) -> None:
     add("-f", dest="files", action="append", default=[], metavar="PARAMS", help="smoke, default, paper or a YAML file")
     add("-p", dest="parameters", metavar=("NAME", "VALUE"), help="set one parameter, overriding -f", **pairs)
     add("--out", type=terminal.path, default="runs", metavar="DIR", help="gets a folder a notebook; default: runs")
-    add("--jobs", type=whole(1), metavar="N", help="notebooks at a time; default: one for each core")
+    add("--jobs", type=whole(1), metavar="N", help="notebooks at a time; default: three for every two cores")
 
     add = command(subparsers, _sweep, "run a notebook over a grid of parameters, or resume doing so")
     add("grid", metavar="GRID", help="a YAML file, or the name of one in params/sweeps")

@@ -4,10 +4,12 @@ import base64
 import os
 from io import BytesIO
 from typing import Any
+from unittest.mock import patch
 
 import matplotlib.pyplot as plt
 import rendercv_fonts
 import seaborn as sns
+from fontTools import subset
 from IPython.display import display
 from matplotlib import font_manager
 from matplotlib.figure import Figure
@@ -21,6 +23,7 @@ PRINT_INCHES = 7
 PRINT_POINTS = 7
 PRINT_DPI = 300
 SCREEN_DPI = 100
+MARGIN_INCHES = 0.1
 CJK_FONTS = ["NotoSansSC", "NotoSansKR"]  # the first also has traditional Chinese and Japanese
 
 
@@ -60,11 +63,20 @@ def figure_output(figure: Figure, name: str, description: str) -> tuple[dict[str
     data: dict[str, object] = {"image/png": png, "text/plain": description}
     if os.environ.get(REPORT_FOLDER_VARIABLE):
         _fit_to_page(figure)
-        with plt.rc_context({"pdf.fonttype": 42}):  # publishers refuse the default, Type 3
+        as_truetype = plt.rc_context({"pdf.fonttype": 42})  # publishers refuse the default, Type 3
+        with as_truetype, patch.object(subset, "Options", _GlyphsOnly):
             pdf = _encoded(figure, format="pdf", dpi=PRINT_DPI, metadata={"CreationDate": None})
         data[FILES_MEDIA_TYPE] = {"pdf": pdf}
     plt.close(figure)
     return data, {FIGURE_NAME_KEY: name, "image/png": {"alt": description}}
+
+
+class _GlyphsOnly(subset.Options):
+    """What of a font is embedded. A PDF places each glyph itself, and the tables on placing are the slowest to cut."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self.drop_tables += ["GDEF", "GPOS", "GSUB", "MATH"]
 
 
 def _fit_to_page(figure: Figure) -> None:
@@ -78,6 +90,14 @@ def _fit_to_page(figure: Figure) -> None:
 
 
 def _encoded(figure: Figure, **options: Any) -> str:
+    """The figure as a file in base 64, cropped to what it shows. Left to lay it out, `savefig` would draw it twice."""
+    layout = figure.get_layout_engine()
+    if layout:
+        layout.execute(figure)
+    shown = figure.get_tightbbox().padded(MARGIN_INCHES)
     file = BytesIO()
-    figure.savefig(file, bbox_inches="tight", **options)
+    with plt.rc_context({"figure.constrained_layout.use": False}):
+        figure.set_layout_engine(None)
+        figure.savefig(file, bbox_inches=shown, **options)
+        figure.set_layout_engine(layout)
     return base64.b64encode(file.getvalue()).decode()

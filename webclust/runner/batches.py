@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from joblib import cpu_count
 from tqdm import tqdm
 
 from webclust import saving
@@ -16,12 +17,14 @@ from webclust.runner.parallel import Task, share_cores, side_by_side
 from webclust.runner.runs import Job
 from webclust.terminal import complain, tell, visible
 
+RUNS_PER_CORE = 1.5  # with one each, five like runs would leave one of two cores idle for a third of the time
+
 
 def run_all(jobs: Mapping[Path, Job], out: Path, most_at_once: int | None = None) -> bool:
     """Perform each job and keep it in its folder under `out`. Returns whether all of them finished."""
     for folder, job in jobs.items():
         runs.claim(job, folder)
-    at_once, threads = share_cores(len(jobs), most_at_once)
+    at_once, threads = share_cores(len(jobs), most_at_once or int(RUNS_PER_CORE * cpu_count()))
     tasks: dict[Path, Task] = {}
     for folder in sorted(jobs, key=lambda folder: _place_in_queue(jobs[folder])):
         job = jobs[folder]
