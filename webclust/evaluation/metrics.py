@@ -9,7 +9,6 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from webclust.errors import InputError, unknown_name
 
@@ -33,15 +32,14 @@ class Contingency:
         has_class = class_codes >= 0
         if not has_class.any():
             raise InputError("No item has a class, so there is nothing to score against.")
-        cluster_codes = _with_singletons(np.asarray(clusters, dtype=object)[has_class])
+        class_codes = class_codes[has_class]
+        cluster_codes = _with_singletons(_as_array(clusters)[has_class])
         self.n = len(cluster_codes)
-        cells = sparse.coo_array((np.ones(self.n), (class_codes[has_class], cluster_codes)))
-        cells.sum_duplicates()
-        self.i = cells.row
-        self.j = cells.col
-        self.n_ij = cells.data
-        self.class_sizes = cells.sum(axis=1)
-        self.cluster_sizes = cells.sum(axis=0)
+        cells, counts = np.unique(class_codes * self.n + cluster_codes, return_counts=True)  # (i, j) as one number
+        self.i, self.j = np.divmod(cells, self.n)
+        self.n_ij = counts.astype(float)
+        self.class_sizes = np.bincount(self.i, self.n_ij)
+        self.cluster_sizes = np.bincount(self.j, self.n_ij)
         self.n_i = self.class_sizes[self.i]
         self.n_j = self.cluster_sizes[self.j]
 
@@ -148,9 +146,14 @@ def majority_precision(classes: Labels, members: Iterable[Iterable[int]]) -> flo
     return in_majority / with_class if with_class else float("nan")
 
 
+def _as_array(labels: Labels) -> np.ndarray:
+    """An array as it is. Any other labels stay Python objects, or NumPy would turn 1 beside "a" into "1"."""
+    return labels if isinstance(labels, np.ndarray) else np.asarray(labels, dtype=object)
+
+
 def _codes(labels: Labels) -> np.ndarray:
     """A number from 0 up for each different label, and -1 for a missing one."""
-    codes, _ = pd.factorize(np.asarray(labels, dtype=object))
+    codes, _ = pd.factorize(_as_array(labels))
     return codes
 
 
@@ -194,4 +197,6 @@ def score(
     for name in metrics:
         if name not in METRICS:
             raise unknown_name("metric", name, METRICS)
-    return {name: METRICS[name](classes, clusters) for name in metrics}
+    class_codes = _codes(classes)  # once, since numbers are quicker to tell apart than names
+    numbered_classes = np.where(class_codes >= 0, class_codes, np.nan)
+    return {name: METRICS[name](numbered_classes, clusters) for name in metrics}
