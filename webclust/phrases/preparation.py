@@ -1,6 +1,7 @@
 """The paper's cleaning and its choice of tokens, on top of the sentences that all texts are cut into."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from itertools import filterfalse
 
 from webclust.checks import check_value
 from webclust.text import Language, sentences
@@ -26,12 +27,14 @@ def prepare(
     """
     check_value("tokens", tokens, ("words", "characters"))
 
-    def tokens_of(term: str) -> Iterable[str]:
+    def tokens_of(term: str) -> Sequence[str]:
         if term.isascii() or not HAS_HAN.match(term):
             return [] if chinese_only else [term]
         return term if tokens == "characters" else [term]
 
-    return sentences.prepare(texts, language, tokens_of=tokens_of)
+    non_ascii = "".join(filterfalse(str.isascii, texts))
+    keeps_every_term = not chinese_only and not HAS_HAN.search(non_ascii)
+    return sentences.prepare(texts, language, tokens_of=None if keeps_every_term else tokens_of)
 
 
 def scoreless_terms(query: str | None, language: Language, tokens: str = "words") -> frozenset[str]:

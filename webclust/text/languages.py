@@ -23,10 +23,11 @@ _UNSPACED = f"{chinese.HAN}々ぁ-ゖก-๎ກ-ໟက-၉ក-៓"  # Chinese, h
 _KATAKANA = "ァ-ヺーｦ-ﾟ"  # loan words, which a segmenter's dictionary would cut to bits
 _MARKS = "".join(mark for mark in map(chr, range(0x300, 0x2000)) if unicodedata.category(mark).startswith("M"))
 _INVISIBLE = "\u200c\u200d\xad"  # the non-joiner, the joiner and the soft hyphen
+WITHIN_WORD = _MARKS + _INVISIBLE  # accents, vowel signs and invisible characters stay within their word
 
 LETTER = f"[^\\W_{_UNSPACED}{_KATAKANA}]"  # of a script that has spaces
-# A run of one kind of script. Accents, vowel signs and invisible characters stay within their word.
-WORD = re.compile(f"[{_UNSPACED}]+|[{_KATAKANA}]+|{LETTER}+(?:[{_MARKS}{_INVISIBLE}]+{LETTER}*)*")
+# A run of one kind of script.
+WORD = re.compile(f"[{_UNSPACED}]+|[{_KATAKANA}]+|{LETTER}+(?:[{WITHIN_WORD}]+{LETTER}*)*")
 _UNSPACED_LETTER = re.compile(f"[{_UNSPACED}]")
 _WORD_OF_ONE_LETTER = re.compile(f"[{chinese.HAN}가-힣]")  # a Chinese character, or a Korean syllable
 _JAPANESE_ENDING = re.compile("[ぁ-ゖ]{1,2}|っ.+")  # a particle or an inflection
@@ -87,7 +88,7 @@ class Language:
         for phrase in self.extra_stop_words:
             for run in WORD.findall(self.fold(phrase)):
                 extra += self._segment(run) if _UNSPACED_LETTER.match(run) else [run]
-        lemmas = [self._lemma(spelling) for word in extra for spelling in (word, word.capitalize())]
+        lemmas = [self._lemma(spelling, _normal(spelling)) for word in extra for spelling in (word, word.capitalize())]
         return listed.union(map(_normal, extra + lemmas))
 
     def fold(self, text: str) -> str:
@@ -106,9 +107,12 @@ class Language:
 
     def terms(self, text: str) -> list[str]:
         """The terms of a text in order, without stop words."""
-        is_one_run = text.isascii() and text.isalnum()
+        is_one_word = text.isascii() and text.isalnum() and text[1:].islower()  # which needs no searching
+        if is_one_word:
+            term = self.term(text)
+            return [term] if term else []
         found = []
-        for run in [text] if is_one_run else WORD.findall(self.fold(text)):
+        for run in WORD.findall(self.fold(text)):
             for word in self._words_in(run):
                 term = self.term(word)
                 if term:
@@ -120,7 +124,7 @@ class Language:
         term = self._known_terms.get(word)
         if term is None:
             plain = _normal(word)
-            term = "" if plain in self.stop_words or _is_noise(plain) else self._lemma(word)
+            term = "" if plain in self.stop_words or _is_noise(plain) else self._lemma(word, plain)
             if term in self.stop_words:
                 term = ""
             self._known_terms[word] = term
@@ -142,11 +146,15 @@ class Language:
         """The words of text without spaces: by jieba for Chinese, and by ICU's dictionaries for the other scripts."""
         return chinese.segment(run) if self.is_chinese else list(WordBreaker(run, "ja"))
 
-    def _lemma(self, word: str) -> str:
-        """The lemma from the first language that knows the word, or else the word itself. Both are in lower case."""
-        plain = _normal(word)
-        if self.lemmatise and not _UNSPACED_LETTER.match(word):
-            for code in dict.fromkeys((*self.codes, "en", *self.quoted)):
+    @cached_property
+    def _lemma_codes(self) -> list[str]:
+        """The languages whose dictionaries are asked, in turn."""
+        return list(dict.fromkeys((*self.codes, "en", *self.quoted))) if self.lemmatise else []
+
+    def _lemma(self, word: str, plain: str) -> str:
+        """The lemma from the first language that knows the word, or else its `plain` form. Both are in lower case."""
+        if word.isascii() or not _UNSPACED_LETTER.match(word):
+            for code in self._lemma_codes:
                 if code in self.quoted and self.own_stop_words is None and plain in stop_words(code):
                     return ""
                 is_german_noun = code == "de" and word[0].isupper()

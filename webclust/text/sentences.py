@@ -1,29 +1,28 @@
 """From texts to one sequence of terms, cut into sentences, that remembers how each term was spelt."""
 
 import re
-from array import array
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from itertools import chain
 
 import numpy as np
+import pandas as pd
 
-from webclust.text.chinese import HAS_HAN
 from webclust.text.filler import BOILERPLATE
 from webclust.text.languages import Language
+from webclust.text.punctuation import cut_up
 from webclust.text.strings import as_bars, shorten, without_addresses
+from webclust.text.tokens import read_once
 
 BREAK = ""  # the term that stands between two sentences
 LONGEST_SPELLING = 60  # characters
 
-_END_OF_TEXT = " \n "  # a chunk of its own, which ends the last sentence
+_END_OF_TEXT = " \n "  # which ends its last sentence
 _BOILERPLATE = re.compile("|".join(map(re.escape, BOILERPLATE)))
 _REST_OF_ACRONYM = re.compile("(?<=[A-Z])[A-Z][a-z]+")  # "SQLite" has the terms "sq" and "lite"
-_JOINERS = frozenset(["", "-", "‑", "'", "’", "_", "&", "·", "/", "%"])  # marks that do not end a sentence
-_OPEN_ENDINGS = frozenset(["", "&", "%"])  # and those that do not end one before a space
 
-Reading = tuple[tuple[str, int, int], ...]  # the terms and breaks of a chunk, each as (term, start, end)
+Reading = list[tuple[str, int, int]]  # the terms and breaks of a run of letters, each as (term, start, end)
 
 
 @dataclass(frozen=True)
@@ -62,9 +61,9 @@ class Sentences:
         Of equally common spellings, the shortest wins.
         """
         counts: dict[str, int] = {}
-        for position in starts.tolist():
-            start = self.spans.item(position, 0)
-            end = self.spans.item(position + length - 1, 1)
+        firsts = self.spans[starts, 0].tolist()
+        lasts = self.spans[starts + (length - 1), 1].tolist()
+        for start, end in zip(firsts, lasts, strict=True):
             rest_of_word = _REST_OF_ACRONYM.match(self.text, end)
             if rest_of_word:
                 end = rest_of_word.end()
@@ -78,87 +77,88 @@ def prepare(
     texts: Sequence[str],
     language: Language,
     *,
-    tokens_of: Callable[[str], Iterable[str]] | None = None,
+    tokens_of: Callable[[str], Sequence[str]] | None = None,
 ) -> Sentences:
     """Split texts at punctuation and line ends, and drop addresses, boilerplate and function words.
 
     `tokens_of` may turn a term into several tokens, such as its characters, or into none.
     """
-    words, spans = _read(texts, language)
-    if tokens_of:
-        tokens_of_word = {word: list(tokens_of(word)) for word in set(words) - {BREAK}} | {BREAK: [BREAK]}
-        parts = [tokens_of_word[word] for word in words]
-        words = list(chain.from_iterable(parts))
-        spans = np.repeat(spans, np.fromiter(map(len, parts), int), axis=0)
+    languages = [language.of(text) for text in texts]
+    text_lengths = np.fromiter(map(len, texts), int) + len(_END_OF_TEXT)
+    text_starts = np.cumsum(text_lengths) - text_lengths
+    runs, run_starts, stops = cut_up(_END_OF_TEXT.join([*map(_cleaned, texts, languages), ""]))
 
-    terms = sorted({BREAK, *words})
-    number_of = {term: number for number, term in enumerate(terms)}
-    tokens = np.fromiter(map(number_of.__getitem__, words), int)
+    # Each distinct run is read once, and what it holds is then copied to wherever it occurs.
+    run_numbers, distinct_runs = pd.factorize(np.array(runs, dtype=object))
+    first_runs = np.append(np.searchsorted(run_starts, text_starts), len(runs))
+    reading_numbers, readings = read_once(distinct_runs.tolist(), run_numbers, first_runs, languages, _run_reader)
+    if tokens_of:
+        readings = [_in_tokens(reading, tokens_of) for reading in readings]
+    terms, tokens, spans, run_of_token = _copied(readings, reading_numbers)
+    places = run_starts[run_of_token]
+
+    # The marks that end sentences take their places among the terms.
+    after_terms = np.searchsorted(places, stops)
+    tokens = np.insert(tokens, after_terms, 0)
+    spans = np.insert(spans + places[:, None], after_terms, stops[:, None], axis=0)
     follows_a_term = np.roll(tokens, 1) > 0
     is_kept = (tokens > 0) | follows_a_term  # one break is enough
     spans = spans[is_kept]
 
-    text_lengths = np.fromiter(map(len, texts), int) + len(_END_OF_TEXT)
-    text_starts = np.cumsum(text_lengths) - text_lengths
     documents = np.searchsorted(text_starts, spans[:, 0], side="right") - 1
     return Sentences(terms, tokens[is_kept], documents, spans, _END_OF_TEXT.join([*texts, ""]), text_starts)
 
 
-def _read(texts: Sequence[str], language: Language) -> tuple[list[str], np.ndarray]:
-    """Every term and break of the texts, and its (start, end) in the texts joined by _END_OF_TEXT."""
-    terms = []
-    offsets = array("q")
-    chunk_start = 0
-    for text in texts:
-        own_language = language.of(text)
-        read_chunk = _chunk_reader(own_language)
-        cleaned = _cleaned(text, own_language) + _END_OF_TEXT
-        for chunk in cleaned.split(" ")[:-1]:
-            for term, start, end in read_chunk(chunk):
-                terms.append(term)
-                offsets.append(chunk_start + start)
-                offsets.append(chunk_start + end)
-            chunk_start += len(chunk) + 1
-    return terms, np.array(offsets).reshape(-1, 2)
-
-
 def _cleaned(text: str, language: Language) -> str:
-    """A text of the same length, with bars in place of addresses and boilerplate, and with plain spaces."""
+    """A text of the same length, with bars in place of addresses and boilerplate."""
     text = language.fold(without_addresses(text))
-    if not text.isascii():
-        text = _BOILERPLATE.sub(as_bars, text)
-    return text.replace("\t", " ").replace("\xa0", " ")
+    return text if text.isascii() else _BOILERPLATE.sub(as_bars, text)
 
 
 @lru_cache(maxsize=16)
-def _chunk_reader(language: Language) -> Callable[[str], Reading]:
-    """`_read_chunk` with a memory, since most chunks recur."""
-    return lru_cache(maxsize=2**16)(partial(_read_chunk, language))
+def _run_reader(language: Language) -> Callable[[str], Reading]:
+    """`_read_run` with a memory, since most runs recur."""
+    return lru_cache(maxsize=2**16)(partial(_read_run, language))
 
 
-def _read_chunk(language: Language, chunk: str) -> Reading:
-    """The terms of what stands between two spaces, with a break for each mark that ends a sentence."""
-    bare = chunk.rstrip(".,:;")
-    is_one_word = bare.isascii() and bare.isalpha() and bare[1:].islower()  # most are, and they need no searching
-    words = [(0, len(bare), language.term(bare))] if is_one_word else language.spans(chunk)
+def _read_run(language: Language, run: str) -> Reading:
+    """The terms in a run of letters and digits. A word that the user chose to ignore ends a sentence."""
+    is_one_word = run.isascii() and run[1:].islower()  # most are, and they need no searching
+    if is_one_word and run.lower() not in language.extra_stop_words:
+        term = language.term(run)
+        return [(term, 0, len(run))] if term else []
 
     reading = []
-    previous_end = 0
     stop_word_start = None  # of the previous word, if it had no term
-    for start, end, term in words:
-        mark = chunk[previous_end:start]
-        if mark not in _JOINERS or chunk[start:end].lower() in language.extra_stop_words:
+    for start, end, term in language.spans(run):
+        if run[start:end].lower() in language.extra_stop_words:
             reading.append((BREAK, start, start))
-        if not mark and stop_word_start is not None and chunk[stop_word_start:end].isascii():
+        if stop_word_start is not None and run[stop_word_start:end].isascii():
             start = stop_word_start  # the term "tube" is spelt "YouTube"
-        previous_end = end
         stop_word_start = None if term else start
-        while len(term) == 1 and chunk[start - 1 : start].isdigit():
+        while len(term) == 1 and run[start - 1 : start].isdigit():
             start -= 1  # a Chinese unit is spelt with its number
         if term:
             reading.append((term, start, end))
+    return reading
 
-    ends_in_chinese = not is_one_word and HAS_HAN.match(chunk[-1:])  # between Chinese words, a space is punctuation
-    if ends_in_chinese or chunk[previous_end:] not in _OPEN_ENDINGS:
-        reading.append((BREAK, previous_end, previous_end))
-    return tuple(reading)
+
+def _in_tokens(reading: Reading, tokens_of: Callable[[str], Sequence[str]]) -> Reading:
+    """Each term's tokens, which all have the span of its word."""
+    return [(token, start, end) for term, start, end in reading for token in (tokens_of(term) if term else [BREAK])]
+
+
+def _copied(readings: list[Reading], numbers: np.ndarray) -> tuple[list[str], np.ndarray, np.ndarray, np.ndarray]:
+    """The readings with these numbers, end to end: the sorted terms, and each token's term, span and reading."""
+    flat = list(chain.from_iterable(chain.from_iterable(readings)))  # term, start, end, term, start, end, ...
+    words = flat[::3]
+    terms = sorted({BREAK, *words})
+    number_of = {term: number for number, term in enumerate(terms)}
+    tokens = np.fromiter(map(number_of.__getitem__, words), int)
+    spans = np.array([flat[1::3], flat[2::3]], dtype=int).T
+
+    lengths = np.fromiter(map(len, readings), int)
+    copy_of_token = np.repeat(np.arange(len(numbers)), lengths[numbers])
+    shifts = np.cumsum(lengths)[numbers] - np.cumsum(lengths[numbers])  # from where each copy ends to where it is kept
+    originals = np.arange(len(copy_of_token)) + shifts[copy_of_token]
+    return terms, tokens[originals], spans[originals], copy_of_token
