@@ -17,7 +17,7 @@ def test_workers_read_what_one_process_reads(tmp_path, monkeypatch):
     assert (len(alone), len(alone.skipped)) == (20, 10)
     monkeypatch.setattr(parallel, "_BATCH_BYTES", 100)
     monkeypatch.setattr(parallel, "_WORTH_WORKERS", 1000)
-    monkeypatch.setattr("joblib.cpu_count", lambda: 2)
+    monkeypatch.setattr("loky.cpu_count", lambda: 2)
     monkeypatch.setattr("concurrent.futures.Future.done", lambda future: True)  # as if the workers started at once
     assert read_documents(tmp_path) == alone
     files = (File(str(n), b"x" * 200) for n in range(9))

@@ -6,6 +6,7 @@ import gc
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -61,10 +62,18 @@ def _add_reading_options(add: Callable[..., object]) -> None:
 
 def _cluster(arguments: argparse.Namespace) -> int:
     _spare_the_collector()
-    from webclust.topics import store  # the topics take seconds to import, and --help needs none
 
-    store.claim(arguments.out, None if arguments.force else ())
-    data = as_data(arguments.input, as_tags=arguments.method.lower() == "ksc", **_reading_options(arguments))
+    @cache
+    def get_ready() -> None:
+        """Refuse a folder that is taken. The imports take seconds, in which workers can read a large input."""
+        from webclust.topics import pipeline, store
+
+        store.claim(arguments.out, None if arguments.force else ())
+        pipeline.warm_up()
+
+    as_tags = arguments.method.lower() == "ksc"
+    data = as_data(arguments.input, as_tags=as_tags, meanwhile=get_ready, **_reading_options(arguments))
+    get_ready()
     options = {name: getattr(arguments, name) for name in ("query", "method", "language", "stop_words", "meaning")}
     result = webclust.cluster(data, arguments.k, random_state=arguments.seed, **options)
     _save(result, arguments.out, arguments.force)

@@ -17,6 +17,7 @@ from webclust.errors import InputError, unknown_name
 from webclust.outputs import plain
 from webclust.readers import Kind, Location
 from webclust.readers.archives import members
+from webclust.readers.parallel import Chore
 from webclust.readers.source import noting
 from webclust.readers.tags import SkippedRows
 from webclust.records import EXCLUDED, Corpus, Skipped, check_classes
@@ -50,6 +51,7 @@ def as_data(
     as_tags: bool = False,
     exclude: Iterable[str] = (),
     remembered: Mapping[str, str] | None = None,
+    meanwhile: Chore = None,
     **options: Any,
 ) -> Any:
     """Documents with unique ids, or tag triples, from anything that cluster() takes. Trees become their text.
@@ -59,6 +61,7 @@ def as_data(
 
     `like`, `root` and `remembered` are an earlier source's reading, folder, and selector or element. Each is used
     only where it applies. Excluded items are listed in `skipped` without their names, which no result may hold.
+    `meanwhile` is as for `readers.read`.
     """
     kind: Kind | None = "tags" if as_tags else None
     options["exclude"] = [exclude] if isinstance(exclude, str) else list(exclude or ())
@@ -66,6 +69,7 @@ def as_data(
     is_path = isinstance(source, str | os.PathLike)
     found = _resolve(source) if is_path else None
     if isinstance(found, Path):  # not cached: that would cost time, and leave a copy of the user's text behind
+        options["meanwhile"] = meanwhile
         data = _read_as_before(found, kind, options, {} if is_given_anew else remembered or {})
     else:
         data = readers.from_memory(load_corpus(found) if found else source, kind, **options)

@@ -30,7 +30,7 @@ _HEADING_END = "\x11"
 _MARK = re.compile("([\x0e-\x11])")
 
 _RAW_TEXT = "script|style|title|textarea|template|iframe|noframes|noembed|xmp|plaintext"  # these run on until closed
-_EMPTY_ELEMENT = re.compile(rf"<(?:{_RAW_TEXT}|b|i|em|strong)(?:\s[^<>]*)?/>")
+_EMPTY_ELEMENT = re.compile(rf"<(?:{_RAW_TEXT}|b|i|em|strong)(?:/|\s[^<>]*+(?<=/))>")
 _SHADOW_ROOT = re.compile(r"<template(?=\s[^<>]*shadowroot)")
 _ESCAPED_NOSCRIPT = re.compile(r"(<noscript[^<>]*>\s*)(&lt;[^<]*)")
 _PLAIN_SPAN = re.compile(r'<span class="[^"<>]*">([^<]*)</span>')

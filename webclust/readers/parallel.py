@@ -5,6 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
+from itertools import islice
 from multiprocessing import current_process
 from typing import TypeVar
 
@@ -12,28 +13,33 @@ from webclust import limits
 from webclust.readers.files import File
 
 Parsed = TypeVar("Parsed")
+Chore = Callable[[], object] | None
 
 _BATCH_BYTES = 1_000_000
 _WORTH_WORKERS = 5_000_000  # bytes. A source that has given this much is likely to give enough more
 _FEWEST_FILES = 4  # a few huge ones cost too much to send
 _MOST_CORES = 8
 _BATCHES_PER_WORKER = 3  # that are under way at once, so that no worker waits for the next
+_HEAD_START = 50  # batches: a second's work for a worker
 
 
-def parse_files(read: Callable[[File], Parsed], files: Iterator[File]) -> Iterator[Parsed]:
-    """What `read` makes of each file. A small source is parsed in this process alone."""
+def parse_files(read: Callable[[File], Parsed], files: Iterator[File], meanwhile: Chore = None) -> Iterator[Parsed]:
+    """What `read` makes of each file. A small source is parsed in this process alone.
+
+    If workers are started, this process calls `meanwhile` before it joins in, so that they need not wait for that.
+    """
     size = 0
     for count, file in enumerate(files, 1):
         yield read(file)
         size += len(file.data)
         if size > _WORTH_WORKERS and count >= _FEWEST_FILES:
-            yield from _with_workers(read, files)
+            yield from _with_workers(read, files, meanwhile)
+            return
 
 
-def _with_workers(read: Callable[[File], Parsed], files: Iterator[File]) -> Iterator[Parsed]:
+def _with_workers(read: Callable[[File], Parsed], files: Iterator[File], meanwhile: Chore) -> Iterator[Parsed]:
     """Each batch goes to a worker if one is ready for it, and is otherwise parsed here. So no core waits."""
-    from joblib import cpu_count
-    from joblib.externals.loky import ProcessPoolExecutor  # Python's own would run the user's script again
+    from loky import ProcessPoolExecutor, cpu_count  # Python's own would run the user's script again
 
     n_workers = min(cpu_count(), _MOST_CORES) - 1
     if n_workers == 0 or current_process().daemon:  # a daemon may start no processes
@@ -43,7 +49,11 @@ def _with_workers(read: Callable[[File], Parsed], files: Iterator[File]) -> Iter
     try:
         started = workers.submit(int)
         in_order: deque[Future[list[Parsed]]] = deque()
-        for batch in _batches(files):
+        batches = _batches(files)
+        if meanwhile:
+            in_order.extend(workers.submit(_parse, read, batch) for batch in islice(batches, _HEAD_START))
+            meanwhile()
+        for batch in batches:
             n_under_way = sum(not future.done() for future in in_order)
             if started.done() and n_under_way < _BATCHES_PER_WORKER * n_workers:
                 in_order.append(workers.submit(_parse, read, batch))

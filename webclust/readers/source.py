@@ -17,7 +17,7 @@ from webclust.readers.companions import COLLECTION, hold_back, read_companions
 from webclust.readers.files import File, Kind, Request
 from webclust.readers.formats import BOOKMARKS, FEED, PAGE, TABLE, TEXT, XML, Part, read_file
 from webclust.readers.joining import join
-from webclust.readers.parallel import parse_files
+from webclust.readers.parallel import Chore, parse_files
 from webclust.readers.sifting import HETREC_TRIPLES
 from webclust.readers.streams import single_file, stream_files
 from webclust.readers.tags import Pairs, Triples, class_pairs
@@ -85,12 +85,14 @@ def read(
     exclude: Sequence[str] = (),
     like: Reading | None = None,
     root: Path | None = None,
+    meanwhile: Chore = None,
     **options: Any,
 ) -> Any:
     """What a path, or a list of paths, holds. With no `kind`, the options or else the files decide it.
 
     `like` and `root` are the reading and the folder of an earlier source. A table that has the same columns is read by
-    them, and files inside that folder get the ids that they had, or would have had, then.
+    them, and files inside that folder get the ids that they had, or would have had, then. `meanwhile` is other
+    work, which is done only if workers can parse beside it.
     """
     request = Request.of(kind, like=like, **options)
     exclude = [exclude] if isinstance(exclude, str) else [str(pattern) for pattern in exclude or ()]
@@ -105,7 +107,7 @@ def read(
     roots = [root if is_folder else _below_any_home(path, root) for path in paths]
 
     skipped: list[Skipped] = []
-    parts, classes_beside = _read_parts(paths, roots, request, skipped)
+    parts, classes_beside = _read_parts(paths, roots, request, skipped, meanwhile)
     for option, formats in _FORMATS_OF_OPTION.items():
         if options.get(option) and all(part.format not in formats for part in parts):
             raise NotApplicable(f"`{option}` is for {formats[0]}, and the input has none. Leave it out.")
@@ -164,7 +166,7 @@ def given_classes(source: Classes, skipped: list[Skipped]) -> Pairs:
 
 
 def _read_parts(
-    paths: list[Path], roots: list[Path], request: Request, skipped: list[Skipped]
+    paths: list[Path], roots: list[Path], request: Request, skipped: list[Skipped], meanwhile: Chore
 ) -> tuple[list[Part], Pairs]:
     """What each file gives, and the classes that a table beside the triples gives. A list of paths keeps its order."""
     files: Iterator[File] = (
@@ -173,7 +175,7 @@ def _read_parts(
     held: list[File] = []
     if len(paths) == 1:
         files = hold_back(files, held)
-    parts = list(progress(parse_files(partial(read_file, request=request), files), "Reading"))
+    parts = list(progress(parse_files(partial(read_file, request=request), files, meanwhile), "Reading"))
     companions = read_companions(held, parts, request)
     parts += companions
     if len(paths) == 1:

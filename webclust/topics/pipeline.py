@@ -11,10 +11,12 @@ import pandas as pd
 
 from webclust.checks import Between, check_value
 from webclust.clustering.levels import find_levels
+from webclust.clustering.potts import best_partition
 from webclust.corpora import as_data
 from webclust.errors import InputError, unknown_name
 from webclust.nodes import Node, grow
 from webclust.records import Corpus, Document
+from webclust.text.lemmas import look_up
 from webclust.topics import methods
 from webclust.topics.additions import resources_of
 from webclust.topics.error_pages import FEWEST_NAMESAKES, find_error_pages
@@ -71,7 +73,7 @@ def cluster(
     meaning = None if meaning is False else meaning
     if meaning is not None and method in PAPERS_METHODS:
         raise InputError(f"The method {method!r} cannot use meaning. Leave out one of the two.")
-    data = as_data(source, as_tags=method == "ksc", columns=columns, exclude=exclude)
+    data = as_data(source, as_tags=method == "ksc", columns=columns, exclude=exclude, meanwhile=warm_up)
     if not len(data):
         raise InputError("There is nothing to cluster: the input is empty.")
     ignored = (stop_words,) if isinstance(stop_words, str) else tuple(stop_words)
@@ -79,6 +81,12 @@ def cluster(
     if isinstance(data, pd.DataFrame):
         return _of_triples(data, job, meaning)
     return _of_documents(data, job, meaning)
+
+
+def warm_up() -> None:
+    """Load what the first clustering would otherwise wait for: the compiled loops, and the English dictionary."""
+    best_partition(np.zeros((1, 1)), np.random.default_rng(0))
+    look_up("pages", "en")
 
 
 @dataclass(frozen=True)
