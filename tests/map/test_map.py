@@ -217,8 +217,8 @@ def nested(tmp_path_factory):
     root = grow([broad, clusters, parts], 1)
     names = {(0, 80): "Broad", (0, 36): "Left", (40, 40): "Right", (80, 37): "Whole", (80, 15): "A", (95, 10): "B"}
     root = root.named({node.id: names[node.members[0], len(node.members)] for node in root.walk()})
-    flags = find_flags(result.corpus, result.own, result.vectors, result.vectorizer)
-    audit = audit_table(result.corpus, result.own, result.vectors, root, 1, flags)
+    flags = find_flags(result.corpus, result.vectorizer.own_, result.vectors, result.vectorizer)
+    audit = audit_table(result.corpus, result.vectorizer.own_.titles, result.vectors, root, 1, flags)
     corpus = replace(result.corpus, skipped=[Skipped("private/salaries.html", "excluded")])
     file = tmp_path_factory.mktemp("nested") / "report.html"
     file.write_text(report_html(contents_of(result, corpus=corpus, root=root, level=1), audit), encoding="utf-8")

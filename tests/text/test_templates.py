@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from webclust import cluster
 from webclust.evaluation import score
 from webclust.records import Document
-from webclust.text import Template, find_template, shorten
+from webclust.text import OwnPages, Template, find_template, shorten
 from webclust.text.strings import without_addresses
 
 TOPICS = [
@@ -36,7 +36,7 @@ def pages():
 def test_each_sites_lines_and_name_are_stripped(pages):
     template = find_template([page for page, _ in pages])
     assert [template.strip(page) for page, _ in pages] == [own for _, own in pages]
-    assert template.split(pages[0][0])[1].text.split("\n") == SITES["{} | Daily Gazette"]
+    assert OwnPages.of([pages[0][0]], template).template_lines() == [SITES["{} | Daily Gazette"]]
 
 
 def test_a_template_is_plain_data_that_ignores_order(pages):

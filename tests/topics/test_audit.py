@@ -5,6 +5,7 @@ import pytest
 from tests.site import MENU, pages
 from webclust import cluster, load_corpus
 from webclust.records import Corpus, Document
+from webclust.text import OwnPages, Template
 from webclust.topics.error_pages import find_error_pages
 from webclust.topics.sections import sections_of
 
@@ -131,7 +132,7 @@ ARTICLES = [Document(str(n), f"Article {n}", f"{n} {PARAGRAPH * 2}", f"https://e
 def is_error_page(title, text, url="https://example.org/x", others=ARTICLES, **columns):
     items = [*others, Document("x", title, text, url)]
     columns = {name: [None] * len(others) + [value] for name, value in columns.items()}
-    return find_error_pages(Corpus(items, columns=columns), items)[-1] > 0
+    return find_error_pages(Corpus(items, columns=columns), OwnPages.of(items, Template()))[-1] > 0
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,8 @@
 import numpy as np
 from scipy import sparse
 
-from webclust.clustering.groups import SAMPLE, products
+from webclust.clustering.groups import SAMPLE
+from webclust.clustering.products import products
 
 N_NEIGHBOURS = 5
 

@@ -11,6 +11,7 @@ from scipy import sparse
 
 from webclust.clustering.labels import by_size, membership, without_small
 from webclust.clustering.potts import agreed_partition, best_partition
+from webclust.clustering.products import products
 
 SAMPLE = 1_500  # rows whose every pair is compared
 TOPIC_RESOLUTION = 1.03  # a little above chance
@@ -119,22 +120,17 @@ def settle(rows: sparse.csr_array, labels: np.ndarray, random: Generator) -> tup
     return labels, gains
 
 
-def products(rows: sparse.csr_array) -> np.ndarray:
-    """The similarity of every pair of rows."""
-    return (rows @ rows.T).toarray()
-
-
 def _best_groups(rows: sparse.csr_array, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each row, the group whose other members give it the greatest total gain, and that gain."""
     sums, sizes = group_sums(rows, labels)
     resolutions = np.maximum(cohesion(rows, labels), 1) ** CHOOSINESS
-    by_term = sums.T.tocsr()
+    by_term = sums.tocsc()
     with_itself = _squared_lengths(rows)
     best = np.zeros(len(labels), int)
     gains = np.zeros(len(labels))
     for start in range(0, len(labels), BATCH):
         batch = slice(start, start + BATCH)
-        table = (rows[batch] @ by_term).toarray() - resolutions * sizes
+        table = products(rows[batch], by_term) - resolutions * sizes
         placed = np.flatnonzero(labels[batch] >= 0)
         own = labels[batch][placed]
         table[placed, own] -= with_itself[batch][placed] - resolutions[own]

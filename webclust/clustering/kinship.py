@@ -8,9 +8,10 @@ import numpy as np
 from numpy.random import Generator
 from scipy import sparse
 
-from webclust.clustering.groups import divide, group_sums, products, similarity_within
+from webclust.clustering.groups import divide, group_sums, similarity_within
 from webclust.clustering.labels import by_size, membership
 from webclust.clustering.potts import best_partition
+from webclust.clustering.products import products
 from webclust.progress import progress
 
 KINSHIP = 0.18

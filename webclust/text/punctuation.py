@@ -7,6 +7,7 @@ import numpy as np
 
 from webclust.text.chinese import HAS_HAN
 from webclust.text.languages import WITHIN_WORD, WORD
+from webclust.text.tokens import split_at_spaces
 
 # The kinds of character.
 _LETTER = 0  # or a digit
@@ -21,9 +22,10 @@ _PLANE = 0x10000  # Unicode's characters come in planes of so many. Most texts n
 
 
 class Pieces(NamedTuple):
-    """A text's unbroken runs of letters and digits, the offset of each, and the offsets at which a sentence ends."""
+    """A text's distinct runs of letters and digits, each occurrence's number and offset, and where sentences end."""
 
     runs: list[str]
+    numbers: np.ndarray
     starts: np.ndarray
     stops: np.ndarray
 
@@ -31,19 +33,20 @@ class Pieces(NamedTuple):
 def cut_up(text: str) -> Pieces:
     """The pieces of a text that ends with a line's end."""
     characters = _code_points(text)
-    kinds = _kinds(1 + int(characters.max(initial=0)) // _PLANE).take(characters)
+    kinds = _kinds(1 + int(characters.max(initial=0)) // _PLANE)[characters]
     next_kinds = np.roll(kinds, -1)
 
     is_letter = kinds <= _HAN
     is_first_letter = is_letter & ~np.roll(is_letter, 1)
     letters_alone = np.where(is_letter, characters, np.uint32(ord(" ")))
-    runs = letters_alone.tobytes().decode("utf-32-le").split()
+    spaced = str(letters_alone.data, "utf-32-le").encode().strip()
+    runs, numbers, _ = split_at_spaces([spaced] if spaced else [])
 
     is_stop = kinds == _STOP
     is_stop |= (kinds == _JOINER) & (next_kinds > _HAN)
     is_stop |= (kinds == _SIGN) & (next_kinds > _SPACE)
     is_stop |= (kinds == _SPACE) & (np.roll(kinds, 1) == _HAN)  # between Chinese words, a space is punctuation
-    return Pieces(runs, np.flatnonzero(is_first_letter), np.flatnonzero(is_stop))
+    return Pieces(runs, numbers, np.flatnonzero(is_first_letter), np.flatnonzero(is_stop))
 
 
 def _code_points(text: str) -> np.ndarray:

@@ -7,13 +7,12 @@ from functools import lru_cache, partial
 from itertools import chain
 
 import numpy as np
-import pandas as pd
 
 from webclust.text.filler import BOILERPLATE
 from webclust.text.languages import Language
 from webclust.text.punctuation import cut_up
 from webclust.text.strings import as_bars, shorten, without_addresses
-from webclust.text.tokens import read_once
+from webclust.text.tokens import numbered, read_once
 
 BREAK = ""  # the term that stands between two sentences
 LONGEST_SPELLING = 60  # characters
@@ -86,12 +85,11 @@ def prepare(
     languages = [language.of(text) for text in texts]
     text_lengths = np.fromiter(map(len, texts), int) + len(_END_OF_TEXT)
     text_starts = np.cumsum(text_lengths) - text_lengths
-    runs, run_starts, stops = cut_up(_END_OF_TEXT.join([*map(_cleaned, texts, languages), ""]))
+    runs, run_numbers, run_starts, stops = cut_up(_END_OF_TEXT.join([*map(_cleaned, texts, languages), ""]))
 
     # Each distinct run is read once, and what it holds is then copied to wherever it occurs.
-    run_numbers, distinct_runs = pd.factorize(np.array(runs, dtype=object))
-    first_runs = np.append(np.searchsorted(run_starts, text_starts), len(runs))
-    reading_numbers, readings = read_once(distinct_runs.tolist(), run_numbers, first_runs, languages, _run_reader)
+    first_runs = np.append(np.searchsorted(run_starts, text_starts), len(run_starts))
+    reading_numbers, readings = read_once(runs, run_numbers, first_runs, languages, _run_reader)
     if tokens_of:
         readings = [_in_tokens(reading, tokens_of) for reading in readings]
     terms, tokens, spans, run_of_token = _copied(readings, reading_numbers)
@@ -151,14 +149,11 @@ def _in_tokens(reading: Reading, tokens_of: Callable[[str], Sequence[str]]) -> R
 def _copied(readings: list[Reading], numbers: np.ndarray) -> tuple[list[str], np.ndarray, np.ndarray, np.ndarray]:
     """The readings with these numbers, end to end: the sorted terms, and each token's term, span and reading."""
     flat = list(chain.from_iterable(chain.from_iterable(readings)))  # term, start, end, term, start, end, ...
-    words = flat[::3]
-    terms = sorted({BREAK, *words})
-    number_of = {term: number for number, term in enumerate(terms)}
-    tokens = np.fromiter(map(number_of.__getitem__, words), int)
+    terms, tokens = numbered([*flat[::3], BREAK])
     spans = np.array([flat[1::3], flat[2::3]], dtype=int).T
 
     lengths = np.fromiter(map(len, readings), int)
     copy_of_token = np.repeat(np.arange(len(numbers)), lengths[numbers])
     shifts = np.cumsum(lengths)[numbers] - np.cumsum(lengths[numbers])  # from where each copy ends to where it is kept
     originals = np.arange(len(copy_of_token)) + shifts[copy_of_token]
-    return terms, tokens[originals], spans[originals], copy_of_token
+    return terms, tokens[originals].astype(int), spans[originals], copy_of_token

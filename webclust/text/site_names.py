@@ -30,12 +30,20 @@ def suffixes_of(title: str) -> list[str]:
     return [title[separator.start() :] for separator in _SEPARATOR.finditer(title, 0, LONGEST_TITLE)][::-1]
 
 
-def find_site_names(marks: Mapping[str, set[str]], ends_of: Callable[[str], list[str]]) -> frozenset[str]:
-    """The ends of titles that name a site, and not a topic. `ends_of` is `prefixes_of` or `suffixes_of`.
+def find_site_names(marks: Mapping[str, set[str]]) -> tuple[frozenset[str], frozenset[str]]:
+    """The prefixes and the suffixes of titles that name a site, and not a topic.
 
     `marks` gives, for each title, what shows its page's site: its host and its template's lines. An end names a site
     if it goes with some mark: most titles with the end have the mark, and most titles with the mark have the end.
     """
+    n_titles_with_mark = Counter(chain.from_iterable(marks.values()))
+    return _names_at(prefixes_of, marks, n_titles_with_mark), _names_at(suffixes_of, marks, n_titles_with_mark)
+
+
+def _names_at(
+    ends_of: Callable[[str], list[str]], marks: Mapping[str, set[str]], n_titles_with_mark: Counter[str]
+) -> frozenset[str]:
+    """The sites' names at one end of the titles. `ends_of` is `prefixes_of` or `suffixes_of`."""
     titles_with = defaultdict(list)
     outermost_part = {}
     for title in marks:
@@ -43,7 +51,6 @@ def find_site_names(marks: Mapping[str, set[str]], ends_of: Callable[[str], list
         for end in ends:
             titles_with[end].append(title)
             outermost_part[end] = ends[0]
-    n_titles_with_mark = Counter(chain.from_iterable(marks.values()))
 
     def is_site_name(end: str) -> bool:
         n_titles = len(titles_with[end])

@@ -1,11 +1,10 @@
 """What a site repeats on its pages: menus, footers, and its name in their titles."""
 
 import re
-import sys
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, filterfalse
+from itertools import chain, compress
 from math import fsum
 from zlib import crc32
 
@@ -45,27 +44,18 @@ class Template:
         prefix = max(self.prefixes.intersection(prefixes_of(title)), key=len, default="")
         return title.removeprefix(prefix) or title
 
-    def separate(self, document: Document) -> tuple[Document, list[str]]:
-        """A document's own title and text, without emphasis or headings; and the template's lines in it."""
-        lines = document.text.split("\n")
-        own_text = "\n".join(filterfalse(self.lines.__contains__, lines))
-        repeated = filter(self.lines.__contains__, lines)
-        own = Document(document.id, self.title(document.title), own_text, document.url)
-        return own, list(map(sys.intern, repeated))  # so that all pages share one copy of each line
-
-    def split(self, document: Document) -> tuple[Document, Document]:
-        """The same, with the template's lines as a document."""
-        own, lines = self.separate(document)
-        return own, Document(document.id, text="\n".join(lines))
+    def own_lines(self, text: str) -> bytes:
+        """For each line of a text, 1 if it is the text's own and 0 if it is the template's."""
+        return bytes([line not in self.lines for line in text.split("\n")])
 
     def strip(self, document: Document) -> Document:
         """The document's own title and text, with its emphasis and headings."""
-        own, _ = self.separate(document)
+        lines = document.text.split("\n")
+        is_kept = list(self.own_lines(document.text))
+        own = Document(document.id, self.title(document.title), "\n".join(compress(lines, is_kept)), document.url)
         if not document.emphasis and not document.headings:
             return own
-        lines = document.text.split("\n")
         widths = np.array([len(line) + 1 for line in lines])
-        is_kept = np.array([line not in self.lines for line in lines])
         old_line_starts = np.append(0, np.cumsum(widths))
         new_line_starts = np.append(0, np.cumsum(widths * is_kept))
 
@@ -81,15 +71,16 @@ class Template:
 def find_template(documents: Sequence[Document]) -> Template:
     """The templates of all the sites among these documents, whatever their order."""
     pages = sorted(documents, key=_as_if_at_random)[:MOST_PAGES]
-    lines_by_page = [set(page.text.split("\n")) - {""} for page in pages]
+    lines_by_page = [set(filter(None, page.text.split("\n"))) for page in pages]
     n_different_pages = _count_without_copies([page.title for page in pages], lines_by_page)
     repeated = frozenset(line for line, count in n_different_pages.items() if count >= FEWEST_PAGES)
 
     marks = {}
     for page, lines in zip(pages, lines_by_page, strict=True):
         host = page.url.split("/")[2:3]
-        marks[page.title] = (lines & repeated).union(host)
-    return Template(repeated, find_site_names(marks, prefixes_of), find_site_names(marks, suffixes_of))
+        marks[page.title] = lines & repeated
+        marks[page.title].update(host)
+    return Template(repeated, *find_site_names(marks))
 
 
 def _as_if_at_random(page: Document) -> tuple[int, str, str, str]:

@@ -1,7 +1,7 @@
 """Many texts as one run of term numbers. It gives what `Language.terms` gives, and reads each distinct word once."""
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import chain
+from itertools import chain, count
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -28,15 +28,16 @@ class Tokens(NamedTuple):
 
 def tokenize(texts: Iterable[str], languages: Sequence[Language]) -> Tokens:
     """The terms of each text in its language, without stop words and web addresses."""
-    pieces, piece_numbers, piece_starts = _split_at_spaces(texts)
+    spaced = [without_addresses(text).encode(errors="replace").translate(_PUNCTUATION_TO_SPACES) for text in texts]
+    pieces, piece_numbers, piece_starts = split_at_spaces(spaced)
     reading_numbers, readings = read_once(pieces, piece_numbers, piece_starts, languages, attrgetter("terms"))
 
     # Row p lists the terms of reading p, so selecting rows replaces each piece by its none, one or several terms.
-    term_numbers, terms = pd.factorize(np.array(list(chain.from_iterable(readings)), dtype=object), sort=True)
+    terms, term_numbers = numbered(list(chain.from_iterable(readings)))
     row_starts = np.cumsum([0, *map(len, readings)], dtype=np.int32)
-    entries = (np.ones(len(term_numbers), dtype=bool), term_numbers.astype(np.int32), row_starts)
+    entries = (np.ones(len(term_numbers), dtype=bool), term_numbers, row_starts)
     rows = sparse.csr_array(entries, shape=(len(readings), len(terms)))[reading_numbers]
-    return Tokens(terms, rows.indices, rows.indptr[piece_starts])
+    return Tokens(np.array(terms, dtype=object), rows.indices, rows.indptr[piece_starts])
 
 
 def read_once(
@@ -61,12 +62,19 @@ def read_once(
     return pair_numbers, [readers[pair // len(pieces)](pieces[pair % len(pieces)]) for pair in pairs.tolist()]
 
 
-def _split_at_spaces(texts: Iterable[str]) -> tuple[list[str], np.ndarray, np.ndarray]:
-    """The distinct pieces between ASCII spaces and marks, each occurrence's number, and where each text starts.
+def split_at_spaces(texts: list[bytes]) -> tuple[list[str], np.ndarray, np.ndarray]:
+    """The distinct pieces between the spaces of texts in UTF-8, each occurrence's number, and where each text starts.
 
     Arrow does this without making a Python string of every occurrence.
     """
-    spaced = [without_addresses(text).encode(errors="replace").translate(_PUNCTUATION_TO_SPACES) for text in texts]
-    pieces_by_text = pc.ascii_split_whitespace(pa.array(spaced, pa.large_string()))
-    numbered = pieces_by_text.flatten().dictionary_encode()
-    return numbered.dictionary.to_pylist(), numbered.indices.to_numpy(), pieces_by_text.offsets.to_numpy()
+    pool = pa.system_memory_pool()  # Arrow's own would keep from NumPy what is freed here
+    pieces_by_text = pc.ascii_split_whitespace(pa.array(texts, pa.large_string(), memory_pool=pool), memory_pool=pool)
+    pieces = pc.dictionary_encode(pieces_by_text.flatten(), memory_pool=pool)
+    return pieces.dictionary.to_pylist(), pieces.indices.to_numpy(), pieces_by_text.offsets.to_numpy()
+
+
+def numbered(words: list[str]) -> tuple[list[str], np.ndarray]:
+    """The different words in alphabetical order, and each word's place among them."""
+    distinct = sorted(dict.fromkeys(words))
+    place_of = dict(zip(distinct, count()))
+    return distinct, np.fromiter(map(place_of.__getitem__, words), np.int32, len(words))

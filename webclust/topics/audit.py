@@ -1,6 +1,5 @@
 """The audit: a table with a row for each item."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
@@ -13,7 +12,7 @@ from webclust.records import Corpus, Document
 
 def audit_table(
     corpus: Corpus[Document],
-    own: Sequence[Document],
+    titles: list[str],
     vectors: sparse.csr_array,
     root: Node,
     level: int,
@@ -28,7 +27,7 @@ def audit_table(
         "id": [item.id for item in corpus],
         "cluster": labels,
         "label": [names[number] for number in labels.tolist()],
-        "title": [item.title for item in own],
+        "title": titles,
         "url": [item.url for item in corpus],
     }
     for depth, numbers in enumerate(levels.tolist()):

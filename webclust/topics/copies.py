@@ -25,6 +25,7 @@ RENUMBERED_SHARE = 0.9  # the same where the numbers in the titles differ: two r
 RENUMBERED_LENGTH = 0.95  # and the shorter text's share of the longer one's length
 SHORTEST_PAGE = 100  # characters. Pages with less, such as two that say "Welcome", are alike by chance
 
+_PAIRS_AT_A_TIME = 20_000
 _NUMBER = re.compile(r"\d+")
 _WORD = re.compile(r"\b(?!v?\d+\b)\w+")  # but no number, since the titles of two versions differ in those
 
@@ -88,7 +89,8 @@ def _candidate_pairs(rows: sparse.csr_array) -> list[tuple[int, int]]:
         earlier = filled[order[:-1][agrees_with_previous]]
         pair_codes.append(later * n_rows + earlier)
     later, earlier = np.divmod(np.unique(np.concatenate(pair_codes)), n_rows)
-    cosines = rows[later].multiply(rows[earlier]).sum(axis=1)
+    batches = np.array_split(np.arange(len(later)), 1 + len(later) // _PAIRS_AT_A_TIME)
+    cosines = np.concatenate([rows[later[batch]].multiply(rows[earlier[batch]]).sum(axis=1) for batch in batches])
     is_close = cosines >= CANDIDATE_COSINE
     graph = sparse.csr_array((cosines[is_close], (later[is_close], earlier[is_close])), (n_rows, n_rows))
     later, earlier = strongest_links(graph, CANDIDATES_PER_ITEM).nonzero()

@@ -2,12 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from webclust.records import Corpus, Document
+from webclust.text import OwnPages
 
 FIRST_ERROR_STATUS = 400
 PAGE_LENGTH = 400  # characters. Where three texts in four are shorter, they are snippets, and a few words are normal
@@ -54,7 +54,7 @@ _NOTICE = re.compile(rf"\b(?:{_NOTICES})(?: on this (?:server|site))?\s*(?:[.!:,
 _FIRST_PERSON = re.compile(r"\bI\b|\b[Mm]y\b")
 
 
-def find_error_pages(corpus: Corpus[Document], own: Sequence[Document]) -> np.ndarray:
+def find_error_pages(corpus: Corpus[Document], own: OwnPages) -> np.ndarray:
     """How certain it is that each item is an error page or an empty one: 0 if it is not, and 1 at most.
 
     `own` holds the items without their site's template. The evidence, from the surest down, is an HTTP status of 400
@@ -83,9 +83,9 @@ def has_address(item: Document) -> bool:
     return bool(item.url) or item.id.lower().endswith((".html", ".htm"))
 
 
-def site_name(whole: Document, own: Document) -> str:
+def site_name(whole: Document, own_title: str) -> str:
     """What a site puts beside a page's own title, such as "Shop" in "Teapots | Shop". It may be nothing."""
-    return whole.title.replace(own.title, "", 1).strip(" -–—·•»«>/|｜:_")
+    return whole.title.replace(own_title, "", 1).strip(" -–—·•»«>/|｜:_")
 
 
 def paragraphs(text: str) -> str:
@@ -124,8 +124,8 @@ def _is_notice(text: str) -> bool:
     return len(text) < NOTICE_LENGTH and bool(_NOTICE.search(text)) and not _FIRST_PERSON.search(text)
 
 
-def _anonymous_titles(corpus: Corpus[Document], own: Sequence[Document]) -> set[str]:
+def _anonymous_titles(corpus: Corpus[Document], own: OwnPages) -> set[str]:
     """The titles that say nothing of a page: none, a site's name alone, and those that several empty pages bear."""
-    site_names = set(map(site_name, corpus, own))
+    site_names = set(map(site_name, corpus, own.titles))
     bearers = Counter(whole.title for whole in corpus if len(whole.text) < BLANK_LENGTH)
     return {"", *site_names, *(title for title, n in bearers.items() if n >= FEWEST_NAMESAKES)}

@@ -3,7 +3,6 @@
 People delete pages by these flags, so each is raised only on plain evidence. No clustering has a say in them.
 """
 
-from collections.abc import Sequence
 from statistics import mode
 
 import numpy as np
@@ -11,6 +10,7 @@ import pandas as pd
 from scipy import sparse
 
 from webclust.records import Corpus, Document
+from webclust.text import OwnPages
 from webclust.topics.copies import find_copies
 from webclust.topics.error_pages import find_error_pages, site_name
 from webclust.topics.off_topic import find_off_topic
@@ -19,7 +19,7 @@ from webclust.vectors import Vectorizer
 
 
 def find_flags(
-    corpus: Corpus[Document], own: Sequence[Document], vectors: sparse.csr_array, vectorizer: Vectorizer
+    corpus: Corpus[Document], own: OwnPages, vectors: sparse.csr_array, vectorizer: Vectorizer
 ) -> pd.DataFrame:
     """A row for each item: duplicate_of, misfiled, off_topic, error_page, certainty, section and belongs_in.
 
@@ -39,15 +39,14 @@ def find_flags(
     # Copies would vouch for each other, so only originals are judged. A copy is off-topic if its original is.
     distinct = np.flatnonzero(~is_error & ~is_copy)
     as_off_topic = np.zeros(len(corpus))
-    site = mode(map(site_name, corpus, own))
-    pages = [own[position] for position in distinct.tolist()]
-    as_off_topic[distinct] = find_off_topic(pages, vectors[distinct], vectorizer.language_, site)
+    site = mode(map(site_name, corpus, own.titles))
+    as_off_topic[distinct] = find_off_topic(own.select(distinct), vectors[distinct], vectorizer.language_, site)
     as_off_topic = as_off_topic[np.where(is_copy, originals, positions)]
 
     sound = distinct[as_off_topic[distinct] == 0]
     belongs_in = np.full(len(corpus), None, dtype=object)
     as_misfiled = np.zeros(len(corpus))
-    titles = [own[position].title for position in sound]
+    titles = own.select(sound).titles
     belongs_in[sound], as_misfiled[sound] = find_misfiled(sections[sound].tolist(), titles, vectors[sound])
 
     certainties = np.max([as_error, as_copy * is_copy, as_off_topic, as_misfiled], axis=0)

@@ -14,6 +14,7 @@ from webclust.clustering.matrices import distinct_rows, unit_rows
 from webclust.errors import InputError
 from webclust.nodes import Node
 from webclust.records import Corpus, Document
+from webclust.text import OwnPages
 from webclust.text.detection import OPENING
 from webclust.topics.error_pages import find_error_pages
 from webclust.topics.flags import find_flags
@@ -46,9 +47,9 @@ class Items:
         return [item.id for item in self.corpus]
 
     @cached_property
-    def own(self) -> list[Document]:
+    def own(self) -> OwnPages:
         """The items without what their sites repeat."""
-        return self.vectorizer.own_ or [self.vectorizer.template_.split(item)[0] for item in self.corpus]
+        return self.vectorizer.own_ or OwnPages.of(self.corpus, self.vectorizer.template_)
 
     @cached_property
     def flags(self) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """The methods of cluster() besides "auto": the papers' and a user's own. Each loads scikit-learn only when it runs."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -58,7 +59,7 @@ def by_spectrum(triples: pd.DataFrame, k: int | None, seed: int, words: Vectoriz
     return pd.Series(labels, index=data.resources).reindex(resources, fill_value=-1).to_numpy()
 
 
-def by_phrases(documents: list[Document], method: str, k: int | None, words: Vectorizer) -> Node:
+def by_phrases(documents: Sequence[Document], method: str, k: int | None, words: Vectorizer) -> Node:
     """Paper 3: STC or STCC, with each text in the best cluster that holds it."""
     from webclust.phrases import SuffixTreeClustering
 

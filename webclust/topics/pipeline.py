@@ -8,14 +8,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from webclust.checks import Between, check_value
 from webclust.clustering.levels import find_levels
-from webclust.clustering.potts import best_partition
 from webclust.corpora import as_data
 from webclust.errors import InputError, unknown_name
 from webclust.nodes import Node, grow
 from webclust.records import Corpus, Document
+from webclust.text import OwnPages
 from webclust.text.lemmas import look_up
 from webclust.topics import methods
 from webclust.topics.additions import resources_of
@@ -85,7 +86,7 @@ def cluster(
 
 def warm_up() -> None:
     """Load what the first clustering would otherwise wait for: the compiled loops, and the English dictionary."""
-    best_partition(np.zeros((1, 1)), np.random.default_rng(0))
+    find_levels(sparse.eye_array(2, dtype=np.float32))
     look_up("pages", "en")
 
 
@@ -105,14 +106,13 @@ class _Job:
 class _Pages:
     """Documents without their templates, which of them are error pages or empty, and their embeddings if any."""
 
-    documents: list[Document]
+    documents: OwnPages
     is_error: np.ndarray
     embeddings: np.ndarray | None
 
     def select(self, positions: list[int]) -> "_Pages":
-        documents = [self.documents[position] for position in positions]
         embeddings = None if self.embeddings is None else self.embeddings[positions]
-        return _Pages(documents, self.is_error[positions], embeddings)
+        return _Pages(self.documents.select(positions), self.is_error[positions], embeddings)
 
 
 def _of_triples(triples: pd.DataFrame, job: _Job, meaning: Any) -> Result:
@@ -147,9 +147,7 @@ def _of_documents(corpus: Corpus[Document], job: _Job, meaning: Any) -> Result:
     if not len(vectorizer.terms_) and meaning is None:
         raise InputError("There are no words to cluster by: the documents hold only stop words, numbers or nothing.")
 
-    # Only paper 1's weightings read emphasis and headings, which take time to carry over.
-    needs_markup = job.method in WEIGHTING_METHODS
-    documents = list(map(vectorizer.template_.strip, corpus)) if needs_markup else vectorizer.own_
+    documents = vectorizer.own_
     model = model_for(meaning, vectorizer.item_languages_)
     embeddings = None if meaning is None else embed(documents, model or meaning)
     if meaning is not None:
@@ -170,14 +168,12 @@ def _tree(pages: _Pages, vectors: Any, job: _Job) -> tuple[Node, int]:
     """The named tree of some pages, and its suggested level. Error pages are read as empty, so they join no cluster."""
     words = job.vectorizer
     embeddings = pages.embeddings
-    documents = list(pages.documents)
-    for position in np.flatnonzero(pages.is_error):
-        documents[position] = Document(documents[position].id)
+    documents = pages.documents.emptied(np.flatnonzero(pages.is_error))
 
     if job.method in PHRASE_METHODS:
         return methods.by_phrases(documents, job.method, job.k, words), 0
     if job.method in WEIGHTING_METHODS:
-        levels = [methods.by_weighting(documents, job.method, job.k, job.seed, words)]
+        levels = [methods.by_weighting(documents.with_markup(), job.method, job.k, job.seed, words)]
         level = 0
     else:
         rows = vectors if embeddings is None else blend(vectors, embeddings, words.item_languages_, job.weight)
@@ -206,11 +202,11 @@ def _within_lists(lists: dict[str, list[int]], pages: _Pages, job: _Job) -> tupl
     return join_trees(lists, trees)
 
 
-def _are_all_template(corpus: Corpus[Document], own: list[Document]) -> np.ndarray:
+def _are_all_template(corpus: Corpus[Document], own: OwnPages) -> np.ndarray:
     """Which pages hold only their site's menus, under a title that several such pages have. Those have no topic."""
     has_only_menus = [bool(whole.text) and not page.text for whole, page in zip(corpus, own, strict=True)]
-    n_namesakes = Counter(page.title for page in compress(own, has_only_menus))
-    has_common_title = [n_namesakes[page.title] >= FEWEST_NAMESAKES for page in own]
+    n_namesakes = Counter(compress(own.titles, has_only_menus))
+    has_common_title = [n_namesakes[title] >= FEWEST_NAMESAKES for title in own.titles]
     return np.logical_and(has_only_menus, has_common_title)
 
 

@@ -129,10 +129,10 @@ class Result:
         """Agreement with the items' classes; empty if they have none."""
         return score(self.corpus.labels, self.labels) if self.corpus.labels and len(self.corpus.classes) > 1 else {}
 
-    @property
+    @cached_property
     def own(self) -> list[Document]:
         """The items without what their sites repeat: menus, footers and the site's name in a title."""
-        return self._items.own
+        return list(self._items.own)
 
     @cached_property
     def shares(self) -> sparse.csr_array:
@@ -341,7 +341,7 @@ class Result:
         lines = [self._contents.headline]
         groups = typical_first(self.labels, self.shares.sum(axis=1))
         for number, items in list(groups.items())[:_CLUSTERS_PRINTED]:
-            typical = self.own[items[0]]
+            typical = self._items.own[items[0]]
             example = shorten(typical.title or typical.text or typical.id, 50)
             lines.append(f"{number:>4} {len(items):>7,}  {self._names[number]}  (e.g. {example})")
         if len(groups) > _CLUSTERS_PRINTED:
@@ -380,12 +380,12 @@ class Result:
         if self.changes:
             flags = flags.copy()
             flags.insert(0, "change", self.changes.marks(self._items.ids))
-        return audit_table(self.corpus, self.own, self.vectors, self.root, self.level, flags)
+        return audit_table(self.corpus, self._items.own.titles, self.vectors, self.root, self.level, flags)
 
     @cached_property
     def _contents(self) -> Contents:
-        shown = {name: getattr(self, name) for name in ("corpus", "own", "root", "level", "vectors", "vectorizer")}
-        return Contents(**shown, title=self.source.name, scores=self.scores)
+        shown = {name: getattr(self, name) for name in ("corpus", "root", "level", "vectors", "vectorizer")}
+        return Contents(**shown, own=self._items.own, title=self.source.name, scores=self.scores)
 
     def _remarks(self) -> list[str]:
         """Sentences on how the input was read, on the last addition or update, and on what an edited table held."""

@@ -10,7 +10,7 @@ import pandas as pd
 from webclust.errors import InputError
 from webclust.nodes import Node
 from webclust.records import Corpus, Document
-from webclust.text import Template
+from webclust.text import OwnPages, Template
 from webclust.topics import newcomers, tree_edits, vocabulary
 from webclust.topics.changes import Changes
 from webclust.topics.items import Items
@@ -118,7 +118,7 @@ def _with_vectors(old: Items, corpus: Corpus[Document], triples: pd.DataFrame | 
         extension = vocabulary.extend(old, added) if added else (copy(old.vectorizer), old.vectors)
         if extension:
             vectorizer, rows = extension
-            vectorizer.own_ = []
+            vectorizer.own_ = OwnPages([], vectorizer.template_)
             order = pairs.copy()
             order[pairs < 0] = np.arange(len(old.corpus), len(corpus))
             return replace(new, vectors=rows[order], vectorizer=vectorizer, n_added=old.n_added + len(added))

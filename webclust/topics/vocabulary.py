@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from webclust.records import Document
+from webclust.text import OwnPages
 from webclust.topics.items import Items
 from webclust.vectors import Vectorizer
 
@@ -47,8 +48,8 @@ def extend(old: Items, added: Sequence[Document]) -> tuple[Vectorizer, sparse.cs
 
 def _has_foreign_template(documents: Sequence[Document], old: Vectorizer, trial: Vectorizer) -> bool:
     """Whether the template that the trial found takes much more out of the documents than the old one does."""
-    before = [old.template_.split(document)[0] for document in documents]
-    after = [trial.template_.split(document)[0] for document in before]
+    before = OwnPages.of(documents, old.template_)
+    after = OwnPages.of(before, trial.template_)
     length_before = sum(len(document.title) + len(document.text) for document in before)
     length_after = sum(len(document.title) + len(document.text) for document in after)
     return length_after < (1 - FOREIGN_TEMPLATE) * length_before

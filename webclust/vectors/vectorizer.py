@@ -1,18 +1,20 @@
 """The one TF-IDF behind cluster(), for pages, short texts and tags alike."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, asdict, dataclass
+from itertools import chain
 from typing import Any, Literal, Self
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from webclust.clustering.matrices import unit_rows
-from webclust.text import Language, Template, find_template, get_language
+from webclust.text import Language, OwnPages, Template, find_template, get_language
 from webclust.text.detection import OPENING, han_language
 from webclust.text.filler import WEB_WORDS
-from webclust.vectors.fields import BATCH, USER, Fields, count_tags, count_words, features_of
+from webclust.vectors.fields import USER, Fields, count_tags, count_words, features_of
 
 TERMS_PER_ITEM = 80  # the rest of a long page is noise, and slow
 TITLE_SHARE = 0.3  # the least weight of a title against its body, however long that is
@@ -62,30 +64,29 @@ class Vectorizer:
         """Fit, and give the items' rows."""
         documents = items if self.kind == "words" else []
         self.template_ = find_template(documents)
-        pages = list(map(self.template_.separate, documents))
-        self.own_ = [own for own, _ in pages]
+        self.own_ = OwnPages.of(documents, self.template_)
         openings = (f"{own.title} {own.text[:OPENING]}" for own in self.own_)
         self.language_ = get_language(self.language, openings, extra_stop_words=self.stop_words)
         self.with_characters_ = han_language(self.language_.codes + self.language_.others) != "ja"
 
         if self.kind == "words":
-            fields = count_words(pages, self.language_, self.with_characters_)
+            batches = list(count_words(self.own_, self.language_, self.with_characters_))
             self.side_share_ = TITLE_SHARE
         else:
-            fields = count_tags(items)
+            batches = [count_tags(items)]
             # Where each resource has one user, users show whose list it came from rather than a shared taste.
-            has_several_users = np.diff(fields.side.indptr) > 1
+            has_several_users = np.diff(batches[0].side.indptr) > 1
             self.side_share_ = USER_SHARE * float(has_several_users.mean()) ** 0.5
-        self.item_languages_ = fields.languages
-        self.languages_ = dict(Counter(sorted(fields.languages)).most_common())
-        self.terms_, self.weights_ = self._choose_terms(fields)
-        return self._weigh(fields)
+        self.item_languages_ = [code for batch in batches for code in batch.languages]
+        self.languages_ = dict(Counter(sorted(self.item_languages_)).most_common())
+        self.terms_, self.weights_ = self._choose_terms(batches)
+        return self._weigh(batches)
 
     def transform(self, items: Any) -> sparse.csr_array:
         """The rows of any items, in the columns of `terms_`. An item with none of those terms gets an empty row."""
         if self.kind == "tags":
-            return self._weigh(count_tags(items))
-        pages = list(map(self.template_.separate, items))
+            return self._weigh([count_tags(items)])
+        pages = OwnPages.of(items, self.template_)
         return self._weigh(count_words(pages, self.language_, self.with_characters_))
 
     @property
@@ -106,20 +107,32 @@ class Vectorizer:
             "with_characters": self.with_characters_,
         }
 
-    def _choose_terms(self, fields: Fields) -> tuple[np.ndarray, np.ndarray]:
-        """The terms that get a column, and the weight of each."""
-        has_term = fields.main + fields.side
-        has_term.data[:] = 1
-        document_frequency = has_term.sum(axis=0)
-        is_wanted = self._can_tell_topics(fields.terms, document_frequency, has_term.shape[0])
+    def _choose_terms(self, batches: list[Fields]) -> tuple[np.ndarray, np.ndarray]:
+        """The terms that get a column, and the weight of each. The batches are never joined: that would copy them."""
+        terms = pd.Index(list(dict.fromkeys(chain.from_iterable(batch.terms for batch in batches))), dtype=object)
+        if len(batches) > 1:
+            terms = terms.sort_values()
+        n_items = sum(batch.main.shape[0] for batch in batches)
+        document_frequency, frequencies_by_language = _document_frequencies(batches, terms)
+        is_wanted = self._can_tell_topics(terms.to_numpy(), document_frequency, n_items)
 
         # A term of one item links nothing. It keeps a trace of weight where it may be all that tells two items apart.
         is_shared = document_frequency > 1
-        is_sparse_item = has_term @ (is_wanted & is_shared) < FEW_TERMS
-        is_in_sparse_item = is_sparse_item @ has_term > 0
+        is_in_sparse_item = np.zeros(len(terms), bool)
+        for batch in batches:
+            has_term = batch.has_term()
+            places = batch.places_in(terms)
+            is_sparse_item = has_term @ (is_wanted & is_shared)[places] < FEW_TERMS
+            is_in_sparse_item[places] |= is_sparse_item @ has_term > 0
         is_wanted &= is_shared | is_in_sparse_item
-        weights = _idf(has_term, fields.languages) * np.where(is_shared, 1, LONE_TERM_WEIGHT)
-        return fields.terms[is_wanted], weights[is_wanted]
+
+        # A word that one language has everywhere is not rare, or a site would cluster by language.
+        rarity = (n_items + 1) / np.maximum(document_frequency, 1)
+        for code, n_documents in self.languages_.items():
+            if FEWEST_IN_LANGUAGE <= n_documents < n_items:
+                rarity = np.minimum(rarity, (n_documents + 1) / np.maximum(frequencies_by_language[code], 1e-9))
+        weights = np.log(rarity) * np.where(is_shared, 1, LONE_TERM_WEIGHT)
+        return terms.to_numpy()[is_wanted], weights[is_wanted]
 
     def _can_tell_topics(self, terms: np.ndarray, document_frequency: np.ndarray, n_items: int) -> np.ndarray:
         """Which terms can tell a topic: all but the query's, the ignored tags and the web's filler."""
@@ -139,15 +152,16 @@ class Vectorizer:
             is_wanted[:] = True
         return is_wanted
 
-    def _weigh(self, fields: Fields) -> sparse.csr_array:
-        """Counts as rows over `terms_`, a batch at a time to bound the memory."""
-        move = fields.move_to(self.terms_)
-        batches = []
-        for start in range(0, max(fields.main.shape[0], 1), BATCH):
-            main = self._tf_idf(fields.main[start : start + BATCH] @ move)
-            side = self._tf_idf(fields.side[start : start + BATCH] @ move)
-            batches.append(_heaviest_terms(self._mixed(main, side)))
-        return sparse.vstack(batches, format="csr")
+    def _weigh(self, batches: Iterable[Fields]) -> sparse.csr_array:
+        """Counts as rows over `terms_`."""
+        terms = pd.Index(self.terms_, dtype=object)
+        rows = []
+        for batch in batches:
+            move = batch.move_to(terms)
+            main = self._tf_idf(batch.main @ move)
+            side = self._tf_idf(batch.side @ move)
+            rows.append(_heaviest_terms(self._mixed(main, side)))
+        return sparse.vstack(rows, format="csr")
 
     def _tf_idf(self, counts: sparse.csr_array) -> sparse.csr_array:
         """The counts, changed in place to log(1 + count) * weight."""
@@ -165,17 +179,17 @@ class Vectorizer:
         return sparse.csr_array(unit_rows(main) + unit_rows(side).multiply(shares[:, None]))
 
 
-def _idf(has_term: sparse.csr_array, languages: list[str]) -> np.ndarray:
-    """Each term's inverse document frequency, log((N + 1) / df): among all items, or within a language if that is less.
-
-    A word that one language has everywhere is not rare, or a site would cluster by language.
-    """
-    rarity = (has_term.shape[0] + 1) / np.maximum(has_term.sum(axis=0), 1)
-    for code, n_documents in Counter(languages).items():
-        if FEWEST_IN_LANGUAGE <= n_documents < len(languages):
-            frequency_in_language = (np.array(languages) == code) @ has_term
-            rarity = np.minimum(rarity, (n_documents + 1) / np.maximum(frequency_in_language, 1e-9))
-    return np.log(rarity)
+def _document_frequencies(batches: list[Fields], terms: pd.Index) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+    """How many items have each term: in all, and in each language."""
+    in_all = np.zeros(len(terms), np.float32)
+    by_language: dict[str, np.ndarray] = defaultdict(lambda: np.zeros_like(in_all))
+    for batch in batches:
+        has_term = batch.has_term()
+        places = batch.places_in(terms)
+        in_all[places] += has_term.sum(axis=0)
+        for code in set(batch.languages):
+            by_language[code][places] += (np.array(batch.languages) == code) @ has_term
+    return in_all, by_language
 
 
 def _heaviest_terms(rows: sparse.csr_array) -> sparse.csr_array:
@@ -199,5 +213,5 @@ def restore(state: Mapping[str, Any]) -> Vectorizer:
     fitted.side_share_ = state["side_share"]
     fitted.with_characters_ = state.get("with_characters", True)  # a state without it counted them in any language
     fitted.languages_ = dict(state["languages"])
-    fitted.own_ = []
+    fitted.own_ = OwnPages([], fitted.template_)
     return fitted
