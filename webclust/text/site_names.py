@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Hashable, Mapping
 from itertools import chain
 
 FEWEST_TITLES = 3
@@ -19,6 +19,8 @@ _SEPARATOR = re.compile(
     re.VERBOSE,
 )
 
+Marks = Mapping[str, Collection[Hashable]]
+
 
 def prefixes_of(title: str) -> list[str]:
     """The title up to and with each of its separators, shortest first."""
@@ -30,7 +32,7 @@ def suffixes_of(title: str) -> list[str]:
     return [title[separator.start() :] for separator in _SEPARATOR.finditer(title, 0, LONGEST_TITLE)][::-1]
 
 
-def find_site_names(marks: Mapping[str, set[str]]) -> tuple[frozenset[str], frozenset[str]]:
+def find_site_names(marks: Marks) -> tuple[frozenset[str], frozenset[str]]:
     """The prefixes and the suffixes of titles that name a site, and not a topic.
 
     `marks` gives, for each title, what shows its page's site: its host and its template's lines. An end names a site
@@ -41,7 +43,7 @@ def find_site_names(marks: Mapping[str, set[str]]) -> tuple[frozenset[str], froz
 
 
 def _names_at(
-    ends_of: Callable[[str], list[str]], marks: Mapping[str, set[str]], n_titles_with_mark: Counter[str]
+    ends_of: Callable[[str], list[str]], marks: Marks, n_titles_with_mark: Counter[Hashable]
 ) -> frozenset[str]:
     """The sites' names at one end of the titles. `ends_of` is `prefixes_of` or `suffixes_of`."""
     titles_with = defaultdict(list)

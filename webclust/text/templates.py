@@ -4,14 +4,16 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, compress
-from math import fsum
+from itertools import chain, compress, count, pairwise
 from zlib import crc32
 
 import numpy as np
+import pandas as pd
+from scipy import sparse
 
 from webclust.records import Document, Spans
 from webclust.text.site_names import LONGEST_TITLE, find_site_names, prefixes_of, suffixes_of
+from webclust.text.tokens import numbered
 
 FEWEST_PAGES = 3  # a line on this many different pages is a site's, not a page's
 MOST_PAGES = 5_000  # that are read to find the template
@@ -71,16 +73,15 @@ class Template:
 def find_template(documents: Sequence[Document]) -> Template:
     """The templates of all the sites among these documents, whatever their order."""
     pages = sorted(documents, key=_as_if_at_random)[:MOST_PAGES]
-    lines_by_page = [set(filter(None, page.text.split("\n"))) for page in pages]
-    n_different_pages = _count_without_copies([page.title for page in pages], lines_by_page)
-    repeated = frozenset(line for line, count in n_different_pages.items() if count >= FEWEST_PAGES)
+    lines, has_line = _table_of_lines(pages)
+    n_different_pages = _count_without_copies([page.title for page in pages], lines, has_line)
+    repeated = np.flatnonzero(n_different_pages >= FEWEST_PAGES)
 
     marks = {}
-    for page, lines in zip(pages, lines_by_page, strict=True):
+    for page, numbers in zip(pages, _columns_by_row(has_line[:, repeated]), strict=True):
         host = page.url.split("/")[2:3]
-        marks[page.title] = lines & repeated
-        marks[page.title].update(host)
-    return Template(repeated, *find_site_names(marks))
+        marks[page.title] = [*numbers.tolist(), *host]
+    return Template(frozenset(lines[number] for number in repeated), *find_site_names(marks))
 
 
 def _as_if_at_random(page: Document) -> tuple[int, str, str, str]:
@@ -88,28 +89,43 @@ def _as_if_at_random(page: Document) -> tuple[int, str, str, str]:
     return crc32(page.text.encode(errors="replace")), page.title, page.text, page.url
 
 
-def _count_without_copies(titles: list[str], lines_by_page: list[set[str]]) -> Counter[str]:
+def _table_of_lines(pages: list[Document]) -> tuple[list[str], sparse.csr_array]:
+    """The different lines that are not blank, and a table of pages by lines with an entry where a page has one."""
+    number_of = defaultdict[str, int](count().__next__)
+    numbers: list[int] = []
+    row_starts = [0]
+    for page in pages:
+        lines = filter(None, page.text.split("\n"))
+        numbers += set(map(number_of.__getitem__, lines))
+        row_starts.append(len(numbers))
+    entries = (np.ones(len(numbers), bool), np.array(numbers, int), row_starts)
+    return list(number_of), sparse.csr_array(entries, shape=(len(pages), len(number_of)))
+
+
+def _columns_by_row(table: sparse.csr_array) -> list[np.ndarray]:
+    return [table.indices[start:end] for start, end in pairwise(table.indptr.tolist())]
+
+
+def _count_without_copies(titles: list[str], lines: list[str], has_line: sparse.csr_array) -> np.ndarray:
     """How many pages have each line. Copies and versions of a page count as one, since what they share is its content.
 
     A page is a version if earlier pages with its subject have much of it. A line weighs its length divided by the
     number of pages that have it, so that a large site's menus weigh next to nothing.
     """
-    n_pages = Counter(chain.from_iterable(lines_by_page))
-    n_copies = Counter[str]()
-    earlier_lines = defaultdict[str, set[str]](set)
-    for subject, lines in zip(_subjects(titles, lines_by_page, n_pages), lines_by_page, strict=True):
-        copied = lines & earlier_lines[subject]
-        if copied:
-            copied_weight = fsum(len(line) / n_pages[line] for line in copied)
-            whole_weight = fsum(len(line) / n_pages[line] for line in lines)
-            if copied_weight >= COPIED_SHARE * whole_weight:
-                n_copies.update(copied)
-        earlier_lines[subject] |= lines
-    n_pages.subtract(n_copies)
-    return n_pages
+    page, line = has_line.nonzero()
+    n_pages = np.bincount(line, minlength=len(lines))
+    _, subjects = numbered(_subjects(titles, lines, has_line, n_pages))
+    is_copied = pd.DataFrame({"subject": subjects[page], "line": line}).duplicated().to_numpy()
+
+    weights = np.fromiter(map(len, lines), float) / n_pages
+    copied_weights = np.bincount(page, weights[line] * is_copied)
+    whole_weights = np.bincount(page, weights[line])
+    is_version = copied_weights >= COPIED_SHARE * whole_weights
+    n_copies = np.bincount(line[is_copied & is_version[page]], minlength=len(lines))
+    return n_pages - n_copies
 
 
-def _subjects(titles: list[str], lines_by_page: list[set[str]], n_pages: Counter[str]) -> list[str]:
+def _subjects(titles: list[str], lines: list[str], has_line: sparse.csr_array, n_pages: np.ndarray) -> list[str]:
     """For each page, a key that its versions share: the word of its title that the fewest titles have.
 
     The name of a site or an edition is in many titles, and a version's number is no word, so neither is chosen.
@@ -118,10 +134,11 @@ def _subjects(titles: list[str], lines_by_page: list[set[str]], n_pages: Counter
     words_by_title = [set(_LETTERS.findall(title[:LONGEST_TITLE])) for title in titles]
     n_titles = Counter(chain.from_iterable(words_by_title))
     subjects = []
-    for words, lines in zip(words_by_title, lines_by_page, strict=True):
+    for words, numbers in zip(words_by_title, _columns_by_row(has_line), strict=True):
         if words:
             subjects.append(min(words, key=lambda word: (n_titles[word], word)))
         else:
-            own_sentences = [line for line in lines if n_pages[line] == 1 and len(line) > SENTENCE_LENGTH]
+            own_lines = [lines[number] for number in numbers[n_pages[numbers] == 1].tolist()]
+            own_sentences = [line for line in own_lines if len(line) > SENTENCE_LENGTH]
             subjects.append(max(own_sentences, default=""))
     return subjects
