@@ -11,6 +11,6 @@ column_model: none
 trials: 10
 repeats: 10
 minor_repeats: null
-n_seeds: 1
+n_seeds: 2
 meaning: false
 seed: 0

@@ -4,3 +4,4 @@ dimensions: [50, 200]
 top_n: [1]
 trials: 2
 repeats: 4
+n_seeds: 1

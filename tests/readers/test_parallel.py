@@ -38,3 +38,20 @@ if __name__ == "__main__":
 """
     (file := tmp_path / "read.py").write_text(script)
     assert subprocess.run([sys.executable, file], capture_output=True, text=True, timeout=200).stdout == "0\n"
+
+
+def test_other_work_is_done_once_and_only_beside_workers(monkeypatch):
+    calls = []
+
+    def parsed_names():
+        files = (File(str(n), b"x" * 200) for n in range(30))
+        return list(parallel.parse_files(lambda file: file.name, files, lambda: calls.append(os.getpid())))
+
+    alone = parsed_names()
+    assert calls == []
+    monkeypatch.setattr(parallel, "_BATCH_BYTES", 100)
+    monkeypatch.setattr(parallel, "_WORTH_WORKERS", 1000)
+    monkeypatch.setattr(parallel, "_HEAD_START", 5)
+    monkeypatch.setattr("loky.cpu_count", lambda: 2)
+    assert parsed_names() == alone
+    assert calls == [os.getpid()]

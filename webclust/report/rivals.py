@@ -44,14 +44,17 @@ def rival_table(
     outcomes = OUTCOMES
     if lower_is_better:
         outcomes = OUTCOMES | {Verdict.HELD: "worse", Verdict.NOT_HELD: "better"}
-    rows = {}
+    columns = dict(zip(scores.columns, scores.to_numpy(float).T, strict=True))
+    means = scores.mean().to_dict()
+    samples = in_pairs(pd.Series(np.arange(len(scores)), scores.index)).astype(int)  # as row numbers
+    rows = []
     for rival in scores.columns.drop(subject):
-        differences = in_pairs(scores[subject] - scores[rival])
+        differences = columns[subject][samples] - columns[rival][samples]
         difference, low, high = interval(differences, share=share)
         verdict = verdict_on(low, high, threshold=0, margin=MARGIN, two_sided=False)
-        rows[rival] = [scores[rival].mean(), difference, low, high, outcomes[verdict]]
-    table = pd.DataFrame.from_dict(rows, orient="index", columns=["its score", "difference", "low", "high", "verdict"])
-    return table.sort_values("its score", ascending=lower_is_better, kind="stable").rename_axis("rival")
+        rows.append([rival, means[rival], difference, low, high, outcomes[verdict]])
+    table = pd.DataFrame(rows, columns=["rival", "its score", "difference", "low", "high", "verdict"])
+    return table.set_index("rival").sort_values("its score", ascending=lower_is_better, kind="stable")
 
 
 def in_pairs(values: pd.Series) -> np.ndarray:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from itertools import chain
+from typing import Any
 
 import numpy as np
 
@@ -148,7 +149,7 @@ def _in_tokens(reading: Reading, tokens_of: Callable[[str], Sequence[str]]) -> R
 
 def _copied(readings: list[Reading], numbers: np.ndarray) -> tuple[list[str], np.ndarray, np.ndarray, np.ndarray]:
     """The readings with these numbers, end to end: the sorted terms, and each token's term, span and reading."""
-    flat = list(chain.from_iterable(chain.from_iterable(readings)))  # term, start, end, term, start, end, ...
+    flat: list[Any] = list(chain.from_iterable(chain.from_iterable(readings)))  # term, start, end, term, start, ...
     terms, tokens = numbered([*flat[::3], BREAK])
     spans = np.array([flat[1::3], flat[2::3]], dtype=int).T
 

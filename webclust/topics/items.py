@@ -19,7 +19,8 @@ from webclust.text.detection import OPENING
 from webclust.topics.error_pages import find_error_pages
 from webclust.topics.flags import find_flags
 from webclust.topics.keywords import keywords
-from webclust.topics.names import name_by_terms, name_nodes
+from webclust.topics.mentions import Mentions
+from webclust.topics.names import name_by_mentions, name_by_terms
 from webclust.topics.placement import place
 from webclust.topics.source import Data
 from webclust.vectors import Vectorizer, blend, embed, weight_of_meaning
@@ -55,6 +56,12 @@ class Items:
     def flags(self) -> pd.DataFrame:
         """What may be amiss with each item."""
         return find_flags(self.corpus, self.own, self.vectors, self.vectorizer)
+
+    @cached_property
+    def mentions(self) -> Mentions:
+        """The words that could name a cluster. They are read once for any number of edits."""
+        words = self.vectorizer
+        return Mentions(self.own, words.language_, words.query, words.stop_words)
 
     @property
     def terms(self) -> np.ndarray:
@@ -110,16 +117,7 @@ class Items:
             return root
         if self.triples is not None:
             return name_by_terms(root, self.vectors, self.terms.tolist())
-        words = self.vectorizer
-        return name_nodes(
-            root,
-            self.own,
-            words.language_,
-            words.query,
-            words.stop_words,
-            embeddings=self.embeddings,
-            model=self.meaning,
-        )
+        return name_by_mentions(root, self.mentions, self.embeddings, self.meaning)
 
     def predict(self, new: Data, labels: np.ndarray) -> np.ndarray:
         """The cluster that each new item fits, or -1, where `labels` are the clusters of these items."""

@@ -54,7 +54,11 @@ def name_nodes(
 
     Given the documents' `embeddings` and the `model` that made them, meaning helps to choose among the candidates.
     """
-    mentions = Mentions(documents, language, query, stop_words)
+    return name_by_mentions(root, Mentions(documents, language, query, stop_words), embeddings, model)
+
+
+def name_by_mentions(root: Node, mentions: Mentions, embeddings: np.ndarray | None, model: str | None) -> Node:
+    """The same for documents that have been read already."""
     shortlists = list(_shortlists(root, mentions.weights, mentions.quality))
     if model and embeddings is not None:
         shortlists = _weighed_by_meaning(shortlists, mentions.terms, embeddings, model)
