@@ -3,9 +3,10 @@
 import numpy as np
 from scipy import sparse
 
-from webclust.clustering.matrices import unit_rows
+from webclust.clustering.matrices import row_of_entry, unit_rows
 
 _CELLS_AT_A_TIME = 10_000_000
+_ROWS_AT_A_TIME = 10_000
 
 
 def by_size(labels: np.ndarray) -> np.ndarray:
@@ -68,16 +69,28 @@ def fit_by_term(rows: sparse.csr_array, labels: np.ndarray) -> sparse.csr_array:
     if not rows.nnz:
         return rows.copy()
     sums = (membership(labels + 1) @ rows).sorted_indices()
-    row_of_entry = np.repeat(np.arange(len(labels)), np.diff(rows.indptr))
-    label_of_entry = labels[row_of_entry]
-    in_cluster = sums[label_of_entry + 1, rows.indices.copy()]
-    in_rest = np.where(label_of_entry >= 0, in_cluster - rows.data, 0)
+    squared_sums = sums.power(2).sum(axis=1)
+    parts = []
+    for start in range(0, len(labels), _ROWS_AT_A_TIME):
+        batch = slice(start, start + _ROWS_AT_A_TIME)
+        parts.append(_fits_of_entries(rows[batch], labels[batch], sums, squared_sums))
+    return sparse.csr_array((np.concatenate(parts), rows.indices, rows.indptr), rows.shape)
+
+
+def _fits_of_entries(
+    rows: sparse.csr_array, labels: np.ndarray, sums: sparse.csr_array, squared_sums: np.ndarray
+) -> np.ndarray:
+    """x[t] * R[t] / |R| for each entry of these rows. The sums and their squared lengths begin with the label -1."""
+    if not rows.nnz:
+        return np.zeros(0)
+    row = row_of_entry(rows)
+    in_cluster = sums[labels[row] + 1, rows.indices.copy()]
+    in_rest = np.where(labels[row] >= 0, in_cluster - rows.data, 0)
     products = rows.data * in_rest
     # The cluster's sum is R + x, and |x| = 1, so |R|^2 = |R + x|^2 - 2 x.R - 1.
-    squared_sums = sums.power(2).sum(axis=1)[labels + 1]
-    squared_rests = squared_sums - 2 * np.bincount(row_of_entry, products, len(labels)) - 1
+    squared_rests = squared_sums[labels + 1] - 2 * np.bincount(row, products, len(labels)) - 1
     rest_lengths = np.sqrt(np.maximum(squared_rests, 1e-6))
-    return sparse.csr_array((products / rest_lengths[row_of_entry], rows.indices, rows.indptr), rows.shape)
+    return products / rest_lengths[row]
 
 
 def fit_to_own(rows: sparse.csr_array, labels: np.ndarray) -> np.ndarray:

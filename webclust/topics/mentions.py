@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import cache, partial
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 from webclust.records import Document
@@ -110,11 +110,10 @@ class Mentions:
         """Which terms are nouns in most of their mentions, and neither vague nor a lone Chinese character."""
         tokens = self.sentences.tokens
         positions = np.flatnonzero((tokens > 0) & (n_mentions[tokens] > 1))  # the others name nothing anyway
-        starts, ends = self.sentences.spans[positions].T.tolist()
-        words = [self.sentences.text[start:end] for start, end in zip(starts, ends, strict=True)]
-        numbers, distinct_words = pd.factorize(np.array(words, dtype=object))
-        has_form = np.array([has_form_of_noun(word, self.language) for word in distinct_words], dtype=bool)
-        n_other_forms = np.bincount(tokens[positions[~has_form[numbers]]], minlength=len(self.terms))
+        starts, ends = self.sentences.spans[positions].T
+        words = (self.sentences.text[start:end] for start, end in zip(starts.data, ends.data, strict=True))
+        has_form = np.fromiter(map(cache(partial(has_form_of_noun, language=self.language)), words), bool)
+        n_other_forms = np.bincount(tokens[positions[~has_form]], minlength=len(self.terms))
         is_vague = np.array([len(term) < 2 or term in VAGUE_WORDS for term in self.terms])
         return (n_other_forms <= n_mentions / 2) & ~is_used_as_verb(self.sentences, self.language) & ~is_vague
 

@@ -1,8 +1,9 @@
 """What there is to count in an item: a main field and a side field, each as a matrix of items by terms."""
 
-from collections.abc import Iterator
+import pickle
+from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -41,6 +42,25 @@ class Fields(NamedTuple):
     def move_to(self, terms: pd.Index) -> sparse.csr_array:
         """The matrix that puts the counts in the columns of other terms. A term that is not among them is left out."""
         return tally(np.arange(len(self.terms)), self.places_in(terms), (len(self.terms), len(terms)), np.float32)
+
+
+class Batches:
+    """Counts that can be gone through again and again. All but the first batch wait in a file, to save memory."""
+
+    def __init__(self, batches: Iterable[Fields], file: IO[bytes]) -> None:
+        later = iter(batches)
+        self._first = next(later)
+        self._file = file
+        self._n_later = 0
+        for batch in later:
+            pickle.dump(batch, file, pickle.HIGHEST_PROTOCOL)
+            self._n_later += 1
+
+    def __iter__(self) -> Iterator[Fields]:
+        yield self._first
+        self._file.seek(0)
+        for _ in range(self._n_later):
+            yield pickle.load(self._file)
 
 
 def count_words(pages: OwnPages, language: Language, with_characters: bool) -> Iterator[Fields]:

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, asdict, dataclass
-from itertools import chain
+from tempfile import SpooledTemporaryFile
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -14,7 +14,7 @@ from webclust.clustering.matrices import unit_rows
 from webclust.text import Language, OwnPages, Template, find_template, get_language
 from webclust.text.detection import OPENING, han_language
 from webclust.text.filler import WEB_WORDS
-from webclust.vectors.fields import USER, Fields, count_tags, count_words, features_of
+from webclust.vectors.fields import USER, Batches, Fields, count_tags, count_words, features_of
 
 TERMS_PER_ITEM = 80  # the rest of a long page is noise, and slow
 TITLE_SHARE = 0.3  # the least weight of a title against its body, however long that is
@@ -24,6 +24,7 @@ FEWEST_WITH_QUERY = 6  # if they are at least this many
 FEW_TERMS = 10  # an item that shares fewer terms with others also keeps those that it alone has,
 LONE_TERM_WEIGHT = 0.01  # at this share of their weight
 FEWEST_IN_LANGUAGE = 20  # documents, for a language to have document frequencies of its own
+MOST_BYTES_OF_COUNTS = 50_000_000  # in memory. Those of some 10,000 long pages take more, and wait on disk
 
 
 @dataclass(eq=False)
@@ -69,18 +70,15 @@ class Vectorizer:
         self.language_ = get_language(self.language, openings, extra_stop_words=self.stop_words)
         self.with_characters_ = han_language(self.language_.codes + self.language_.others) != "ja"
 
-        if self.kind == "words":
-            batches = list(count_words(self.own_, self.language_, self.with_characters_))
-            self.side_share_ = TITLE_SHARE
-        else:
-            batches = [count_tags(items)]
+        if self.kind == "tags":
+            tags = count_tags(items)
             # Where each resource has one user, users show whose list it came from rather than a shared taste.
-            has_several_users = np.diff(batches[0].side.indptr) > 1
+            has_several_users = np.diff(tags.side.indptr) > 1
             self.side_share_ = USER_SHARE * float(has_several_users.mean()) ** 0.5
-        self.item_languages_ = [code for batch in batches for code in batch.languages]
-        self.languages_ = dict(Counter(sorted(self.item_languages_)).most_common())
-        self.terms_, self.weights_ = self._choose_terms(batches)
-        return self._weigh(batches)
+            return self._fit_to([tags])
+        self.side_share_ = TITLE_SHARE
+        with SpooledTemporaryFile(MOST_BYTES_OF_COUNTS) as file:
+            return self._fit_to(Batches(count_words(self.own_, self.language_, self.with_characters_), file))
 
     def transform(self, items: Any) -> sparse.csr_array:
         """The rows of any items, in the columns of `terms_`. An item with none of those terms gets an empty row."""
@@ -107,12 +105,22 @@ class Vectorizer:
             "with_characters": self.with_characters_,
         }
 
-    def _choose_terms(self, batches: list[Fields]) -> tuple[np.ndarray, np.ndarray]:
-        """The terms that get a column, and the weight of each. The batches are never joined: that would copy them."""
-        terms = pd.Index(list(dict.fromkeys(chain.from_iterable(batch.terms for batch in batches))), dtype=object)
-        if len(batches) > 1:
-            terms = terms.sort_values()
-        n_items = sum(batch.main.shape[0] for batch in batches)
+    def _fit_to(self, batches: Iterable[Fields]) -> sparse.csr_array:
+        """Learn the languages, the terms and their weights from counts, and give their rows."""
+        all_terms: dict[str, None] = {}
+        n_items = 0
+        self.item_languages_ = []
+        for batch in batches:
+            all_terms |= dict.fromkeys(batch.terms)
+            n_items += batch.main.shape[0]
+            self.item_languages_ += batch.languages
+        self.languages_ = dict(Counter(sorted(self.item_languages_)).most_common())
+        terms = pd.Index(sorted(all_terms) if self.kind == "words" else list(all_terms), dtype=object)
+        self.terms_, self.weights_ = self._choose_terms(batches, terms, n_items)
+        return self._weigh(batches)
+
+    def _choose_terms(self, batches: Iterable[Fields], terms: pd.Index, n_items: int) -> tuple[np.ndarray, np.ndarray]:
+        """Which of the terms get a column, and the weight of each."""
         document_frequency, frequencies_by_language = _document_frequencies(batches, terms)
         is_wanted = self._can_tell_topics(terms.to_numpy(), document_frequency, n_items)
 
@@ -179,7 +187,7 @@ class Vectorizer:
         return sparse.csr_array(unit_rows(main) + unit_rows(side).multiply(shares[:, None]))
 
 
-def _document_frequencies(batches: list[Fields], terms: pd.Index) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+def _document_frequencies(batches: Iterable[Fields], terms: pd.Index) -> tuple[np.ndarray, dict[str, np.ndarray]]:
     """How many items have each term: in all, and in each language."""
     in_all = np.zeros(len(terms), np.float32)
     by_language: dict[str, np.ndarray] = defaultdict(lambda: np.zeros_like(in_all))
