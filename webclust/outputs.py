@@ -41,12 +41,14 @@ def plain(text: object) -> str:
 
 def csv_bytes(table: pd.DataFrame) -> bytes:
     """UTF-8 with the mark that Excel needs, and an apostrophe before text that it would run as a formula."""
-    text = io.StringIO()
+    file = io.BytesIO()
+    text = io.TextIOWrapper(file, "utf-8-sig", errors="replace", newline="")
     writer = csv.writer(text)
     writer.writerow(map(_guard, table.columns))
     cells = table.astype(object).to_numpy(na_value=None, copy=True)
-    writer.writerows(map(_guard, row) for row in cells.tolist())
-    return text.getvalue().encode("utf-8-sig", errors="replace")
+    writer.writerows(map(_guard, row) for row in cells)
+    text.flush()
+    return file.getvalue()
 
 
 def unguarded(table: pd.DataFrame) -> pd.DataFrame:

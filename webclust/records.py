@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import translate
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar, overload
 
 from webclust.errors import InputError, listed, unknown_name
@@ -32,6 +33,25 @@ class Document:
     url: str = ""
     emphasis: Spans = field(default=(), repr=False)
     headings: Spans = field(default=(), repr=False)
+
+    def __post_init__(self) -> None:
+        if self.emphasis:
+            object.__setattr__(self, "emphasis", _with_shared_offsets(self.emphasis))
+            object.__setattr__(self, "headings", _with_shared_offsets(self.headings))
+
+    def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
+        """A document that a worker sends is made anew, and so shares its offsets too."""
+        return Document, (self.id, self.title, self.text, self.url, self.emphasis, self.headings)
+
+
+def _with_shared_offsets(spans: Spans) -> Spans:
+    """Equal spans. An object of its own for each number would take a tenth of the memory of a corpus of pages."""
+    return tuple([(_shared(start), _shared(end)) for start, end in spans])
+
+
+@lru_cache(maxsize=2**16)
+def _shared(offset: int) -> int:
+    return offset
 
 
 @dataclass(frozen=True, slots=True, weakref_slot=True)

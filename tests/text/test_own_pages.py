@@ -40,7 +40,7 @@ def test_a_result_does_not_depend_on_what_is_kept_or_on_the_batches(monkeypatch)
     texts = [f"Menu\n{' '.join(random.choice(topics[n % 3], 6))} word{n}\nImprint" for n in range(75)]
     whole = cluster(texts)
     monkeypatch.setattr(own_pages, "MOST_KEPT", 4)
-    monkeypatch.setattr(fields, "BATCH", 7)
+    monkeypatch.setattr(fields, "BATCH", 300)
     in_parts = cluster(texts)
     assert in_parts.vectorizer.terms_.tolist() == whole.vectorizer.terms_.tolist()
     assert np.array_equal(in_parts.vectors.toarray(), whole.vectors.toarray())

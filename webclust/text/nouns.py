@@ -45,9 +45,9 @@ def is_used_as_verb(sentences: Sentences, language: Language) -> np.ndarray:
     """For each term, whether a determiner more often follows it than comes before it."""
     determiners = " ".join(_DETERMINERS.get(code, "") for code in (*language.codes, "en")).split()
     pattern = re.compile(f" (?:{'|'.join(determiners)}) ", re.IGNORECASE)
-    spans = np.array([found.span() for found in pattern.finditer(sentences.text)]).reshape(-1, 2)
-    precedes_one = np.isin(sentences.spans[:, 1], spans[:, 0])
-    follows_one = np.isin(sentences.spans[:, 0], spans[:, 1])
+    spans = np.fromiter((found.span() for found in pattern.finditer(sentences.text)), np.dtype((int, 2)))
+    precedes_one = np.isin(sentences.spans[:, 1], spans[:, 0], kind="table")
+    follows_one = np.isin(sentences.spans[:, 0], spans[:, 1], kind="table")
     n_preceding = np.bincount(sentences.tokens[precedes_one], minlength=len(sentences.terms))
     n_following = np.bincount(sentences.tokens[follows_one], minlength=len(sentences.terms))
     return n_preceding > n_following

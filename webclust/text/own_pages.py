@@ -1,14 +1,16 @@
 """Documents without their template, without a second copy of all their text."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import compress
+from itertools import compress, pairwise
 from operator import not_
 from typing import NamedTuple, overload
+
+import numpy as np
 
 from webclust.records import Document
 from webclust.text.templates import Template
 
-MOST_KEPT = 10_000  # own texts that are kept. Any further one is put together from its page when it is needed
+MOST_KEPT = 5_000  # own texts that are kept. Any further one is put together from its page when it is needed
 
 
 class _Page(NamedTuple):
@@ -76,6 +78,12 @@ class OwnPages(Sequence[Document]):
     def select(self, positions: Iterable[int]) -> "OwnPages":
         """The documents at these positions."""
         return OwnPages([self._pages[position] for position in positions], self._template)
+
+    def in_batches(self, n_characters: int) -> list["OwnPages"]:
+        """The documents in order, in one or more batches of about so many characters."""
+        batch_numbers = np.cumsum([len(page.whole.text) for page in self._pages]) // n_characters
+        starts = np.flatnonzero(np.diff(batch_numbers)) + 1
+        return [self[start:end] for start, end in pairwise([0, *starts.tolist(), len(self)])]
 
     def emptied(self, positions: Iterable[int]) -> "OwnPages":
         """The same documents, where those at these positions have no title and no text."""

@@ -1,5 +1,6 @@
 """Where a text's words stand, and where its sentences end. Every character is judged at once, as an array."""
 
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ _JOINER = 4  # may stand before a letter: "e-mail", "John's"
 _STOP = 5  # any other mark, and a line's end
 
 _KIND_OF_MARKS = {" \t\xa0": _SPACE, "&%": _SIGN, "-‑'’_·/": _JOINER}
+_TEXTS_AT_A_TIME = 5_000
 _PLANE = 0x10000  # Unicode's characters come in planes of so many. Most texts need only the first
 
 
@@ -30,8 +32,26 @@ class Pieces(NamedTuple):
     stops: np.ndarray
 
 
-def cut_up(text: str) -> Pieces:
-    """The pieces of a text that ends with a line's end."""
+def cut_up(texts: Sequence[str]) -> Pieces:
+    """The pieces of some texts, end to end. Each text ends in a stop, such as a line's end, and perhaps a space."""
+    spaced = []
+    starts = [np.zeros(0, int)]
+    stops = [np.zeros(0, int)]
+    offset = 0
+    for first in range(0, len(texts), _TEXTS_AT_A_TIME):
+        passage = "".join(texts[first : first + _TEXTS_AT_A_TIME])
+        letters, is_first_letter, is_stop = _judge(passage)
+        if letters:
+            spaced.append(letters)
+        starts.append(offset + np.flatnonzero(is_first_letter))
+        stops.append(offset + np.flatnonzero(is_stop))
+        offset += len(passage)
+    runs, numbers, _ = split_at_spaces(spaced)
+    return Pieces(runs, numbers, np.concatenate(starts), np.concatenate(stops))
+
+
+def _judge(text: str) -> tuple[bytes, np.ndarray, np.ndarray]:
+    """A text's runs between spaces, in UTF-8; and for each character, whether it begins a run or is a stop."""
     characters = _code_points(text)
     kinds = _kinds(1 + int(characters.max(initial=0)) // _PLANE)[characters]
     next_kinds = np.roll(kinds, -1)
@@ -40,13 +60,12 @@ def cut_up(text: str) -> Pieces:
     is_first_letter = is_letter & ~np.roll(is_letter, 1)
     letters_alone = np.where(is_letter, characters, np.uint32(ord(" ")))
     spaced = str(letters_alone.data, "utf-32-le").encode().strip()
-    runs, numbers, _ = split_at_spaces([spaced] if spaced else [])
 
     is_stop = kinds == _STOP
     is_stop |= (kinds == _JOINER) & (next_kinds > _HAN)
     is_stop |= (kinds == _SIGN) & (next_kinds > _SPACE)
     is_stop |= (kinds == _SPACE) & (np.roll(kinds, 1) == _HAN)  # between Chinese words, a space is punctuation
-    return Pieces(runs, numbers, np.flatnonzero(is_first_letter), np.flatnonzero(is_stop))
+    return spaced, is_first_letter, is_stop
 
 
 def _code_points(text: str) -> np.ndarray:

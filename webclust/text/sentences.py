@@ -86,7 +86,7 @@ def prepare(
     languages = [language.of(text) for text in texts]
     text_lengths = np.fromiter(map(len, texts), int) + len(_END_OF_TEXT)
     text_starts = np.cumsum(text_lengths) - text_lengths
-    runs, run_numbers, run_starts, stops = cut_up(_END_OF_TEXT.join([*map(_cleaned, texts, languages), ""]))
+    runs, run_numbers, run_starts, stops = cut_up(list(map(_cleaned, texts, languages)))
 
     # Each distinct run is read once, and what it holds is then copied to wherever it occurs.
     first_runs = np.append(np.searchsorted(run_starts, text_starts), len(run_starts))
@@ -109,8 +109,8 @@ def prepare(
 
 
 def _cleaned(text: str, language: Language) -> str:
-    """A text of the same length, with bars in place of addresses and boilerplate."""
-    text = language.fold(without_addresses(text))
+    """A text and _END_OF_TEXT, with as many bars in place of each address and piece of boilerplate."""
+    text = language.fold(without_addresses(text)) + _END_OF_TEXT
     return text if text.isascii() else _BOILERPLATE.sub(as_bars, text)
 
 

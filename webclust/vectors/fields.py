@@ -18,7 +18,7 @@ from webclust.vectors.triples import TripleCounts, tally
 
 USER = "user: "  # marks the terms that stand for a user rather than a tag
 TEMPLATE_WEIGHT = 0.2  # what a word counts for in a line that its site repeats
-BATCH = 4_000  # documents that are counted at once, which bounds the memory
+BATCH = 20_000_000  # about so many characters are counted at once, which bounds the memory
 
 
 class Fields(NamedTuple):
@@ -65,8 +65,8 @@ class Batches:
 
 def count_words(pages: OwnPages, language: Language, with_characters: bool) -> Iterator[Fields]:
     """The words of the pages' bodies and titles, by batch. `with_characters` also counts those of Chinese words."""
-    for start in progress(range(0, max(len(pages), 1), BATCH), "Counting words"):
-        batch = _count_batch(pages[start : start + BATCH], language)
+    for some_pages in progress(pages.in_batches(BATCH), "Counting words"):
+        batch = _count_batch(some_pages, language)
         yield _with_characters(batch) if with_characters else batch
 
 
