@@ -38,7 +38,6 @@ def test_rows_depend_on_neither_order_nor_batches_nor_saving(items):
     assert (restored.transform(items) != rows).nnz == 0
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(fields, "BATCH", 5)
-        patch.setattr("webclust.vectors.vectorizer.BATCH", 5)
         assert (Vectorizer(stop_words=["kiwi"], query="plum").fit_transform(items[::-1])[::-1] != rows).nnz == 0
 
 

@@ -6,7 +6,6 @@ import gc
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +14,7 @@ from webclust import saving
 from webclust.corpora import as_data
 from webclust.errors import InputError, listed
 from webclust.records import Corpus, Document
+from webclust.result_folder import claim
 from webclust.terminal import command, path, tell, whole
 
 _MANY = {"action": "append", "default": []}
@@ -62,18 +62,9 @@ def _add_reading_options(add: Callable[..., object]) -> None:
 
 def _cluster(arguments: argparse.Namespace) -> int:
     _spare_the_collector()
-
-    @cache
-    def get_ready() -> None:
-        """Refuse a folder that is taken. The imports take seconds, in which workers can read a large input."""
-        from webclust.topics import pipeline, store
-
-        store.claim(arguments.out, None if arguments.force else ())
-        pipeline.warm_up()
-
+    claim(arguments.out, None if arguments.force else ())
     as_tags = arguments.method.lower() == "ksc"
-    data = as_data(arguments.input, as_tags=as_tags, meanwhile=get_ready, **_reading_options(arguments))
-    get_ready()
+    data = as_data(arguments.input, as_tags=as_tags, meanwhile=_warm_up, **_reading_options(arguments))
     options = {name: getattr(arguments, name) for name in ("query", "method", "language", "stop_words", "meaning")}
     result = webclust.cluster(data, arguments.k, random_state=arguments.seed, **options)
     _save(result, arguments.out, arguments.force)
@@ -81,6 +72,13 @@ def _cluster(arguments: argparse.Namespace) -> int:
         tell("That was one item. If it holds many records, try --element NAME for XML or --selector CSS for HTML.")
         tell("For one item a line, give the file a first line 'text' and a name that ends in .tsv.")
     return 0
+
+
+def _warm_up() -> None:
+    """Load the libraries, which takes seconds. Workers can read a large input meanwhile."""
+    from webclust.topics.pipeline import warm_up
+
+    warm_up()
 
 
 def _add(arguments: argparse.Namespace) -> int:
@@ -145,7 +143,7 @@ def _editing(arguments: argparse.Namespace) -> Iterator[tuple[Any, Path]]:
     out = arguments.folder if is_in_place else arguments.out
     with saving.lock(out, "edit"):
         old = webclust.load(arguments.folder, strict=True)
-        store.claim(out, None, old.intake)  # a table that is still open is found before the work, and not after it
+        claim(out, None, store.absorbed(old.intake))  # a table that is still open is found before the work, not after
         yield old, out
 
 
@@ -160,7 +158,7 @@ def _reading_options(arguments: argparse.Namespace) -> dict[str, Any]:
 
 def _spare_the_collector() -> None:
     """By default a tenth of the time would go on searching for cycles, among objects that hold none."""
-    gc.set_threshold(100_000)
+    gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
 
 

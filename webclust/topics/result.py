@@ -17,6 +17,7 @@ from webclust.map import report_html
 from webclust.nodes import NO_CLUSTER, Node
 from webclust.outputs import csv_bytes
 from webclust.records import Corpus, Document
+from webclust.result_folder import REPORT
 from webclust.topics import additions, relabelling, renaming, splitting, store, tree_edits, updates
 from webclust.topics.changes import Changes
 from webclust.topics.items import Items
@@ -175,7 +176,7 @@ class Result(View):
         """
 
         def render() -> dict[str, bytes]:
-            return {TABLE: csv_bytes(self._audit), store.REPORT: report_html(self._contents, self._audit).encode()}
+            return {TABLE: csv_bytes(self._audit), REPORT: report_html(self._contents, self._audit).encode()}
 
         parts = {part.name: getattr(self, part.name) for part in fields(self)}
         return store.save(Path(folder).expanduser(), parts, render, overwrite)

@@ -1,8 +1,8 @@
-"""A result's folder: what may replace it, and writing and reading it whole."""
+"""Writing a result's folder, and reading it, whole."""
 
 import json
 import os
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
@@ -17,28 +17,12 @@ from zlib import error as ZlibError
 
 from webclust import saving
 from webclust.errors import InputError
+from webclust.result_folder import ARCHIVE, ORIGINALS, REPORT, claim, last_edit
 from webclust.topics.packing import Parts, pack, unpack
 from webclust.topics.source import Origins, path_of
 from webclust.topics.spreadsheet import TABLE, Intake
 
-ARCHIVE = "result.zip"
-REPORT = "report.html"
-ORIGINALS = "originals.js"  # a script, since a page that is opened from disk may load nothing else
 _ORIGINALS_START = "var originals = "
-
-
-def claim(folder: Path, history: Collection[str] | None = (), intake: Intake | None = None) -> None:
-    """Refuse a folder that holds work which a result with this history lacks, or files that were edited.
-
-    `history` has a mark for each edit that led to the result. None allows any saved result to be replaced.
-    """
-    manifest = saving.claim(folder, "result", [ARCHIVE, ORIGINALS], absorbed=_absorbed(intake))
-    last_edit = _last_edit(manifest)
-    if last_edit and history is not None and last_edit not in history:
-        raise InputError(
-            f"{folder} holds corrections or additions that this result lacks, which would be lost. Choose another "
-            "folder, or load that result and go on from there. To replace it, say --force (in Python, overwrite=True)."
-        )
 
 
 def save(folder: Path, parts: Parts, render: Callable[[], Mapping[str, bytes]], overwrite: bool) -> Path | None:
@@ -49,7 +33,7 @@ def save(folder: Path, parts: Parts, render: Callable[[], Mapping[str, bytes]], 
     history = parts["history"]
     intake = parts["intake"]
     with saving.lock(folder, "result"), TemporaryFile() as packed:
-        claim(folder, None if overwrite else history, intake)
+        claim(folder, None if overwrite else history, absorbed(intake))
         with ThreadPoolExecutor(1) as pool:  # compressing lets other work go on beside it
             packing = pool.submit(pack, parts, packed)
             files: dict[str, saving.Content] = {**render(), ARCHIVE: lambda path: _copy(packed, path)}
@@ -59,7 +43,7 @@ def save(folder: Path, parts: Parts, render: Callable[[], Mapping[str, bytes]], 
             files[ORIGINALS] = (_ORIGINALS_START + json.dumps(where)).encode()
         kept = _keep_table(folder, intake)
         facts = {"last_edit": history[-1] if history else None}
-        saving.write(folder, "result", files, facts, absorbed=_absorbed(intake))
+        saving.write(folder, "result", files, facts, absorbed=absorbed(intake))
     return kept
 
 
@@ -84,17 +68,13 @@ def read(folder: Path) -> tuple[dict[str, Any], bytes | None]:
         parts["source"] = replace(parts["source"], origins=_origins(folder))
         table = (folder / TABLE).read_bytes() if (folder / TABLE).is_file() else None
     if manifest.get("edited"):
-        parts["history"] = (_last_edit(manifest),)
+        parts["history"] = (last_edit(manifest),)
     is_edited = table is not None and sha256(table).hexdigest() != manifest["files"].get(TABLE)
     return parts, table if is_edited else None
 
 
-def _last_edit(manifest: Mapping[str, Any]) -> str | None:
-    """The mark of a saved result's last edit. Format 1 only said that there was one, so its checksum stands in."""
-    return manifest["files"].get(ARCHIVE) if manifest.get("edited") else manifest.get("last_edit")
-
-
-def _absorbed(intake: Intake | None) -> dict[str, str]:
+def absorbed(intake: Intake | None) -> dict[str, str]:
+    """The edited files whose edits a result holds, with their checksums."""
     return {TABLE: intake.checksum} if intake else {}
 
 
