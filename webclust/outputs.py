@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import re
+from codecs import BOM_UTF8
 from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING
 
@@ -42,7 +43,8 @@ def plain(text: object) -> str:
 def csv_bytes(table: pd.DataFrame) -> bytes:
     """UTF-8 with the mark that Excel needs, and an apostrophe before text that it would run as a formula."""
     file = io.BytesIO()
-    text = io.TextIOWrapper(file, "utf-8-sig", errors="replace", newline="")
+    file.write(BOM_UTF8)
+    text = io.TextIOWrapper(file, "utf-8", errors="replace", newline="")
     writer = csv.writer(text)
     writer.writerow(map(_guard, table.columns))
     cells = table.astype(object).to_numpy(na_value=None, copy=True)
