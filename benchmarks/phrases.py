@@ -101,13 +101,17 @@ def measure_stc_speed() -> Iterator[Finding]:
     for name, lists in (("100 English search results", ambient_lists()), ("100 Chinese headlines", chinese)):
         cold_time = 0.0
         warm_time = 0.0
+        passing_time = 0.0
         peer_time = 0.0
-        for results in lists:  # in turns, so that a change in the machine's speed meets all three
+        language = cold(texts_of(lists[0]))
+        for results in lists:  # in turns, so that a change in the machine's speed meets all four
             cold_time += first_fit_seconds(texts_of(results))
+            passing_time += seconds(partial(SuffixTreeClustering(language=language).fit, texts_of(results)), 1)
             warm_time += seconds(partial(SuffixTreeClustering().fit, texts_of(results)))
             peer_time += seconds(partial(average_link, results))
         what = f"Suffix tree clustering of {name}"
         yield Finding(f"{what} whose words are all new to it: times as long", cold_time / peer_time, PEER)
+        yield Finding(f"{what}, after the lists of other queries: times as long", passing_time / peer_time, PEER)
         yield Finding(f"{what} whose words it has met before: times as long", warm_time / peer_time, PEER)
 
 

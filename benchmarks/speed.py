@@ -55,6 +55,18 @@ def measure_command_speed():
     yield Finding(what, usual / first, peer)
 
 
+def measure_small_command_speed():
+    with unpacked("news2013.tar.xz") as source, tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch, "pages")
+        folder.mkdir()
+        recombine(source, folder, 100)
+        script = f"from benchmarks.peers import soup_clusters; soup_clusters({str(folder)!r}, 6)"
+        ours = min(run_cluster(folder, Path(scratch, "result"))[0] for _ in range(3))
+        usual = min(run_python("-c", script)[0] for _ in range(3))
+    what = "`webclust cluster`, 100 generated pages to a report, where loading libraries takes most: times as fast"
+    yield Finding(what, usual / ours, "BeautifulSoup + TfidfVectorizer + KMeans, 10 starts, k given")
+
+
 def step_times(items):
     """Seconds for clustering nine tenths of the items, and for each later step."""
     n_new = int(NEW_SHARE * len(items))
@@ -68,6 +80,8 @@ def step_times(items):
             "predict": seconds(partial(result.predict, new), 2),
             "add": seconds(partial(result.add, new), 2),
             "update": seconds(partial(result.update, items), 2),
+            "a first merge": seconds(partial(result.merge, 0, 1), 1),  # and the words that name its clusters
+            "a later one": seconds(partial(result.merge, 0, 1), 2),
             "save": seconds(partial(result.save, folder), 1),
             "load": seconds(partial(load, folder), 2),
         }

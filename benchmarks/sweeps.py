@@ -1,11 +1,13 @@
 """What running notebooks costs: side by side against one at a time, a sweep's overhead, and a large sweep's summary."""
 
 import io
+import os
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import chdir, redirect_stdout
+from itertools import takewhile
 from pathlib import Path
 from unittest.mock import patch
 
@@ -17,6 +19,7 @@ from benchmarks.harness import Finding, seconds
 from webclust.cli import main
 from webclust.handover import TABLES_MEDIA_TYPE
 from webclust.runner import runs
+from webclust.runner.library import PAPERS
 
 N_EMPTY_RUNS = 10
 N_METHODS = 8
@@ -37,13 +40,32 @@ def write_toy(path: Path, parameters: str) -> None:
     nbformat.write(new_notebook(cells=[cell], metadata={"kernelspec": kernel}), path)
 
 
+def measure_smoke_speed() -> Iterator[Finding]:
+    with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, NUMBA_CACHE_DIR=f"{folder}/numba"):
+        first = timed(folder, "run", "-f", "smoke")
+        later = timed(folder, "run", "-f", "smoke")
+    what = "The first `webclust run -f smoke` after installing, which compiles: times as long as a later one"
+    yield Finding(what, first / later, f"{first:.0f} s against {later:.0f} s")
+
+
 def measure_run_speed() -> Iterator[Finding]:
     with tempfile.TemporaryDirectory() as folder:
         timed(folder, "run", "-f", "smoke")  # no timed run should pay for downloads or compiling
-        together = timed(folder, "run", "-f", "smoke")
-        in_turn = timed(folder, "run", "-f", "smoke", "--jobs", "1")
-    what = "`webclust run -f smoke`, five notebooks side by side: times as fast as one at a time"
-    yield Finding(what, in_turn / together, f"{together:.0f} s against {in_turn:.0f} s")
+        together = timed(folder, "run")
+        in_turn = timed(folder, "run", "--jobs", "1")
+        waits = [until_exercises(Path(folder, "runs", name, f"{name}.ipynb")) for name in PAPERS]
+    what = "`webclust run`, five notebooks side by side: times as fast as one at a time"
+    yield Finding(what, in_turn / together, f"{together:.0f} s against {in_turn:.0f} s", headline=True)
+    what = "Run All in notebooks 01 to 04, up to the first exercise: shares of the time of that run side by side"
+    beside = ", ".join(f"{wait:.0f} s" for wait in waits)
+    yield Finding(what, ", ".join(f"{wait / together:.2f}" for wait in waits), beside)
+
+
+def until_exercises(executed: Path) -> float:
+    """The seconds that papermill spent on the cells before a notebook's first exercise."""
+    cells = nbformat.read(executed, 4).cells
+    before = takewhile(lambda cell: "exercise" not in cell.metadata.get("tags", []), cells)
+    return sum(cell.metadata.papermill.duration for cell in before)
 
 
 def measure_overhead_speed() -> Iterator[Finding]:

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from webclust.readers import read_documents, read_tags, read_trees
     from webclust.topics import cluster, load
 
-__version__ = "0.3.0"
+__version__ = "0.3.1"
 __all__ = ["InputError", "cluster", "load", "load_corpus", "read_documents", "read_tags", "read_trees"]
 
 # Each is imported on first use, so `webclust --help` and the processes that parse pages load only what they need.

@@ -89,8 +89,8 @@ def _from_frame(frame: pd.DataFrame, request: Request, exclude: Sequence[str] = 
     """A document for each row, whose id is its label in the index unless a column gives one; or else triples."""
     file = File("table", b"", skipped=list(frame.attrs.get("skipped", ())))
     row_ids = [cell_text(label) for label in frame.index]
-    cells = [column.astype(object).where(column.notna(), None).tolist() for _, column in frame.items()]
-    table = Table(dict(zip(headings(frame.columns), cells, strict=True)), row_ids, "row ")
+    cells = frame.astype(object).to_numpy(na_value=None, copy=True)
+    table = Table(dict(zip(headings(frame.columns), cells.T.tolist(), strict=True)), row_ids, "row ")
     found = from_table(file, table, request, row_ids)
     if isinstance(found, Corpus):
         index_is_positions = frame.index.name is None and frame.index.dtype.kind in "iu"
