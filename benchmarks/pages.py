@@ -117,7 +117,8 @@ def measure_hard_cases():
     result = cluster([*news, *reefs])
     yield Finding(f"{len(reefs)} pages on reefs among news2013: F of their cluster; node", node_f(result, len(reefs)))
 
-    articles = sorted({page.text for page in result.own if 6_000 < len(page.text) < 30_000}, key=len)
+    articles = sorted({page.text for page in result.own if 6_000 < len(page.text) < 30_000})
+    articles.sort(key=len)
     articles = articles[:: len(articles) // 70][:70]
     parts = cluster([text[n * len(text) // 5 : (n + 1) * len(text) // 5] for text in articles for n in range(5)])
     yield Finding("70 articles of news2013, each cut into 5: F of the best level", best_f(parts, np.arange(350) // 5))

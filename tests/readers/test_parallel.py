@@ -1,6 +1,9 @@
 import os
+import signal
 import subprocess
 import sys
+
+import pytest
 
 from webclust import limits, read_documents
 from webclust.readers import parallel
@@ -55,3 +58,16 @@ def test_other_work_is_done_once_and_only_beside_workers(monkeypatch):
     monkeypatch.setattr("loky.cpu_count", lambda: 2)
     assert parsed_names() == alone
     assert calls == [os.getpid()]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="signals are held only there")
+def test_workers_leave_ctrl_c_to_their_parent(monkeypatch):
+    monkeypatch.setattr(parallel, "_WORTH_WORKERS", 0)
+    monkeypatch.setattr("loky.cpu_count", lambda: 2)
+
+    def is_deaf(_):
+        return signal.SIGINT in signal.pthread_sigmask(signal.SIG_BLOCK, [])
+
+    files = (File(str(n), b"x") for n in range(6))
+    assert list(parallel.parse_files(is_deaf, files, lambda: None)) == [False] * 4 + [True] * 2
+    assert not is_deaf(None)

@@ -92,9 +92,10 @@ def _draw_sets(panel: Axes, system: FuzzySystem, variable: str, value: float) ->
     x = np.linspace(0, 1, 201)
     for colour, (label, corners) in zip(PALETTE, system.sets[variable].items(), strict=False):
         panel.plot(x, system.membership(variable, label, x), color=colour)
-        panel.text((corners[1] + corners[2]) / 2, 1.07, label, color=colour, ha="center", size=8)
+        height = 1.2 if label == "Medium" else 1.05  # or it would touch its neighbours
+        panel.text((corners[1] + corners[2]) / 2, height, label, color=colour, ha="center", size=8)
     panel.vlines(value, 0, 1, color="black", linestyle=":")
-    panel.set(xlabel=f"{variable} = {value:.2f}", xlim=(-0.22, 1.3), ylim=(0, 1.25))
+    panel.set(xlabel=f"{variable} = {value:.2f}", xlim=(-0.22, 1.3), ylim=(0, 1.35))
     panel.set(xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
 
 

@@ -1,12 +1,14 @@
 """Parse a stream of files on every core, in order, holding only a few batches of raw bytes at a time."""
 
 import os
+import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager
 from itertools import islice
-from multiprocessing import current_process
+from multiprocessing import current_process, resource_tracker
 from typing import TypeVar
 
 from webclust import limits
@@ -47,7 +49,8 @@ def _with_workers(read: Callable[[File], Parsed], files: Iterator[File], meanwhi
         return
     workers = ProcessPoolExecutor(n_workers, initializer=_prepare, initargs=(os.getpid(), limits.in_force()))
     try:
-        started = workers.submit(int)
+        with _deaf_to_ctrl_c():
+            started = workers.submit(int)
         in_order: deque[Future[list[Parsed]]] = deque()
         batches = _batches(files)
         if meanwhile:
@@ -66,6 +69,20 @@ def _with_workers(read: Callable[[File], Parsed], files: Iterator[File], meanwhi
             yield from future.result()
     finally:
         workers.shutdown(kill_workers=True)
+
+
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """Workers that start in here never hear Ctrl-C, at which each would print a traceback. We hear it afterwards."""
+    if os.name != "posix":
+        yield
+        return
+    resource_tracker.ensure_running()  # now, since it lets Ctrl-C through again when it starts
+    held_before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, held_before)
 
 
 def _prepare(parent: int, parents_limits: dict[str, int]) -> None:

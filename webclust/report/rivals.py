@@ -72,7 +72,7 @@ def plot_rivals(table: pd.DataFrame, subject: str, metric: str) -> Figure:
         colour = COLOURS.get(row.verdict, UNDECIDED)
         axes.plot([row.low, row.high], [y, y], color=colour)
         axes.plot(row.difference, y, "o", color=colour)
-        words = row.verdict if row.verdict == OUTCOMES[Verdict.INCONCLUSIVE] else f"{subject} is {row.verdict}"
+        words = row.verdict if row.verdict == OUTCOMES[Verdict.INCONCLUSIVE] else f"{subject}: {row.verdict}"
         axes.text(1.02, y, words, color=colour, va="center", transform=axes.get_yaxis_transform())
     axes.axvline(0, color="black", linewidth=0.8)
     axes.set_yticks(range(len(table)), table.index)
