@@ -1,2 +1,2 @@
-# A quick run, of about 20 seconds.
+# A quick run, of 10 to 20 seconds.
 every: 10

@@ -1,4 +1,4 @@
-# A quick run, of about 20 seconds. Too small for its verdicts to mean much.
+# A quick run, of 10 to 20 seconds. Too small for its verdicts to mean much.
 max_pages: 200
 dimensions: [50, 200]
 top_n: [1]

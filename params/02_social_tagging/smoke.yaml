@@ -1,4 +1,4 @@
-# A quick run, of about 20 seconds. Too small for its verdicts to mean much.
+# A quick run, of 10 to 20 seconds. Too small for its verdicts to mean much.
 max_pages: 150
 n_samples: 2
 n_rungs: 2

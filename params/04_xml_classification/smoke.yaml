@@ -1,4 +1,4 @@
-# A quick run, of about 20 seconds. Too small for its verdicts to mean much.
+# A quick run, of 10 to 20 seconds. Too small for its verdicts to mean much.
 classes: [Introduction, Methods, Results]
 max_trees: 48
 max_size: 1

@@ -11,7 +11,7 @@ PAPERS = ("01_term_weighting", "02_social_tagging", "03_suffix_tree", "04_xml_cl
 SUMMARY = "05_sweep_summary"
 REPLICATION = "06_what_replicates"
 # By the time of a default run.
-LONGEST_FIRST = ("01_term_weighting", "02_social_tagging", "04_xml_classification", "03_suffix_tree", REPLICATION)
+LONGEST_FIRST = ("02_social_tagging", "04_xml_classification", "01_term_weighting", "03_suffix_tree", REPLICATION)
 _NOT_FOR_STUDENTS = {"solution", "hidden"}  # tags of cells
 
 _PACKAGE = Path(__file__).resolve().parents[1]
