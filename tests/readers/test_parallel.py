@@ -54,7 +54,7 @@ def test_other_work_is_done_once_and_only_beside_workers(monkeypatch):
     assert calls == []
     monkeypatch.setattr(parallel, "_BATCH_BYTES", 100)
     monkeypatch.setattr(parallel, "_WORTH_WORKERS", 1000)
-    monkeypatch.setattr(parallel, "_HEAD_START", 5)
+    monkeypatch.setattr(parallel, "_HEAD_START", 1000)
     monkeypatch.setattr("loky.cpu_count", lambda: 2)
     assert parsed_names() == alone
     assert calls == [os.getpid()]

@@ -7,7 +7,6 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
-from itertools import islice
 from multiprocessing import current_process, resource_tracker
 from typing import TypeVar
 
@@ -22,7 +21,7 @@ _WORTH_WORKERS = 5_000_000  # bytes. A source that has given this much is likely
 _FEWEST_FILES = 4  # a few huge ones cost too much to send
 _MOST_CORES = 8
 _BATCHES_PER_WORKER = 3  # that are under way at once, so that no worker waits for the next
-_HEAD_START = 50  # batches: a second's work for a worker
+_HEAD_START = 50_000_000  # bytes: a second's work for a worker
 
 
 def parse_files(read: Callable[[File], Parsed], files: Iterator[File], meanwhile: Chore = None) -> Iterator[Parsed]:
@@ -52,11 +51,11 @@ def _with_workers(read: Callable[[File], Parsed], files: Iterator[File], meanwhi
         with _deaf_to_ctrl_c():
             started = workers.submit(int)
         in_order: deque[Future[list[Parsed]]] = deque()
-        batches = _batches(files)
         if meanwhile:
-            in_order.extend(workers.submit(_parse, read, batch) for batch in islice(batches, _HEAD_START))
+            for batch in _batches(iter(_take(files, _HEAD_START))):
+                in_order.append(workers.submit(_parse, read, batch))
             meanwhile()
-        for batch in batches:
+        for batch in _batches(files):
             n_under_way = sum(not future.done() for future in in_order)
             if started.done() and n_under_way < _BATCHES_PER_WORKER * n_workers:
                 in_order.append(workers.submit(_parse, read, batch))
@@ -102,13 +101,16 @@ def _parse(read: Callable[[File], Parsed], batch: list[File]) -> list[Parsed]:
 
 
 def _batches(files: Iterator[File]) -> Iterator[list[File]]:
-    batch = []
+    return iter(lambda: _take(files, _BATCH_BYTES), [])
+
+
+def _take(files: Iterator[File], n_bytes: int) -> list[File]:
+    """The next files, up to and with the one that brings them above this size."""
+    taken = []
     size = 0
     for file in files:
-        batch.append(file)
+        taken.append(file)
         size += len(file.data)
-        if size > _BATCH_BYTES:
-            yield batch
-            batch = []
-            size = 0
-    yield batch
+        if size > n_bytes:
+            break
+    return taken
