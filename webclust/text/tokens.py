@@ -59,7 +59,12 @@ def read_once(
     language_of_text = np.array([distinct_languages.index(language) for language in languages], dtype=np.int64)
     language_of_piece = np.repeat(language_of_text, np.diff(starts))
     pair_numbers, pairs = pd.factorize(language_of_piece * len(pieces) + numbers)
-    return pair_numbers, [readers[pair // len(pieces)](pieces[pair % len(pieces)]) for pair in pairs.tolist()]
+    readings = []
+    for pair in pairs.tolist():
+        language, piece = divmod(pair, len(pieces))
+        read = readers[language]
+        readings.append(read(pieces[piece]))
+    return pair_numbers, readings
 
 
 def split_at_spaces(texts: list[bytes]) -> tuple[list[str], np.ndarray, np.ndarray]:
