@@ -42,8 +42,11 @@ def agreed_partition(gains: np.ndarray, n_runs: int, random: Generator) -> tuple
     votes = (n_together / n_runs - AGREEMENT) * np.outer(sizes, sizes)
     labels = best_partition(votes, random)
 
+    # How many others are with an item in an average run, and in both of an average pair of runs. The 1 is itself.
+    pairs_of_runs = n_runs * (n_runs - 1)
+    pairs_together = n_together * (n_together - 1)
     fellows_in_one_run = n_together @ sizes / n_runs - 1
-    fellows_in_two_runs = (n_together * (n_together - 1)) @ sizes / (n_runs * (n_runs - 1)) - 1
+    fellows_in_two_runs = pairs_together @ sizes / pairs_of_runs - 1
     by_chance = fellows_in_one_run**2 / len(gains)
     stability = (fellows_in_two_runs - by_chance) / np.maximum(fellows_in_one_run - by_chance, 1e-9)
     return labels[block_of], stability[block_of]
